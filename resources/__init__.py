@@ -1,0 +1,1 @@
+"""Built-in worlds, icons and the style sheet, shipped as tdlab.resources."""

@@ -1,0 +1,18 @@
+"""A sandbox and debugger for temporal-difference learning."""
+
+from importlib import import_module
+from typing import Any
+
+# Exported lazily, so that `tdlab --help` does not wait for numpy.
+_EXPORTS = {"Run": "tdlab.run", "InputError": "tdlab.core.errors", "Diverged": "tdlab.core.errors"}
+__all__ = list(_EXPORTS)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _EXPORTS:
+        raise AttributeError(f"module 'tdlab' has no attribute {name!r}")
+    return getattr(import_module(_EXPORTS[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

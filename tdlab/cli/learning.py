@@ -1,0 +1,87 @@
+"""tdlab run"""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from tdlab.cli.progress import progress, wait_for
+from tdlab.core import catalogue
+from tdlab.core.errors import InputError
+from tdlab.engine.machine import CUT_OFF, LENGTH, RETURN
+from tdlab.engine.setup import Setup
+from tdlab.experiments.repeat import Repetition, Results
+from tdlab.files.disk import write_text
+
+MOST_RUNS = 1e9
+TABLE_ROWS = 10
+
+
+def learn(
+    setup: Setup, runs_typed: str, limit: Mapping[str, object], out: Path | None, as_json: bool
+) -> None:
+    runs = int(catalogue.count("--runs", 1, MOST_RUNS).parse(runs_typed))
+    limits = {name: int(catalogue.count(f"--{name}", 1).parse(n)) for name, n in limit.items()}
+    if out is not None:  # before the work, which would otherwise be lost
+        if out.suffix.lower() not in (".csv", ".json"):
+            raise InputError(f"--out takes a .csv or .json file, not {out}.")
+        if out.is_dir() or not out.parent.is_dir():
+            cause = "it is a folder" if out.is_dir() else "its folder does not exist"
+            raise InputError(f"Cannot write {out}: {cause}.")
+    with progress("Learning") as report:
+        results = wait_for(lambda: Repetition(setup, runs, **limits), report).run(report)
+    as_object = _as_json(setup, runs, results)
+    print(as_object if as_json else _for_people(setup, runs, results))
+    if out is not None:
+        write_text(out, as_object + "\n" if out.suffix.lower() == ".json" else _as_csv(results))
+
+
+def _as_json(setup: Setup, runs: int, results: Results) -> str:
+    return json.dumps(
+        {
+            "world": setup.world.title,
+            "algorithm": setup.algorithm,
+            "parameters": setup.settings,
+            "seed": setup.seed,
+            "runs": runs,
+            "steps": results.steps,
+            "seconds": results.seconds,
+            "episodes": results.episodes,
+            "capped": results.capped,
+            "episodes_per_point": results.curve.width,
+            "returns": results.curve.means[:, RETURN].tolist(),
+            "lengths": results.curve.means[:, LENGTH].tolist(),
+        }
+    )
+
+
+def _as_csv(results: Results) -> str:
+    curve = results.curve
+    rows = zip(curve.ends.tolist(), curve.means[:, [RETURN, LENGTH, CUT_OFF]].tolist(), strict=True)
+    lines = (",".join(map(repr, [episode, *means])) for episode, means in rows)
+    return "\n".join(["episode,return,length,capped", *lines, ""])
+
+
+def _for_people(setup: Setup, runs: int, results: Results) -> str:
+    settings = (f"{name}={setup.parameters[name].format(v)}" for name, v in setup.settings.items())
+    lines = [
+        f"{setup.algorithm} on {setup.world.title}, seed {setup.seed}",
+        " ".join(settings),
+        f"{results.steps:,} steps in {results.seconds:.3g} s over {runs:,} run{'s' * (runs > 1)}",
+        "",
+    ]
+    curve = results.curve
+    if not results.episodes:
+        return "\n".join([*lines, "No episode was finished" + " by every run" * (runs > 1) + "."])
+    lines.append(f"{'episodes':>23}{'mean return':>14}{'mean length':>14}")
+    sizes = np.diff(curve.ends, prepend=0)
+    for bins in np.array_split(np.arange(len(sizes)), min(TABLE_ROWS, len(sizes))):
+        first, last = curve.ends[bins[0]] - sizes[bins[0]] + 1, curve.ends[bins[-1]]
+        means = np.average(curve.means[bins], axis=0, weights=sizes[bins])
+        span = f"{first:,} to {last:,}" if last > first else f"{last:,}"
+        lines.append(f"{span:>23}{means[RETURN]:>14.2f}{means[LENGTH]:>14.1f}")
+    if results.capped:
+        cap = setup.settings["max_steps"]
+        lines.append(f"\n{results.capped:,} episodes were cut off at the cap of {cap:,} steps.")
+    return "\n".join(lines)

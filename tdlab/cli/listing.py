@@ -1,0 +1,23 @@
+"""tdlab list"""
+
+import json
+
+from tdlab.core import catalogue
+from tdlab.core.registry import ALGORITHMS, WORLDS
+
+
+def print_names(as_json: bool) -> None:
+    parameters = {**catalogue.LEARNING, **catalogue.GRID_RULES, **catalogue.WORLD_OPTIONS}
+    if as_json:
+        names = {"worlds": WORLDS, "algorithms": ALGORITHMS, "parameters": parameters}
+        print(json.dumps({kind: list(found) for kind, found in names.items()} | {"lessons": []}))
+        return
+    sections = {
+        "Worlds": {name: entry.summary for name, entry in WORLDS.items()},
+        "Algorithms": {name: entry.summary for name, entry in ALGORITHMS.items()},
+        "Parameters": {name: f"{each.title}: {each.allowed}" for name, each in parameters.items()},
+    }
+    for heading, rows in sections.items():
+        print(heading)
+        for name, words in rows.items():
+            print(f"  {name:<22}{words}")

@@ -1,0 +1,101 @@
+"""The commands. Each imports what it needs only when it runs, so that help comes at once."""
+
+import io
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tdlab.core.errors import Diverged, InputError, quoted
+
+app = typer.Typer(
+    help="A sandbox for temporal-difference learning. "
+    "With no command, or just a world or a file, it opens the window.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+COMMANDS = ("open", "list", "run", "solve")
+
+World = Annotated[str, typer.Argument(metavar="WORLD", help="A built-in name or a world file.")]
+Pairs = Annotated[
+    list[str] | None, typer.Argument(metavar="[name=value]...", help="Such as alpha=0.1.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+
+
+@app.command("open")
+def open_window(world: World = "cliff") -> None:
+    """Open the window."""
+    from tdlab.ui.launch import launch
+
+    raise typer.Exit(launch(world))
+
+
+@app.command("list")
+def list_names(as_json: Json = False) -> None:
+    """Name the worlds, algorithms and parameters."""
+    from tdlab.cli.listing import print_names
+
+    print_names(as_json)
+
+
+@app.command()
+def run(
+    world: World,
+    algorithm: Annotated[str, typer.Argument(metavar="ALGORITHM")],
+    pairs: Pairs = None,
+    episodes: Annotated[str | None, typer.Option(metavar="N", help="Episodes a run.")] = None,
+    steps: Annotated[str | None, typer.Option(metavar="N", help="Steps a run.")] = None,
+    runs: Annotated[str, typer.Option(metavar="N", help="Independent runs.")] = "1",
+    seed: Annotated[str, typer.Option(metavar="N")] = "0",
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="A .csv or .json.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Learn without a window, and report the learning curve."""
+    if (episodes is None) == (steps is None):
+        raise InputError("Give either --episodes N or --steps N.")
+    from tdlab.cli.learning import learn
+    from tdlab.files.library import make_setup
+
+    setup = make_setup(world, algorithm, _named(pairs), seed)
+    limit = {"steps": steps} if episodes is None else {"episodes": episodes}
+    learn(setup, runs, limit, out, as_json)
+
+
+@app.command()
+def solve(world: World, pairs: Pairs = None, as_json: Json = False) -> None:
+    """Give exact values and the best policy; with epsilon=, the best that explores so much."""
+    from tdlab.cli.solving import solve_world
+
+    solve_world(world, _named(pairs), as_json)
+
+
+def _named(pairs: list[str] | None) -> dict[str, str]:
+    named: dict[str, str] = {}
+    for pair in pairs or ():
+        name, equals, value = pair.partition("=")
+        if not (name and equals and value):
+            raise InputError(f"Expected name=value with no spaces, not {quoted(pair)}.")
+        if name in named:
+            raise InputError(f"{name} is given twice.")
+        named[name] = value
+    return named
+
+
+def main() -> None:
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):  # Windows pipes have no α or δ
+            stream.reconfigure(errors="namereplace")
+    arguments = sys.argv[1:]
+    if not arguments or (
+        len(arguments) == 1 and arguments[0] not in COMMANDS and not arguments[0].startswith("-")
+    ):
+        arguments.insert(0, "open")
+    try:
+        app(arguments, prog_name="tdlab")
+    except (InputError, Diverged) as error:
+        print(f"tdlab: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,0 +1,32 @@
+"""Allocation for kernels, which may not allocate."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+
+def records(shape: int | tuple[int, ...], **fields: str) -> np.ndarray:
+    return np.zeros(shape, np.dtype(list(fields.items()), align=True))
+
+
+def aligned_zeros(*shape: int) -> np.ndarray:
+    """Zeros that start on a cache line, so that a vector load does not straddle two."""
+    size = math.prod(shape)
+    raw = np.zeros(size + 8)
+    return raw[-raw.ctypes.data % 64 // 8 :][:size].reshape(shape)
+
+
+def frozen(array: np.ndarray) -> np.ndarray:
+    """Read-only arrays can be shared, and checkpoints leave them out."""
+    array.flags.writeable = False
+    return array
+
+
+def changing_arrays(part: object) -> Iterator[np.ndarray]:
+    """Every writable array in nested tuples: all that a step can change."""
+    if isinstance(part, tuple):
+        for field in part:
+            yield from changing_arrays(field)
+    elif isinstance(part, np.ndarray) and part.flags.writeable:
+        yield part

@@ -1,0 +1,244 @@
+"""Every parameter, declared once. The panel, command line, files and docs all read this."""
+
+from tdlab.core.parameter import Choice, Number, Parameter, Size, Switch
+
+LONGEST_SIDE = 1024
+LARGEST_REWARD = 1e6
+
+POLICY = Choice(
+    name="policy",
+    title="Policy",
+    help="How the agent chooses its actions.",
+    default="epsilon-greedy",
+    options={"epsilon-greedy": "ε-greedy", "softmax": "Softmax", "uniform": "Uniform"},
+    basic=True,
+)
+ALPHA = Number(
+    name="alpha",
+    title="Step size",
+    symbol="α",
+    help="How far a value moves toward its target in one update.",
+    default=0.5,
+    low=0,
+    high=1,
+    basic=True,
+)
+GAMMA = Number(
+    name="gamma",
+    title="Discount",
+    symbol="γ",
+    help="What a reward is worth when it comes one step later.",
+    default=1.0,
+    low=0,
+    high=1,
+    basic=True,
+)
+EPSILON = Number(
+    name="epsilon",
+    title="Exploration",
+    symbol="ε",
+    help="The chance of drawing at random from all actions, the greedy one included.",
+    default=0.1,
+    low=0,
+    high=1,
+    basic=True,
+)
+TEMPERATURE = Number(
+    name="temperature",
+    title="Temperature",
+    symbol="τ",
+    help="Actions are drawn in proportion to exp(Q / τ), so a low τ is nearly greedy.",
+    default=0.5,
+    low=1e-9,
+    high=1e6,
+    basic=True,
+)
+LAMBDA = Number(
+    name="lambda",
+    title="Trace decay",
+    symbol="λ",
+    help="How far back along the path each TD error reaches.",
+    default=0.9,
+    low=0,
+    high=1,
+    basic=True,
+)
+TARGET = Choice(
+    name="target",
+    title="Target policy",
+    help="The policy whose values are learned.",
+    default="same",
+    options={"same": "The one it follows", "greedy": "Greedy"},
+)
+TRACE = Choice(
+    name="trace",
+    title="Kind of trace",
+    help="Whether a visit adds 1 to a trace or sets it to 1.",
+    default="accumulating",
+    options={"accumulating": "Accumulating", "replacing": "Replacing"},
+    live=False,
+)
+DECAY = Choice(
+    name="decay",
+    title="Traces decay by",
+    help="The factor by which every trace shrinks in a step.",
+    default="gamma-lambda",
+    options={"gamma-lambda": "γλ", "lambda": "λ alone"},
+)
+INITIAL = Number(
+    name="initial",
+    title="Starting value",
+    symbol="Q₀",
+    help="Every value before learning; a high one makes the agent try everything.",
+    default=0.0,
+    low=-LARGEST_REWARD,
+    high=LARGEST_REWARD,
+    live=False,
+)
+MAX_STEPS = Number(
+    name="max_steps",
+    title="Step cap",
+    help="Cuts an episode off after this many steps (0: never); the last update still bootstraps.",
+    default=0,
+    low=0,
+    high=1e9,
+    whole=True,
+)
+VALUES = Choice(
+    name="values",
+    title="Values",
+    help="How values are stored: a table on grids, Gaussian bumps on mountain car.",
+    default="table",
+    options={"table": "Table", "rbf": "Radial basis functions"},
+    live=False,
+)
+GRADIENT = Choice(
+    name="gradient",
+    title="Gradient",
+    help="The semi-gradient treats the target as a constant.",
+    default="semi",
+    options={"semi": "Semi-gradient"},
+)
+CENTRES = Number(
+    name="centres",
+    title="Centres per axis",
+    symbol="k",
+    help="How many Gaussian bumps lie along each axis, from bound to bound.",
+    default=10,
+    low=2,
+    high=100,
+    whole=True,
+    live=False,
+)
+WIDTH = Number(
+    name="width",
+    title="Bump width",
+    symbol="σ",
+    help="The standard deviation of a bump, in spacings between centres.",
+    default=0.5,
+    low=0.05,
+    high=10,
+    live=False,
+)
+NORMALISE = Switch(
+    name="normalise",
+    title="Features sum to 1",
+    help="Divides each feature by the sum of them all.",
+    default=True,
+    live=False,
+)
+
+STEP_REWARD = Number(
+    name="step_reward",
+    title="Step reward",
+    symbol="R",
+    help="What a move pays, unless it ends on a cell with an amount of its own.",
+    default=-1.0,
+    low=-LARGEST_REWARD,
+    high=LARGEST_REWARD,
+)
+SLIP = Number(
+    name="slip",
+    title="Slip",
+    symbol="p",
+    help="The chance that a move veers to the next direction, half of it to each side.",
+    default=0.0,
+    low=0,
+    high=1,
+)
+MOVES = Choice(
+    name="moves",
+    title="Moves",
+    help="Four straight moves, or the eight of a chess king.",
+    default=4,
+    options={4: "4 directions", 8: "8 directions"},
+)
+STAY = Switch(name="stay", title="May stay put", help="Adds the action stay.", default=False)
+GUSTS = Switch(
+    name="gusts",
+    title="Gusty wind",
+    help="Wind is one weaker, as drawn or one stronger, a third of the time each.",
+    default=False,
+)
+SIZE = Size(
+    name="size",
+    title="Size",
+    help="Rows by columns.",
+    default=(30, 30),
+    longest=LONGEST_SIDE,
+    live=False,
+)
+ACTIONS = Choice(
+    name="actions",
+    title="Actions",
+    help="Whether the car can coast as well as push left and right.",
+    default=3,
+    options={2: "Left, right", 3: "Left, coast, right"},
+    live=False,
+)
+
+AMOUNT = Number(
+    name="amount",
+    title="Pays",
+    help="What a move that ends on this cell pays, in place of the step reward.",
+    default=1.0,
+    low=-LARGEST_REWARD,
+    high=LARGEST_REWARD,
+)
+STRENGTH = Number(
+    name="strength",
+    title="Strength",
+    help="How many cells the wind pushes an agent that leaves this cell.",
+    default=1,
+    low=1,
+    high=9,
+    whole=True,
+)
+SEED = Number(
+    name="seed",
+    title="Seed",
+    help="The same seed gives the same run.",
+    default=0,
+    low=0,
+    high=2**32 - 1,
+    whole=True,
+    live=False,
+    basic=True,
+)
+
+
+def by_name(*parameters: Parameter) -> dict[str, Parameter]:
+    return {parameter.name: parameter for parameter in parameters}
+
+
+def count(name: str, low: int = 0, high: float = 1e15) -> Number:
+    """A checker for a number of steps, episodes or runs."""
+    return Number(name=name, title=name, help="", default=low, low=low, high=high, whole=True)
+
+
+LEARNING = by_name(
+    *(POLICY, ALPHA, GAMMA, EPSILON, TEMPERATURE, LAMBDA, TARGET, TRACE, DECAY, INITIAL),
+    *(MAX_STEPS, VALUES, GRADIENT, CENTRES, WIDTH, NORMALISE),
+)
+GRID_RULES = by_name(STEP_REWARD, SLIP, MOVES, STAY, GUSTS)
+WORLD_OPTIONS = by_name(SIZE, ACTIONS)

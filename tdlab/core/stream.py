@@ -1,0 +1,37 @@
+"""Random numbers that live in an array, so that they can be copied and replayed."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tdlab.core.compilable import compilable
+
+
+@compilable
+class Stream(NamedTuple):
+    """The SFC64 generator, written out so that it inlines."""
+
+    words: np.ndarray
+
+    def sow(self, seed: int, run: int, lane: int) -> None:
+        self.words[0], self.words[1], self.words[2], self.words[3] = seed, run, lane, 1
+        for _ in range(20):  # enough to mix neighbouring seeds fully
+            self.draw()
+
+    def draw(self) -> float:
+        """Uniform in [0, 1). np.add wraps as + does, without the interpreter's warning."""
+        words, unsigned = self.words, np.uint64
+        a, b, c, counter = words[0], words[1], words[2], words[3]
+        out = np.add(np.add(a, b), counter)
+        words[0] = b ^ (b >> unsigned(11))
+        words[1] = np.add(c, c << unsigned(3))
+        words[2] = np.add((c << unsigned(24)) | (c >> unsigned(40)), out)
+        words[3] = counter + unsigned(1)
+        return float(np.int64(out >> unsigned(11))) * 2.0**-53
+
+    def below(self, limit: int) -> int:
+        return int(self.draw() * limit)
+
+
+def new_stream() -> Stream:
+    return Stream(np.zeros(4, np.uint64))

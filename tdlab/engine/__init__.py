@@ -1,0 +1,1 @@
+"""The learning loop, its compilation and its past."""

@@ -1,0 +1,109 @@
+"""Many independent runs of one set-up, and their mean curve."""
+
+import os
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from tdlab.core.arrays import records
+from tdlab.core.errors import Diverged
+from tdlab.core.tape import Tape
+from tdlab.engine.assembly import divergence_message, new_machine
+from tdlab.engine.bins import Bins, Series
+from tdlab.engine.kernels import kernel_for
+from tdlab.engine.machine import CUT_OFF, NO_LIMIT, Machine
+from tdlab.engine.pace import Pace
+from tdlab.engine.setup import Setup
+from tdlab.engine.watch import Unwatched
+from tdlab.exact.reach import check_runnable
+
+BATCHES = 16  # fixed, so that the order of sums does not depend on the number of cores
+SLICE = 0.05  # seconds between looks at progress and at a request to stop
+
+
+@dataclass(frozen=True)
+class Results:
+    steps: int  # of all runs together
+    seconds: float  # of learning, without start-up
+    episodes: int  # that every run finished
+    capped: int  # episodes, of all runs together
+    curve: Series
+
+
+def run_batch(machine: Machine, tape: Tape, batch: np.ndarray, budget: int) -> int:
+    """Spend up to `budget` steps on a batch of runs. A short run costs less than a Python call."""
+    job, clock, spent = batch[0], machine.clock[0], 0
+    while spent < budget and job["run"] < job["end"]:
+        steps = min(budget - spent, job["steps"] - clock["steps"])
+        spent += machine.advance(tape, steps, job["episodes"] - clock["episodes"])
+        if clock["diverged"]:
+            break
+        if clock["steps"] == job["steps"] or clock["episodes"] == job["episodes"]:
+            job["run"] += 1
+            job["fewest"] = min(job["fewest"], clock["episodes"])
+            machine.store.wipe()
+            machine.start_run(job["seed"], job["run"])
+    job["taken"] += spent
+    return spent
+
+
+class Repetition:
+    """Runs 0 to runs − 1 of a seed. Each stops at whichever limit it reaches first."""
+
+    def __init__(
+        self, setup: Setup, runs: int, steps: int = NO_LIMIT, episodes: int = NO_LIMIT
+    ) -> None:
+        check_runnable(setup, needs_endings=steps == NO_LIMIT)
+        self._setup, self._runs = setup, runs
+        bounds = np.linspace(0, runs, min(runs, BATCHES) + 1).astype(int)
+        fields = ("run", "end", "seed", "steps", "episodes", "fewest", "taken")
+        self._batches = [records(1, **dict.fromkeys(fields, "i8")) for _ in bounds[1:]]
+        for batch, (first, end) in zip(self._batches, pairwise(bounds), strict=True):
+            batch[0] = first, end, setup.seed, steps, episodes, NO_LIMIT, 0
+        self._done = [0.0] * len(self._batches)  # runs, with fractions
+        self._stop, self._pace = threading.Event(), Pace(SLICE, first=10_000)
+        arguments = new_machine(setup), Tape(Unwatched()), self._batches[0], 0
+        self._kernel = kernel_for(run_batch, arguments)
+        self._kernel.load(arguments)
+
+    def run(self, report: Callable[[float], None] = lambda share: None) -> Results:
+        start = time.perf_counter()
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            futures = [pool.submit(self._learn, index) for index in range(len(self._batches))]
+            try:
+                while not self._stop.is_set() and wait(futures, 0.1, FIRST_EXCEPTION).not_done:
+                    report(sum(self._done) / self._runs)
+            finally:  # also on Ctrl+C
+                self._stop.set()
+        seconds = time.perf_counter() - start
+        curve, *others = [future.result() for future in futures]
+        for other in others:
+            curve.absorb(other)
+        batches = np.concatenate(self._batches)
+        episodes, capped = int(batches["fewest"].min()), int(curve.sums[:, 1 + CUT_OFF].sum())
+        return Results(
+            int(batches["taken"].sum()), seconds, episodes, capped, curve.series(episodes)
+        )
+
+    def _learn(self, index: int) -> Bins:
+        batch, pace = self._batches[index], self._pace
+        job = batch[0]
+        first = int(job["run"])
+        machine = new_machine(replace(self._setup, run=first))
+        clock = machine.clock[0]
+        while job["run"] < job["end"] and not self._stop.is_set():
+            start = time.perf_counter()
+            spent = self._kernel(machine, Tape(Unwatched()), batch, pace.steps)
+            pace.measure(spent, time.perf_counter() - start)
+            if clock["diverged"]:
+                self._stop.set()
+                which = f"Run {job['run']}: " if self._runs > 1 else ""
+                raise Diverged(which + divergence_message(self._setup, clock["steps"]))
+            share = max(clock["steps"] / job["steps"], clock["episodes"] / job["episodes"])
+            self._done[index] = job["run"] - first + share
+        return machine.curve

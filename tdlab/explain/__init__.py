@@ -1,0 +1,1 @@
+"""A recorded step as pseudocode, formula and diagram, in plain data."""

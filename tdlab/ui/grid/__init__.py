@@ -1,0 +1,1 @@
+"""The view and editor of grid worlds."""

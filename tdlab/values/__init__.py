@@ -1,0 +1,1 @@
+"""Where learned values are kept."""

@@ -1,0 +1,124 @@
+"""One number for each state and action, with or without eligibility traces."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tdlab.core.arrays import records
+from tdlab.core.compilable import compilable
+
+SMALLEST_TRACE = 1e-18  # below this a trace counts as 0, which keeps a step's cost bounded
+SMALLEST_SCALE = 1e-3  # settle before total − mark loses digits
+LONGEST_CREDIT = 1000  # steps, for the same reason when traces do not decay
+
+
+@compilable
+class Table(NamedTuple):
+    weights: np.ndarray  # [state, action]
+    initial: float
+
+    def look(self, state: np.ndarray) -> int:
+        return state[0]
+
+    def read(self, key: int, action: int) -> float:
+        return self.weights[key, action]
+
+    def nudge(self, key: int, action: int, amount: float, decay: float) -> float:
+        self.weights[key, action] += amount
+        return 1.0
+
+    def drop_traces(self) -> None:
+        pass
+
+    def wipe(self) -> None:
+        for state in range(self.weights.shape[0]):
+            for action in range(self.weights.shape[1]):
+                self.weights[state, action] = self.initial
+
+    def all_values(self) -> np.ndarray:
+        return self.weights.copy()
+
+
+@compilable
+def with_credit(cell: np.ndarray, total: float) -> float:
+    """The value of one record, or of an array of them."""
+    return cell["weight"] + cell["trace"] * (total - cell["mark"])
+
+
+@compilable
+class TracedTable(NamedTuple):
+    """Traces at a constant cost a step, paid lazily (Wiering and Schmidhuber, 1998).
+
+    A true trace is trace × scale, and `total` sums the scaled nudges, so a cell is owed
+    trace × (total − mark). Debts are settled only at moments that the run itself fixes, because
+    an extra settlement would change the rounding.
+    """
+
+    cells: np.ndarray  # [state, action] of records
+    traced: np.ndarray  # the (state, action) pairs that have a trace
+    ledger: np.ndarray  # one record
+    initial: float
+    replacing: bool
+
+    @property
+    def weights(self) -> np.ndarray:
+        return self.cells["weight"]
+
+    def look(self, state: np.ndarray) -> int:
+        return state[0]
+
+    def read(self, key: int, action: int) -> float:
+        return with_credit(self.cells[key, action], self.ledger[0]["total"])
+
+    def nudge(self, key: int, action: int, amount: float, decay: float) -> float:
+        ledger, cell = self.ledger[0], self.cells[key, action]
+        ledger["scale"] *= decay
+        ledger["age"] += 1
+        if ledger["scale"] < SMALLEST_SCALE or ledger["age"] > LONGEST_CREDIT:
+            self.settle()
+        if cell["trace"] == 0.0:
+            self.traced[ledger["used"], 0], self.traced[ledger["used"], 1] = key, action
+            ledger["used"] += 1
+        trace = 1.0 if self.replacing else 1.0 + cell["trace"] * ledger["scale"]
+        cell["weight"] = self.read(key, action)
+        cell["trace"], cell["mark"] = trace / ledger["scale"], ledger["total"]
+        ledger["total"] += amount * ledger["scale"]
+        return trace
+
+    def settle(self) -> None:
+        ledger, kept = self.ledger[0], 0
+        for i in range(ledger["used"]):
+            state, action = self.traced[i, 0], self.traced[i, 1]
+            cell = self.cells[state, action]
+            trace = cell["trace"] * ledger["scale"]
+            cell["weight"], cell["trace"], cell["mark"] = self.read(state, action), 0.0, 0.0
+            if trace >= SMALLEST_TRACE:
+                cell["trace"], self.traced[kept, 0], self.traced[kept, 1] = trace, state, action
+                kept += 1
+        ledger["total"], ledger["scale"], ledger["used"], ledger["age"] = 0.0, 1.0, kept, 0
+
+    def drop_traces(self) -> None:
+        self.ledger[0]["scale"] = 0.0
+        self.settle()
+
+    def wipe(self) -> None:
+        self.drop_traces()
+        for state in range(self.cells.shape[0]):
+            for action in range(self.cells.shape[1]):
+                self.cells[state, action]["weight"] = self.initial
+
+    def all_values(self) -> np.ndarray:
+        return np.asarray(with_credit(self.cells, self.ledger[0]["total"]))
+
+    def all_traces(self) -> np.ndarray:
+        return self.cells["trace"] * self.ledger[0]["scale"]
+
+
+def new_table(states: int, actions: int, initial: float, trace: str | None) -> Table | TracedTable:
+    if trace is None:
+        return Table(np.full((states, actions), initial), initial)
+    cells = records((states, actions), weight="f8", trace="f8", mark="f8")
+    ledger = records(1, total="f8", scale="f8", used="i8", age="i8")
+    cells["weight"], ledger["scale"] = initial, 1.0
+    traced = np.zeros((states * actions, 2), np.uint32)
+    return TracedTable(cells, traced, ledger, initial, trace == "replacing")

@@ -1,0 +1,1 @@
+"""The rules of each world. Nothing here draws."""
