@@ -1,4 +1,4 @@
-"""What all methods share: the step they learn from, the update, and how they describe themselves."""
+"""What all methods share: the step they learn from, the update, and their description."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field

@@ -10,8 +10,8 @@ from tdlab.cli.progress import progress, wait_for
 from tdlab.core import catalogue
 from tdlab.core.errors import InputError, unknown
 from tdlab.exact.answers import solve
-from tdlab.exact.bellman import Solution
-from tdlab.exact.reach import Survey, check_runnable, survey
+from tdlab.exact.reach import check_runnable, survey
+from tdlab.exact.results import Solution, Survey
 from tdlab.files.library import make_setup, parameter_name
 from tdlab.files.world_format import TILE_SYMBOLS
 from tdlab.worlds.grid import Grid

@@ -33,7 +33,7 @@ def load(function: Call, signature: str, arguments: tuple, elsewhere: Call | Non
     name = f"{function.__name__}-{_digest(signature.encode(), _source_digest().encode())}"
     types = tuple(map(numba.typeof, arguments))
     if elsewhere is not None and not any(_folder(name).rglob("*.nbc")):
-        elsewhere(fill_cache, function, name, types)
+        elsewhere(f"{__name__}:fill_cache", function, name, types)
     return _compile(function, name, types)
 
 

@@ -10,10 +10,10 @@ from tdlab.core.tape import Tape
 from tdlab.engine.assembly import new_machine, tuning
 from tdlab.engine.bins import Series
 from tdlab.engine.kernels import kernel_for
-from tdlab.engine.machine import run_machine
+from tdlab.engine.machine import Machine, run_machine
 from tdlab.engine.pace import Pace
 from tdlab.engine.setup import Setup
-from tdlab.engine.watch import new_watch
+from tdlab.engine.watch import Watch, new_watch
 from tdlab.values.table import Table, TracedTable
 from tdlab.worlds.grid import Grid
 
@@ -102,12 +102,7 @@ class Learner:
         assert isinstance(new.store, Table | TracedTable)
         _carry(old.store.all_values(), before, new.store.weights, after)
         _carry(watched.visits, before, watch.visits, after)
-        kept = [
-            (machine.world.luck, machine.policy.luck, machine.curve, machine.clock)
-            + (each.errors, each.tally)
-            for machine, each in ((old, watched), (new, watch))
-        ]
-        _copy(*(list(changing_arrays(parts)) for parts in kept))
+        _copy(_shapeless(old, watched), _shapeless(new, watch))
         watch.forget_recent()  # its state and action numbers have another meaning now
 
     def values(self) -> np.ndarray:
@@ -131,6 +126,12 @@ def _same_layout(one: Setup, other: Setup) -> bool:
     a, b = one.world, other.world
     same_cells = not (isinstance(a, Grid) and isinstance(b, Grid)) or a.shape == b.shape
     return same_cells and a.action_names == b.action_names
+
+
+def _shapeless(machine: Machine, watch: Watch) -> list[np.ndarray]:
+    """The state that does not depend on the size of the world."""
+    streams = machine.world.luck, machine.policy.luck
+    return list(changing_arrays((streams, machine.curve, machine.clock, watch.errors, watch.tally)))
 
 
 def _copy(sources: list[np.ndarray], targets: list[np.ndarray]) -> None:

@@ -1,6 +1,6 @@
 """The questions that the fronts ask of the exact solver."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -9,19 +9,12 @@ from tdlab.core.stream import new_stream
 from tdlab.engine import kernels
 from tdlab.engine.setup import Setup
 from tdlab.exact.aims import Kind
-from tdlab.exact.bellman import Bellman, Solution
+from tdlab.exact.bellman import Bellman
+from tdlab.exact.reach import survey
+from tdlab.exact.results import Landmark, Solution, Survey
 from tdlab.policies.policy import fill_chances, new_policy
 from tdlab.values.table import Table
 from tdlab.worlds.grid import Grid
-
-
-@dataclass(frozen=True)
-class Landmark:
-    """What an episode comes to, on average, under a policy worth comparing with."""
-
-    title: str
-    total: float
-    length: float
 
 
 def solve(setup: Setup, kind: Kind, learned: np.ndarray | None = None) -> Solution:
@@ -44,6 +37,18 @@ def landmarks(setup: Setup) -> list[Landmark]:
     if settings["policy"] == "uniform":
         policies["uniform"] = _chances(setup, world, None)
     return [Landmark(title, *bellman.episode(policy)) for title, policy in policies.items()]
+
+
+def assess(
+    setup: Setup, kind: Kind, learned: np.ndarray | None, values_only: bool
+) -> Iterator[tuple[str, Survey | Solution | list[Landmark]]]:
+    """All that the window shows of a world, the quickest first."""
+    assert isinstance(setup.world, Grid)
+    if not values_only:
+        yield "survey", survey(setup.world)
+    yield "solution", solve(setup, kind, learned)
+    if not values_only and len(setup.world.model.starts):
+        yield "landmarks", landmarks(setup)
 
 
 @lru_cache(maxsize=2)

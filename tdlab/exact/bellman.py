@@ -1,29 +1,17 @@
 """Policy evaluation and policy iteration on a finite model."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy import sparse
 
 from tdlab.engine import kernels
 from tdlab.exact.chain import Chain, chain_values, leads_to
 from tdlab.exact.reach import distances, move_graph
+from tdlab.exact.results import Solution
 from tdlab.exact.sweeps import Sweeper, spread_gains
 from tdlab.worlds.finite import ENDS, RESTARTS, Model
 
 NEARLY_ONE = 1 - 1e-7
 WORTH_COMPILING = 100_000  # states solved for so far
-
-
-@dataclass(frozen=True)
-class Solution:
-    """NaN where no agent can be, 0 at terminal states."""
-
-    q: np.ndarray  # [state, action]
-    v: np.ndarray
-    best: np.ndarray  # the action that the policy favours
-    never_ends: np.ndarray
-    start_value: float
 
 
 class Bellman:

@@ -1,6 +1,5 @@
 """What can be reached from where in a finite world."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,18 +8,12 @@ from scipy.sparse import csgraph
 
 from tdlab.core.errors import InputError
 from tdlab.engine.setup import Setup
+from tdlab.exact.results import Survey
 from tdlab.worlds.finite import RESTARTS, Model
 from tdlab.worlds.grid import Grid
 from tdlab.worlds.tiles import Tile
 
 Graph = Any  # a sparse matrix [from, to]
-
-
-@dataclass(frozen=True)
-class Survey:
-    shortest_path: int | None  # moves from a start to a goal, without slip or gusts
-    problem: str  # what keeps the world from making sense, or ""
-    can_trap: bool  # the agent can get somewhere from which no episode ends
 
 
 def distances(graph: Graph, sources: np.ndarray) -> np.ndarray:

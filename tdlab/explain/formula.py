@@ -90,22 +90,22 @@ def formula_of(update: Update, setup: Setup) -> Formula:
     decimals = next(fitting, fewest)
     target, delta, new = (work.equated(result) for work, result in trials[decimals])
 
-    value, reach, equals = Span(value_symbol(setup), OLD), reach_symbol(setup), Span("= ")
-    symbols = [equals, Span("R", REWARD)]
-    if len(update.terms) > 1:
-        symbols += Span(" + γ "), Span(setup.method.bootstrap, NEXT)
-    else:
-        target = trials[decimals][0][0].spans
+    ended = len(update.terms) == 1
+    numbers = trials[decimals][0][0].spans if ended else target, delta, new
+    pairs = zip(symbols_of(setup, ended), numbers, strict=True)
+    rows = (each for row, spans in pairs for each in (row, Row(Span(""), (Span("= "), *spans))))
+    return Formula(tuple(rows), decimals)
+
+
+def symbols_of(setup: Setup, ended: bool = False) -> tuple[Row, ...]:
+    value, reach = Span(value_symbol(setup), OLD), reach_symbol(setup)
+    ahead = () if ended else (Span(" + γ "), Span(setup.method.bootstrap, NEXT))
     write = Span("← "), value, Span(" + α "), Span("δ", DELTA), Span(f" {reach}" if reach else "")
-    rows = (
-        Row(Span("target"), tuple(symbols)),
-        Row(Span(""), (equals, *target)),
+    return (
+        Row(Span("target"), (Span("= "), Span("R", REWARD), *ahead)),
         Row(Span("δ", DELTA), (Span(f"= target {MINUS} "), value)),
-        Row(Span(""), (equals, *delta)),
         Row(Span(value.text), write),
-        Row(Span(""), (equals, *new)),
     )
-    return Formula(rows, decimals)
 
 
 def _lines(update: Update, setup: Setup, decimals: int) -> list[tuple[_Sum, _Sum]]:

@@ -48,12 +48,15 @@ def find_world(source: Source, options: Mapping[str, Any] | None = None) -> Worl
         if name is None or option not in WORLDS[name].options:
             owners = (world for world, entry in WORLDS.items() if option in entry.options)
             raise InputError(f"{option} applies only to {' and '.join(owners)}.")
-    if name:
-        return built_in(name, options)
-    path = Path(os.path.expanduser(source))  # noqa: PTH111 (pathlib raises on an unknown user)
-    if not (path.suffix or len(path.parts) > 1 or os.path.exists(path)):  # noqa: PTH110
+    return built_in(name, options) if name else read_world(world_path(source))
+
+
+def world_path(source: Source) -> Path:
+    """A bare word that names no file is taken for a mistyped built-in world."""
+    path = Path(source)
+    if not (path.suffix or len(path.parts) > 1 or os.path.lexists(path)):
         raise unknown("world or file", str(source), WORLDS)
-    return read_world(path)
+    return path
 
 
 def parameter_name(typed: str) -> str:

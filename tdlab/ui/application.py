@@ -1,0 +1,69 @@
+"""The process around the window: Qt's start, signals and unexpected errors."""
+
+import gc
+import os
+import signal
+import socket
+import sys
+import traceback
+from typing import Any
+
+from PySide6.QtCore import QSocketNotifier, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtWidgets import QApplication
+
+from tdlab.ui import theme
+from tdlab.ui.display import cannot_open
+from tdlab.ui.model.document import Document
+from tdlab.ui.window import Window
+
+SWITCH_INTERVAL = 0.0005  # seconds; at Python's 5 ms, the window waits that long at every turn
+
+
+def start_qt() -> QApplication:
+    def explain_failure(kind: QtMsgType, context: Any, message: str) -> None:
+        if kind == QtMsgType.QtFatalMsg:  # Qt would abort as soon as this returns
+            print(f"tdlab: {cannot_open()}", file=sys.stderr, flush=True)
+            os._exit(2)
+
+    qInstallMessageHandler(explain_failure)
+    app = QApplication(["tdlab"])
+    qInstallMessageHandler(None)
+    theme.apply(app)
+    sys.setswitchinterval(SWITCH_INTERVAL)
+    return app
+
+
+def run_application(document: Document) -> int:
+    app = start_qt()
+    window = Window(document)
+
+    def on_fault(kind: type, error: BaseException, trace: Any) -> None:
+        traceback.print_exception(error)
+        window.tell_of_fault(error)
+
+    sys.excepthook = on_fault
+    window.closed.connect(app.exit)
+    wakers = _quit_on_signals(window)
+    window.show()
+    window.activateWindow()  # with no window manager, nothing else would give it the keys
+    gc.freeze()  # what is alive now stays so, and need not slow each collection
+    QTimer.singleShot(100, window.filing.offer_recovery)
+    status = app.exec()
+    window.shut_down(unsaved_work=True)
+    signal.set_wakeup_fd(-1)
+    for waker in wakers:
+        waker.close()
+    return status
+
+
+def _quit_on_signals(window: Window) -> tuple[socket.socket, socket.socket]:
+    """Python hears a signal only while it runs, so a socket wakes it from Qt's loop."""
+    reader, writer = socket.socketpair()
+    writer.setblocking(False)
+    signal.set_wakeup_fd(writer.fileno())
+    notifier = QSocketNotifier(reader.fileno(), QSocketNotifier.Type.Read, window)
+    notifier.activated.connect(lambda: reader.recv(64))
+    window.closed.connect(lambda: notifier.setEnabled(False))
+    for number in signal.SIGINT, signal.SIGTERM:
+        signal.signal(number, lambda *_: QApplication.exit(0))
+    return reader, writer

@@ -1,0 +1,88 @@
+"""The few questions that the window asks."""
+
+import traceback
+from collections.abc import Mapping
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMessageBox, QWidget
+
+from tdlab.core.parameter import Parameter
+from tdlab.ui.fields import Control
+from tdlab.ui.widgets import column, fill, label
+
+Role = QMessageBox.ButtonRole
+
+
+def _box(parent: QWidget | None, text: str) -> QMessageBox:
+    box = QMessageBox(QMessageBox.Icon.Warning, "tdlab", "", parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(text)
+    return box
+
+
+def tell(
+    parent: QWidget | None,
+    text: str,
+    details: str = "",
+    icon: QMessageBox.Icon = QMessageBox.Icon.Warning,
+) -> None:
+    box = _box(parent, text)
+    box.setIcon(icon)
+    box.setDetailedText(details)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()
+
+
+def inform(parent: QWidget, text: str) -> None:
+    tell(parent, text, icon=QMessageBox.Icon.NoIcon)
+
+
+def tell_of_fault(parent: QWidget | None, error: BaseException) -> None:
+    text = f"Something went wrong inside tdlab: {error!r}\nYour worlds are still open."
+    tell(parent, text, "".join(traceback.format_exception(error)))
+
+
+def ask(parent: QWidget, text: str, yes: str, no: str, later: str) -> bool | None:
+    """None if the user decided neither way."""
+    box = _box(parent, text)
+    answers = {box.addButton(yes, Role.AcceptRole): True}
+    box.setDefaultButton(next(iter(answers)))
+    answers[box.addButton(no, Role.DestructiveRole)] = False
+    box.addButton(later, Role.RejectRole)
+    box.exec()
+    box.deleteLater()
+    return next((said for key, said in answers.items() if key is box.clickedButton()), None)
+
+
+class Form(QDialog):
+    def __init__(
+        self, parent: QWidget, title: str, note: str, asked: list[tuple[Parameter, Any]]
+    ) -> None:
+        super().__init__(parent, windowTitle=title)
+        self.controls = {parameter.name: Control(parameter) for parameter, _ in asked}
+        for parameter, value in asked:
+            self.controls[parameter.name].show_value(parameter, value)
+            self.controls[parameter.name].editor.setFixedWidth(110)
+            self.controls[parameter.name].setToolTip(parameter.help)
+        standard = QDialogButtonBox.StandardButton
+        buttons = QDialogButtonBox(standard.Ok | standard.Cancel)
+        buttons.accepted.connect(self._accept_if_sound)
+        buttons.rejected.connect(self.reject)
+        parts = label(note, "caption", wrap=True), *self.controls.values(), buttons
+        fill(self, column(*parts, margins=(16, 14, 16, 14), spacing=10))
+        self.setMinimumWidth(320)
+        next(iter(self.controls.values())).editor.selectAll()
+
+    def _accept_if_sound(self) -> None:
+        for control in self.controls.values():
+            control.editor.editingFinished.emit()
+        if all(control.error.isHidden() for control in self.controls.values()):
+            self.accept()
+
+    def answers(self) -> Mapping[str, Any] | None:
+        accepted = self.exec()
+        self.deleteLater()
+        return (
+            {name: each.editor.value for name, each in self.controls.items()} if accepted else None
+        )

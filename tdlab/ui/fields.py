@@ -1,0 +1,151 @@
+"""Controls for declared parameters."""
+
+from typing import Any
+
+from PySide6.QtCore import QEvent, QPoint, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QWheelEvent
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QSlider, QToolTip, QWidget
+
+from tdlab.core.errors import InputError
+from tdlab.core.parameter import Choice, Number, Parameter, Switch
+from tdlab.ui.widgets import RIGHT, Picker, column, fill, label, row, yielding
+
+SLIDER_STEPS = 100
+
+
+def describe(parameter: Parameter) -> str:
+    restarts = "" if parameter.live else " Changing it starts a new run."
+    limits = f" From {parameter.span}." if isinstance(parameter, Number) else ""
+    return parameter.help + limits + restarts
+
+
+class Field(QLineEdit):
+    """Takes a point or a comma in any locale. Enter and Esc hand the keys back to the window."""
+
+    entered = Signal(object)
+    refused = Signal(str)
+
+    def __init__(self, parameter: Parameter, blank: str = "", width: int = 66) -> None:
+        """If `blank` says what an empty field means, an empty field gives None."""
+        super().__init__(alignment=RIGHT, placeholderText=blank, maxLength=40)
+        self.parameter, self.value = parameter, None if blank else parameter.default
+        self.setFixedWidth(width)
+        self.setAccessibleName(parameter.title)
+        self.setToolTip(describe(parameter))
+        self.editingFinished.connect(self._commit)
+        self.show_value(self.value)
+
+    def show_value(self, value: Any) -> None:
+        self.value = value
+        if not self.isModified():  # never under the user's fingers
+            short = f"{value:.4g}" if isinstance(value, float) and abs(value) < 1 else None
+            self.setText(short or ("" if value is None else self.parameter.format(value)))
+            self.setCursorPosition(0)
+
+    def _commit(self) -> None:
+        if not self.isModified():
+            return
+        self.setModified(False)
+        try:
+            empty = self.placeholderText() and not self.text().strip()
+            self.show_value(None if empty else self.parameter.parse(self.text()))
+        except InputError as error:
+            self.show_value(self.value)
+            self.refuse(str(error))
+        else:
+            self.entered.emit(self.value)
+
+    def refuse(self, message: str) -> None:
+        if self.receivers("2refused(QString)"):
+            self.refused.emit(message)
+        else:
+            safe = message.replace("<", "‹")  # a tooltip would take a tag for markup
+            QToolTip.showText(self.mapToGlobal(QPoint(0, self.height())), safe)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.setModified(False)
+            self.show_value(self.value)
+        super().keyPressEvent(event)
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape):
+            self.clearFocus()
+
+
+class Slider(QSlider):
+    def __init__(self, name: str, steps: int) -> None:
+        super().__init__(Qt.Orientation.Horizontal, maximum=steps, pageStep=max(1, steps // 10))
+        self.setAccessibleName(name)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling past must not change a parameter
+
+
+class Control(QWidget):
+    """One parameter, with its symbol, its range and whichever editor suits it."""
+
+    changed = Signal(object)
+    noticed = Signal(str)  # the help, when the pointer or the focus comes here
+
+    def __init__(self, parameter: Parameter, beside: QWidget | None = None) -> None:
+        super().__init__()
+        self.parameter = parameter
+        self.slider: Slider | None = None
+        self.error = label(style="error", wrap=True)
+        self.editor: Any
+        title = f"{parameter.title} {parameter.symbol}".strip()
+        if isinstance(parameter, Switch):
+            self.editor = QCheckBox(title)
+            self.editor.clicked.connect(lambda: self.changed.emit(self.editor.isChecked()))
+            parts = [self.editor]
+        elif isinstance(parameter, Choice):
+            self.editor = Picker(title)
+            self.editor.picked.connect(self.changed)
+            parts = [label(title, "caption"), yielding(self.editor)]
+        else:
+            parts = self._with_field(title, beside)
+        fill(self, column(*parts, self.error, spacing=3))
+        self.error.hide()
+        self.setToolTip(describe(parameter))
+        self.editor.installEventFilter(self)
+
+    def _with_field(self, title: str, beside: QWidget | None) -> list[QWidget]:
+        parameter = self.parameter
+        self.editor = Field(parameter, width=74 if beside else 66)
+        self.editor.entered.connect(self._on_entered)
+        self.editor.refused.connect(self._complain)
+        parts = [row(label(title), None, self.editor, *filter(None, [beside]))]
+        if isinstance(parameter, Number) and (parameter.low, parameter.high) == (0, 1):
+            self.slider = Slider(title, SLIDER_STEPS)
+            self.slider.valueChanged.connect(lambda step: self._on_entered(step / SLIDER_STEPS))
+            parts.append(row(label("0", "range"), self.slider, label("1", "range")))
+        elif isinstance(parameter, Number) and beside is None:
+            parts.append(label(parameter.span, "range"))
+        return parts
+
+    def _on_entered(self, value: Any) -> None:
+        self.error.hide()
+        self.changed.emit(value)
+
+    def _complain(self, message: str) -> None:
+        self.error.setText(message)
+        self.error.show()
+
+    def show_value(self, parameter: Parameter, value: Any) -> None:
+        if isinstance(parameter, Switch):
+            self.editor.setChecked(value)
+        elif isinstance(parameter, Choice):
+            self.editor.offer(parameter.options, value)
+        else:
+            self.editor.show_value(value)
+        if self.slider is not None:
+            self.slider.blockSignals(True)
+            self.slider.setValue(round(value * SLIDER_STEPS))
+            self.slider.blockSignals(False)
+
+    def enterEvent(self, event: QEvent) -> None:
+        self.noticed.emit(self.toolTip())
+
+    def eventFilter(self, watched: Any, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.FocusIn:
+            self.noticed.emit(self.toolTip())
+        return False

@@ -1,0 +1,159 @@
+"""New, open, save and close: the life of the user's worlds."""
+
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QEventLoop, QObject, QSettings, Qt, Signal
+from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+
+from tdlab.core import catalogue
+from tdlab.core.errors import InputError
+from tdlab.files.disk import write_text
+from tdlab.files.world_format import SUFFIX
+from tdlab.files.world_writer import world_text
+from tdlab.ui import dialogs
+from tdlab.ui.model.document import Document, file_document
+from tdlab.ui.model.recovery import Recovery
+from tdlab.ui.model.session import Session
+from tdlab.worlds import editing, generate
+from tdlab.worlds.grid import Grid
+
+FILTER = f"tdlab worlds (*{SUFFIX});;All files (*)"
+MOST_RECENT = 8
+USUAL_SIZE = 8, 12
+
+
+class Filing(QObject):
+    _finished = Signal()
+
+    def __init__(self, window: QWidget, session: Session, settings: QSettings, state: Path) -> None:
+        super().__init__(window)
+        self._window, self._session, self._settings = window, session, settings
+        self.recovery = Recovery(state / "recovery")
+        session.documents_changed.connect(lambda: self.recovery.keep(session.documents))
+        if session.document.path:
+            self._remember(session.document.path)
+
+    def _while_drawing(self, work: Any, *arguments: Any) -> Any:
+        """Wait for work that takes seconds on a large world, and keep the frames coming."""
+        loop = QEventLoop()
+        self._finished.connect(loop.quit, Qt.ConnectionType.QueuedConnection)
+        QApplication.setOverrideCursor(Qt.CursorShape.BusyCursor)
+        with ThreadPoolExecutor(1) as thread:
+            future = thread.submit(work, *arguments)
+            future.add_done_callback(lambda _: self._finished.emit())
+            loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+        QApplication.restoreOverrideCursor()
+        return future.result()
+
+    def _start(self, world: Grid) -> None:
+        self._session.open(Document(world.title, world, saved=world))
+
+    def new(self) -> bool:
+        note = "An empty grid, with a start and a goal in opposite corners."
+        form = dialogs.Form(self._window, "New grid", note, [(catalogue.SIZE, USUAL_SIZE)])
+        if given := form.answers():
+            self._start(generate.open_field(given["size"], "Untitled"))
+        return bool(given)
+
+    def new_maze(self) -> None:
+        note = "A maze of thin walls. The same size and seed give the same maze."
+        asked = [(catalogue.SIZE, USUAL_SIZE), (catalogue.SEED, 1)]
+        if given := dialogs.Form(self._window, "Generate a maze", note, asked).answers():
+            self._start(self._while_drawing(generate.random_maze, given["size"], given["seed"]))
+
+    def resize(self) -> None:
+        world, note = self._session.setup.world, "The top left corner stays, with its values."
+        assert isinstance(world, Grid)
+        form = dialogs.Form(self._window, "Resize", note, [(catalogue.SIZE, world.shape)])
+        if (given := form.answers()) and isinstance(world := self._session.setup.world, Grid):
+            self._session.edit("resize", editing.resized(world, given["size"]))
+
+    def recent(self) -> list[Path]:
+        return [Path(line) for line in str(self._settings.value("recent", "")).splitlines()]
+
+    def _remember(self, path: Path) -> None:
+        paths = [path, *(other for other in self.recent() if other != path)]
+        self._settings.setValue("recent", "\n".join(map(str, paths[:MOST_RECENT])))
+
+    def _usual_folder(self) -> Path:
+        return next((path.parent for path in self.recent()), Path.home())
+
+    def choose_and_open(self) -> None:
+        name, _ = QFileDialog.getOpenFileName(
+            self._window, "Open", str(self._usual_folder()), FILTER
+        )
+        if name:
+            self.open(Path(name))
+
+    def open(self, path: Path) -> None:
+        try:
+            document = self._while_drawing(file_document, path)
+        except InputError as error:
+            dialogs.tell(self._window, str(error))
+            return
+        self._remember(document.path)
+        self._unlink_others(document)
+        self._session.open(document)
+
+    def _unlink_others(self, document: Document) -> None:
+        """One file has one document, so that saving one cannot overwrite another."""
+        for other in list(self._session.documents):
+            if other is not document and other.path == document.path:
+                other.path = None
+                if other.modified:
+                    other.title = f"{other.title} (earlier edits)"
+
+    def save(self, document: Document | None = None, ask_where: bool = False) -> bool:
+        document = document or self._session.document
+        path, title = document.path, document.title
+        if ask_where or path is None:
+            if (path := self._ask_where(document)) is None:
+                return False
+            title = path.stem
+        world = document.world
+        assert isinstance(world, Grid)
+        titled = world.with_changes(title=title, suggested=self._session.suggestions(document))
+        try:
+            self._while_drawing(lambda: write_text(path, world_text(titled)))
+        except InputError as error:
+            dialogs.tell(self._window, f"{error} Your edits are still here; try Save as.")
+            return False
+        if document.built_in:
+            document = self._session.adopt_copy()
+        document.path, document.title, document.saved = path.resolve(), title, world
+        self._unlink_others(document)
+        self._remember(document.path)
+        self._session.documents_changed.emit()
+        return True
+
+    def _ask_where(self, document: Document) -> Path | None:
+        name = "".join(c if c.isalnum() or c in " -_()" else "-" for c in document.title)
+        start = document.path or self._usual_folder() / f"{name}{SUFFIX}"
+        dialog = QFileDialog(self._window, "Save as", str(start), FILTER)
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(SUFFIX[1:])  # here, so that the dialog asks before overwriting
+        accepted = dialog.exec()
+        dialog.deleteLater()
+        return Path(dialog.selectedFiles()[0]) if accepted else None
+
+    def may_close(self) -> bool:
+        for document in [each for each in self._session.documents if each.modified]:
+            question = f"Save your edits to “{document.title}”?"
+            wanted = dialogs.ask(self._window, question, "Save", "Discard", "Cancel")
+            if wanted is None or (wanted and not self.save(document)):
+                return False
+        return True
+
+    def offer_recovery(self) -> None:
+        orphans = self.recovery.orphans()
+        wanted: bool | None = False
+        if orphans:
+            titles = ", ".join(f"“{document.title}”" for document in orphans)
+            question = f"tdlab stopped with unsaved edits to {titles}. Bring them back?"
+            wanted = dialogs.ask(self._window, question, "Recover", "Discard", "Later")
+        for document in orphans if wanted else ():
+            self._session.open(document)
+        if wanted is not None:
+            self.recovery.forget_orphans()

@@ -1,0 +1,127 @@
+"""The grid on screen, and what the pointer does to it."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QWidget
+
+from tdlab.ui import theme
+from tdlab.ui.grid.palette import INSPECT, PaletteBar
+from tdlab.ui.grid.picture import Picture, Scene
+from tdlab.ui.grid.viewport import Viewport
+from tdlab.ui.model.session import Session
+from tdlab.worlds.editing import TilePaint
+from tdlab.worlds.grid import Grid
+from tdlab.worlds.strokes import BRUSH, Point, Stroke
+from tdlab.worlds.tiles import Tile
+
+Button = Qt.MouseButton
+
+
+class Canvas(QWidget):
+    looked = Signal()  # the zoom has changed
+    pointed = Signal()
+
+    def __init__(self, session: Session, palette: PaletteBar) -> None:
+        super().__init__(mouseTracking=True)
+        self._session, self._palette = session, palette
+        self.viewport = Viewport.fitting((1, 1), (100, 100))
+        self.scene: Scene | None = None
+        self.pointer: Point | None = None
+        self._picture = Picture()
+        self._stroke: Stroke | None = None
+        self._grip: QPointF | None = None
+        self._fitted = True
+        self.setMinimumSize(200, 120)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # a click here commits a number field
+        self.setAccessibleName("The grid")
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+
+    def lay_out(self, shape: tuple[int, int]) -> None:
+        room = self.width(), self.height()
+        if shape != self.viewport.shape:
+            self._fitted, self.pointer = True, None
+        if self._fitted:
+            self.viewport = Viewport.fitting(shape, room)
+        else:
+            self.viewport = replace(self.viewport, room=room).panned(0, 0)
+
+    def show_scene(self, scene: Scene) -> None:
+        self.scene = scene
+        self.update()
+
+    def zoom(self, factor: float, about: QPointF | None = None) -> None:
+        old = self.viewport
+        self.viewport = old.zoomed(factor, about or old.window.center())
+        self._fitted = self.viewport.cell <= Viewport.fitting(old.shape, old.room).cell
+        self.looked.emit()
+
+    def _world(self) -> Grid | None:
+        """The newest one, which a frame may not show yet, if it fits the frame's values."""
+        shown = self.scene.frame.setup.world if self.scene else None
+        newest = self._stroke.result if self._stroke else self._session.setup.world
+        if not isinstance(shown, Grid):
+            return None
+        fits = isinstance(newest, Grid) and newest.shape == shown.shape
+        return newest if fits and newest.action_names == shown.action_names else shown  # type: ignore[return-value]
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), theme.PAPER)
+            if self.scene is not None and (world := self._world()) is not None:
+                self._picture.paint(painter, self.viewport, world, self.scene)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.lay_out(self.viewport.shape)
+        self.looked.emit()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.zoom(1.2 ** (event.angleDelta().y() / 120), event.position())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        tool, world, erasing = (
+            self._palette.tools.value,
+            self._world(),
+            event.button() == Button.RightButton,
+        )
+        if self._stroke is not None or world is not self._session.setup.world or world is None:
+            return
+        if event.button() == Button.MiddleButton or (tool == INSPECT and not erasing):
+            self._grip = event.position()
+        elif self.viewport.seen.contains(event.position()):
+            paint = TilePaint(Tile.FLOOR) if tool == INSPECT else self._palette.paint
+            point = self.viewport.point_at(event.position())
+            self._stroke = Stroke(world, BRUSH if tool == INSPECT else tool, paint, erasing, point)
+            self.update()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self._palette.tools.value == INSPECT and event.button() == Button.LeftButton:
+            self.zoom(0)
+        else:
+            self.mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        position = event.position()
+        if self._grip is not None:
+            moved, self._grip = position - self._grip, position
+            self.viewport = self.viewport.panned(moved.x(), moved.y())
+            self.update()
+        point = self.viewport.point_at(position)
+        self.pointer = (
+            point if self.viewport.seen.adjusted(0, 0, -0.5, -0.5).contains(position) else None
+        )
+        if self._stroke is not None:
+            self._stroke.reach(point)
+            self.update()
+        self.pointed.emit()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        stroke, self._stroke, self._grip = self._stroke, None, None
+        if stroke is not None and stroke.before is self._session.setup.world:
+            self._session.edit("painting", stroke.result)
+        self.update()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.pointer = None
+        self.pointed.emit()

@@ -1,0 +1,182 @@
+"""What is drawn over the colours each frame: arrows, numbers, the trail and the update."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPixmap, QPolygonF
+
+from tdlab.explain import formula
+from tdlab.explain.explanation import Explanation
+from tdlab.explain.numerals import brief, numeral
+from tdlab.ui import theme
+from tdlab.ui.grid.facets import Facets
+from tdlab.ui.grid.viewport import Viewport
+from tdlab.ui.model.frame import Frame
+from tdlab.ui.widgets import CENTRE
+from tdlab.worlds.grid import Cell, Grid
+from tdlab.worlds.tiles import DIRECTIONS, Tile
+
+SMALLEST_WITH_ARROWS = 11  # pixels a cell
+TRAIL = 40  # steps
+
+
+def room_for_numbers(facets: Facets) -> int:
+    """The smallest cell, in pixels, whose numbers can be read."""
+    return 28 if not facets.actions else 48 if facets.triangles else 72
+
+
+def _head(tip: QPointF, down: float, right: float, size: float) -> QPolygonF:
+    out, aside = QPointF(right, down) * size, QPointF(-down, right) * size * 0.55
+    return QPolygonF([tip, tip - out + aside, tip - out - aside])
+
+
+@lru_cache(maxsize=512)
+def _arrow_stamp(names: tuple[str, ...], size: int, ratio: float) -> QPixmap:
+    stamp = QPixmap(round(2 * size * ratio), round(2 * size * ratio))
+    stamp.setDevicePixelRatio(ratio)
+    stamp.fill(Qt.GlobalColor.transparent)
+    centre, alone = QPointF(size, size), len(names) == 1
+    with QPainter(stamp) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(theme.pen(QColor(20, 25, 40, 150), 0.8))
+        painter.setBrush(QColor(theme.PAPER))
+        for name in names:
+            down, right = np.divide(DIRECTIONS[name], math.hypot(*DIRECTIONS[name]) or 1)
+            if name == "stay":
+                painter.drawEllipse(centre, size * 0.25, size * 0.25)
+            else:
+                tip = centre + QPointF(right, down) * size * (0.58 if alone else 0.93)
+                painter.drawPolygon(_head(tip, down, right, size * (1.0 if alone else 0.55)))
+    return stamp
+
+
+def draw_arrows(
+    painter: QPainter, viewport: Viewport, world: Grid, cells: np.ndarray, ranking: np.ndarray
+) -> None:
+    """At every best action, but not where all are tied and there is nothing to say."""
+    best = ranking.max(axis=1, keepdims=True)
+    tied = np.isclose(ranking, best, rtol=1e-13, atol=0)
+    codes = np.where(tied.all(axis=1), 0, tied @ (1 << np.arange(tied.shape[1])))
+    size, ratio = round(min(13, viewport.cell * 0.16 + 3)), painter.device().devicePixelRatioF()
+    corners = (cells + 0.5) * viewport.cell + (viewport.top - size, viewport.left - size)
+    for code in np.unique(codes[codes > 0]).tolist():
+        names = tuple(name for bit, name in enumerate(world.action_names) if code >> bit & 1)
+        stamp = _arrow_stamp(names, size, ratio)
+        for y, x in corners[codes == code].round().astype(int).tolist():
+            painter.drawPixmap(x, y, stamp)
+
+
+def draw_numbers(
+    painter: QPainter,
+    viewport: Viewport,
+    facets: Facets,
+    cells: np.ndarray,
+    numbers: np.ndarray,
+    dark: np.ndarray,
+    lift: float,
+) -> None:
+    """`lift` raises a whole cell's number, in cells, to make way for its arrow."""
+    size = int(min(15, max(8, viewport.cell / room_for_numbers(facets) * 8.6)))
+    painter.setFont(theme.text_font(size))
+    for facet in range(numbers.shape[1]):
+        down, right = facets.label_offset(facet) if facets.actions else (-lift, 0.0)
+        places = (cells + 0.5 + (down, right)) * viewport.cell + (viewport.top, viewport.left)
+        for ink, chosen in (theme.PAPER, dark[:, facet]), (theme.INK, ~dark[:, facet]):
+            painter.setPen(ink)
+            for (y, x), number in zip(
+                places[chosen].tolist(), numbers[chosen, facet].tolist(), strict=True
+            ):
+                if not math.isnan(number):
+                    painter.drawText(QRectF(x - 40, y - 10, 80, 20), CENTRE, _short(number))
+
+
+@lru_cache(maxsize=8192)
+def _short(number: float) -> str:
+    if 0 < abs(number) < 0.005:
+        return f"{number:.0e}".replace("e-0", "e-").replace("-", "−")
+    if 1e4 <= abs(number) < 1e6:
+        return brief(number / 1e3, 2) + "k"
+    return brief(round(number, 2), 3)
+
+
+def draw_never_ending(painter: QPainter, viewport: Viewport, cells: np.ndarray) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(Qt.BrushStyle.BDiagPattern)
+    painter.setOpacity(0.35)
+    painter.drawRects([viewport.box((row, column)) for row, column in cells.tolist()])
+    painter.setOpacity(1)
+
+
+def draw_trail(painter: QPainter, viewport: Viewport, world: Grid, frame: Frame) -> None:
+    """This episode's latest moves. The jump from a cliff back to the start is no move."""
+    count = min(TRAIL, frame.episode_length, len(frame.recent.numbers))
+    moves = frame.recent.states[len(frame.recent.numbers) - count :, :, 0].tolist()
+    width = min(2.2, max(1.0, viewport.cell / 14))
+    for age, (state, after) in enumerate(reversed(moves)):
+        start, end = world.cell(state), world.cell(after)
+        if math.dist(start, end) > 1.5 and world.tiles[end] == Tile.START:
+            break
+        if start != end:
+            line, fade = QLineF(viewport.centre(start), viewport.centre(end)), 1 - age / TRAIL
+            painter.setPen(theme.pen(QColor(20, 25, 40, int(90 * fade)), width + 1.6))
+            painter.drawLine(line)
+            painter.setPen(theme.pen(QColor(255, 255, 255, int(255 * fade)), width))
+            painter.drawLine(line)
+
+
+def draw_update(
+    painter: QPainter, viewport: Viewport, world: Grid, facets: Facets, told: Explanation
+) -> None:
+    """The values that were read and written, in the colours that they have in the formula."""
+    outlined = [(state, action, formula.NEXT) for state, action in told.reads]
+    outlined.append((told.update.state, told.update.action, formula.OLD))
+    width = min(3.0, max(1.4, viewport.cell / 18))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for halo in True, False:
+        for state, action, part in outlined:
+            painter.setPen(theme.pen(theme.PAPER if halo else theme.PARTS[part], width + 3 * halo))
+            painter.drawPolygon(facets.outline(viewport.box(world.cell(state[0])), action))
+
+
+def draw_move(painter: QPainter, viewport: Viewport, world: Grid, told: Explanation) -> None:
+    """Where the agent landed and what that paid, and where it meant to go if it slipped."""
+    record = told.record
+    start, end = (viewport.centre(world.cell(s)) for s in (record.state[0], record.landing))
+    meant = world.action_names[record.action]
+    if world.move_made(record) != meant:
+        down, right = DIRECTIONS[meant]
+        _draw_arrow(painter, start, start + QPointF(right, down) * viewport.cell * 0.85, True)
+    if world.move_made(record) != meant or record.landing != record.after[0]:
+        _draw_arrow(painter, start, start + (end - start) * 0.75, False)
+    if viewport.cell >= 30:
+        text = f"R = {numeral(record.reward)}"
+        painter.setFont(theme.text_font(11, True))
+        tag = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 10, 16)
+        tag.moveCenter(end - QPointF(0, viewport.cell * 0.5 + 4))
+        tag.moveLeft(min(max(tag.left(), 0), viewport.room[0] - tag.width()))
+        painter.setPen(theme.pen(theme.PARTS[formula.REWARD], 1))
+        painter.setBrush(QColor(theme.PAPER))
+        painter.drawRoundedRect(tag, 8, 8)
+        painter.drawText(tag, CENTRE, text)
+
+
+def _draw_arrow(painter: QPainter, start: QPointF, end: QPointF, only_meant: bool) -> None:
+    length = QLineF(start, end).length()
+    if length < 4:
+        return
+    way = (end - start) / length
+    for colour, extra in (theme.PAPER, 3), (theme.ALARM if only_meant else theme.INK, 0):
+        painter.setPen(theme.pen(colour, 2 + extra, dashed=only_meant and not extra))
+        painter.drawLine(start, end)
+        painter.setPen(theme.pen(colour, 1 + extra))
+        painter.setBrush(QColor(colour))
+        painter.drawPolygon(_head(end, way.y(), way.x(), min(9, length / 3)))
+
+
+def draw_agent(painter: QPainter, viewport: Viewport, cell: Cell) -> None:
+    radius = min(13, max(4, viewport.cell * 0.17))
+    painter.setPen(theme.pen(theme.PAPER, max(1.4, radius / 4)))
+    painter.setBrush(QColor(theme.INK))
+    painter.drawEllipse(viewport.centre(cell), radius, radius)

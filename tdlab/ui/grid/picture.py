@@ -1,0 +1,112 @@
+"""Composes one picture of a grid from its layer, scenery and marks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QPixmap
+
+from tdlab.ui.colours import NO_VALUE, argb, image_of, is_dark
+from tdlab.ui.grid import marks, scenery
+from tdlab.ui.grid.facets import Facets
+from tdlab.ui.grid.layers import Layer
+from tdlab.ui.grid.raster import Raster
+from tdlab.ui.grid.viewport import Viewport
+from tdlab.ui.model.frame import Frame
+from tdlab.worlds.grid import Cell, Grid
+from tdlab.worlds.tiles import Tile, can_stand
+
+
+@dataclass(frozen=True)
+class Scene:
+    frame: Frame
+    layer: Layer
+    facets: Facets
+    numbers: bool
+    arrows: bool
+    trail: bool
+
+
+class Picture:
+    """Keeps what is costly to make and seldom changes."""
+
+    def __init__(self) -> None:
+        self._raster: Raster | None = None
+        self._scenery: tuple[Raster, Grid, QPixmap] | None = None
+
+    def paint(self, painter: QPainter, viewport: Viewport, world: Grid, scene: Scene) -> None:
+        """`world` may be the frame's with a stroke in progress."""
+        ratio, layer = painter.device().devicePixelRatioF(), scene.layer
+        if self._raster is None or self._raster.key != (viewport, scene.facets, ratio):
+            self._raster = Raster(viewport, scene.facets, ratio)
+        raster = self._raster
+        numbers = layer.numbers[raster.states]
+        colours = np.full(numbers.shape, argb(NO_VALUE), np.uint32)
+        if layer.scale is not None:
+            colours = layer.scale.colours(layer.shade(numbers))
+        pixels = raster.pixels(world, colours)
+        painter.drawImage(raster.target, image_of(pixels))
+        painter.drawPixmap(0, 0, self._scenery_of(raster, world))
+
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setClipRect(viewport.seen.adjusted(-4, -4, 4, 4))
+        if viewport.cell >= marks.SMALLEST_WITH_ARROWS:
+            self._mark_cells(painter, viewport, world, scene, colours)
+        told = scene.frame.shown
+        if scene.trail:
+            marks.draw_trail(painter, viewport, world, scene.frame)
+        if told:
+            marks.draw_update(painter, viewport, world, scene.facets, told)
+        if cell := _agent_cell(world, scene.frame):
+            marks.draw_agent(painter, viewport, cell)
+        if told and viewport.seen.contains(viewport.centre(world.cell(told.record.landing))):
+            painter.setClipping(False)
+            marks.draw_move(painter, viewport, world, told)
+
+    def _mark_cells(
+        self, painter: QPainter, viewport: Viewport, world: Grid, scene: Scene, colours: np.ndarray
+    ) -> None:
+        assert self._raster is not None
+        open_cells = can_stand(world.tiles.ravel()[self._raster.states])
+        states, layer = self._raster.states[open_cells], scene.layer
+        cells = np.column_stack(np.divmod(states, world.shape[1]))
+        numbered = scene.numbers and viewport.cell >= marks.room_for_numbers(scene.facets)
+        if layer.never_ends is not None:
+            marks.draw_never_ending(painter, viewport, cells[layer.never_ends[states]])
+        centre_taken = numbered and "stay" in scene.facets.actions
+        arrows = scene.arrows and layer.ranking is not None and not centre_taken
+        if arrows and layer.ranking is not None:
+            lowered = cells + (0.14 * (numbered and not scene.facets.actions), 0)
+            marks.draw_arrows(painter, viewport, world, lowered, layer.ranking[states])
+        if numbered:
+            dark, numbers = is_dark(colours[open_cells]), layer.numbers[states]
+            marks.draw_numbers(painter, viewport, scene.facets, cells, numbers, dark, 0.2 * arrows)
+
+    def _scenery_of(self, raster: Raster, world: Grid) -> QPixmap:
+        if self._scenery is None or self._scenery[:2] != (raster, world):
+            viewport, facets, ratio = raster.key
+            sheet = QPixmap(round(viewport.room[0] * ratio), round(viewport.room[1] * ratio))
+            sheet.setDevicePixelRatio(ratio)
+            sheet.fill(Qt.GlobalColor.transparent)
+            with QPainter(sheet) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                scenery.draw_rulers(painter, viewport)
+                painter.setClipRect(viewport.seen)
+                scenery.draw_lines(painter, viewport, world, facets)
+                scenery.draw_tiles(painter, viewport, world)
+                if (edges := raster.edge_pixels(world)) is not None:
+                    painter.drawImage(raster.target, image_of(edges))
+            self._scenery = raster, world, sheet
+        return self._scenery[2]
+
+
+def _agent_cell(world: Grid, frame: Frame) -> Cell | None:
+    """Where the step on show left it, unless an edit has swept it away since."""
+    if told := frame.shown:
+        state, before = told.record.after[0], told.setup.world
+        assert isinstance(before, Grid)
+        cell = world.cell(state)
+        if can_stand(world.tiles[cell]) or world.tiles[cell] == before.tiles[cell]:
+            return cell
+    starts = np.flatnonzero(world.tiles == Tile.START)
+    return world.cell(starts[0]) if len(starts) == 1 else None

@@ -1,0 +1,83 @@
+"""Colours a grid pixel by pixel, so that a frame costs the same for any number of cells."""
+
+import numpy as np
+from PySide6.QtCore import QRectF
+
+from tdlab.ui import theme
+from tdlab.ui.colours import NO_VALUE, argb
+from tdlab.ui.grid.facets import Facets
+from tdlab.ui.grid.viewport import Viewport
+from tdlab.worlds.grid import Grid
+from tdlab.worlds.tiles import LOWER_EDGE, RIGHT_EDGE, Tile, can_stand
+
+TILE_COLOURS = {
+    Tile.FLOOR: NO_VALUE,
+    Tile.START: theme.PAPER,
+    Tile.REWARD: theme.PARTS["reward"],
+    Tile.GOAL: "#f5c443",
+    Tile.HOLE: "#0c1220",
+    Tile.CLIFF: "#7b2d2e",
+    Tile.WALL: "#3a4254",
+}
+SMALLEST_WITH_EDGES = 2.5  # pixels a cell
+
+
+class Raster:
+    """Which cell and facet each pixel shows. It changes only with the viewport."""
+
+    def __init__(self, viewport: Viewport, facets: Facets, ratio: float) -> None:
+        self.key = viewport, facets, ratio
+        seen = viewport.seen
+        left, top = round(seen.left() * ratio), round(seen.top() * ratio)
+        right, bottom = round(seen.right() * ratio), round(seen.bottom() * ratio)
+        across, down = np.arange(left, max(right, left + 1)), np.arange(top, max(bottom, top + 1))
+        self.target = QRectF(left / ratio, top / ratio, len(across) / ratio, len(down) / ratio)
+        y, x = (
+            (((pixels + 0.5) / ratio - start) / viewport.cell).clip(0, cells - 1e-9)
+            for pixels, start, cells in (
+                (down, viewport.top, viewport.shape[0]),
+                (across, viewport.left, viewport.shape[1]),
+            )
+        )
+        self._y, self._x, self._cell = y, x, viewport.cell
+        self.rows, row_of = np.unique(y.astype(int), return_inverse=True)
+        self.columns, column_of = np.unique(x.astype(int), return_inverse=True)
+        self.states = self.rows[:, None] * viewport.shape[1] + self.columns
+        self._slots = max(1, len(facets.actions)) + 1
+        cells = row_of[:, None] * len(self.columns) + column_of
+        self._index = cells * self._slots + facets.at(y[:, None] % 1, x % 1)
+
+    def pixels(self, world: Grid, colours: np.ndarray) -> np.ndarray:
+        """`colours` is [row, column, facet] for the cells in `states`."""
+        tiles = world.tiles.ravel()[self.states]
+        slots = np.empty((*tiles.shape, self._slots), np.uint32)
+        slots[..., :-1], slots[..., -1] = colours, argb(NO_VALUE)
+        blocked = ~can_stand(tiles)
+        palette = np.array([argb(TILE_COLOURS[tile]) for tile in Tile], np.uint32)
+        slots[blocked] = palette[tiles[blocked], None]
+        return slots.ravel().take(self._index)
+
+    def edge_pixels(self, world: Grid) -> np.ndarray | None:
+        """The thin walls on a clear ground, with a light rim that sets them off on dark cells."""
+        if self._cell < SMALLEST_WITH_EDGES or not world.edges.any():
+            return None
+        half = min(0.2, max(2.0, self._cell * 0.045) / self._cell)
+        pixels = np.where(self._near_edges(world, half), np.uint32(argb(theme.INK)), np.uint32(0))
+        if self._cell >= 14:
+            rim = self._near_edges(world, half + 1 / self._cell) & (pixels == 0)
+            pixels[rim] = argb(theme.PAPER)
+        return pixels
+
+    def _near_edges(self, world: Grid, half: float) -> np.ndarray:
+        padded = np.pad(world.edges, 1)
+        found = np.zeros(self._index.shape, bool)
+        for bit, along, across, layer, out in (
+            (RIGHT_EDGE, self._y, self._x, padded, found),
+            (LOWER_EDGE, self._x, self._y, padded.T, found.T),
+        ):
+            near = np.flatnonzero(np.abs(across - across.round()) <= half)
+            lines = layer[:, across[near].round().astype(int)] & bit > 0
+            out[:, near] |= (
+                lines[(along - half + 1).astype(int)] | lines[(along + half + 1).astype(int)]
+            )
+        return found

@@ -1,0 +1,108 @@
+"""The grid with its layers, legend and editor."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from tdlab.exact.aims import aims_of
+from tdlab.ui.grid import layers, marks, readout
+from tdlab.ui.grid.canvas import Canvas
+from tdlab.ui.grid.facets import Facets
+from tdlab.ui.grid.palette import INSPECT, PaletteBar
+from tdlab.ui.grid.picture import Scene
+from tdlab.ui.model import frame as extras
+from tdlab.ui.model.frame import Frame
+from tdlab.ui.model.session import Session
+from tdlab.ui.widgets import ColourBar, Picker, Segments, column, fill, label, row, toggle, yielding
+from tdlab.worlds.grid import Grid
+
+SMALLEST_DIVIDED = 9  # pixels a cell
+SPANS = {extras.STEP_CHANGES: "in this step", extras.EPISODE_CHANGES: "in this episode"}
+
+
+class GridView(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.layers = Segments(layers.TIPS, "tab", spacing=0)
+        self.header = row(self.layers, None)
+        self.palette_bar = PaletteBar()
+        self.canvas = Canvas(session, self.palette_bar)
+        self.colour_bar, self.readout = ColourBar(), label()
+        self.aim, self.span = Picker("Exact values"), Picker("Changes", SPANS)
+        self.kind = Segments({"Q": "A value for each action", "V": "One value a cell"}, "toggle", 0)
+        self.numbers = toggle("Numbers", "Write the values in the cells", self._redraw)
+        self.arrows = toggle("Arrows", "Point at the greedy actions", self._redraw, True)
+        self.trail = toggle("Trail", "The agent's latest moves", self._redraw, True)
+        for picker in self.aim, self.span:
+            picker.setObjectName("small")
+        switches = self.kind, label("·", "range"), self.numbers, self.arrows, self.trail
+        legend = row((self.colour_bar, 1), row(*switches, spacing=2))
+        footer = row((yielding(self.readout), 1), self.aim, self.span)
+        footer.setFixedHeight(26)
+        parts = self.palette_bar, (self.canvas, 1), legend, footer
+        fill(self, column(*parts, margins=(10, 7, 8, 0), spacing=2))
+        self.layers.picked.connect(self._on_layer)
+        self.span.picked.connect(self._on_layer)
+        self.aim.picked.connect(session.exact.choose)
+        self.kind.picked.connect(self._redraw)
+        self.canvas.looked.connect(self._redraw)
+        self.canvas.pointed.connect(self._show_readout)
+        self.palette_bar.tools.picked.connect(self._on_tool)
+
+    def _on_tool(self) -> None:
+        painting = self.palette_bar.tools.value != INSPECT
+        self.canvas.setCursor(
+            Qt.CursorShape.CrossCursor if painting else Qt.CursorShape.ArrowCursor
+        )
+        self._show_readout()
+
+    def _on_layer(self) -> None:
+        wanted = {layers.TRACES: extras.TRACES, layers.VISITS: extras.VISITS}
+        wanted[layers.CHANGES] = self.span.value
+        self._session.want(wanted.get(self.layers.value, ""))
+
+    def _redraw(self) -> None:
+        if (frame := self._session.frame) is not None and frame.setup.tabular:
+            self.draw(frame)
+
+    def draw(self, frame: Frame) -> None:
+        setup, world, exact = frame.setup, frame.setup.world, self._session.exact
+        assert isinstance(world, Grid)
+        self.layers.offer(layers.TRACES, setup.method.traced)
+        name, learns_q = self.layers.value, setup.method.learns_q
+        self.kind.setVisible(learns_q)
+        self.arrows.setVisible(learns_q)
+        self.span.setVisible(name == layers.CHANGES)
+        self.aim.setVisible(name in (layers.EXACT, layers.ERROR))
+        if exact.aim is not None:
+            self.aim.offer({aim.kind: aim.title for aim in aims_of(setup)}, exact.aim.kind)
+
+        self.canvas.lay_out(world.shape)
+        divided = (
+            learns_q and self.kind.value == "Q" and self.canvas.viewport.cell >= SMALLEST_DIVIDED
+        )
+        facets = Facets(world.action_names if divided else ())
+        layer = layers.build_layer(name, frame, exact.solution, divided)
+        arrows = self.arrows.isChecked() and learns_q
+        self.canvas.show_scene(
+            Scene(frame, layer, facets, self.numbers.isChecked(), arrows, self.trail.isChecked())
+        )
+        self.colour_bar.show_scale(layer.scale, layer.caption)
+        self._show_readout()
+
+    def _show_readout(self) -> None:
+        scene, pointer, frame = self.canvas.scene, self.canvas.pointer, self._session.frame
+        if scene is None or scene.frame is not frame:
+            return
+        if pointer is not None:
+            text = readout.describe(scene, self.layers.value, self._session.exact.solution, pointer)
+        elif scene.numbers and self.canvas.viewport.cell < marks.room_for_numbers(scene.facets):
+            text = "Zoom in with the wheel to see the numbers."
+        elif scene.layer.never_ends is not None and scene.layer.never_ends.any():
+            text = "Hatched or grey: from here the episode never ends."
+        elif self.palette_bar.tools.value != INSPECT:
+            text = "Drag to paint; right-drag erases. What was learned is kept."
+        else:
+            text = "Point at a cell for its learned and exact values."
+        self.readout.setText(text)
+        self.readout.setEnabled(pointer is not None)

@@ -1,0 +1,66 @@
+"""Mathematics set by hand: italic variables, subscripts and coloured terms."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter
+
+from tdlab.explain.formula import RESULT, Span
+from tdlab.ui import theme
+
+# A subscript, or a letter that stands alone.
+PIECES = re.compile(r"(_\w+|(?<![A-Za-z\d])[A-Za-z](?![A-Za-z]))")
+
+
+class Glyphs(NamedTuple):
+    text: str
+    font: QFont
+    drop: float
+    width: float
+
+
+@lru_cache(maxsize=4096)
+def _glyphs(text: str, size: int, bold: bool) -> tuple[Glyphs, ...]:
+    found = []
+    for index, piece in enumerate(PIECES.split(text)):
+        if piece:
+            low = piece.startswith("_")
+            font = theme.math_font(round(size * 0.72) if low else size, index % 2 == 1, bold)
+            shown = piece.removeprefix("_")
+            width = QFontMetricsF(font).horizontalAdvance(shown)
+            found.append(Glyphs(shown, font, size * 0.2 * low, width))
+    return tuple(found)
+
+
+def width(spans: Iterable[Span], size: int) -> float:
+    return sum(g.width for span in spans for g in _glyphs(span.text, size, span.part == RESULT))
+
+
+def draw(
+    painter: QPainter, x: float, baseline: float, spans: Iterable[Span], size: int, ink: str
+) -> None:
+    for span in spans:
+        painter.setPen(theme.PARTS.get(span.part, ink))
+        for glyphs in _glyphs(span.text, size, span.part == RESULT):
+            painter.setFont(glyphs.font)
+            painter.drawText(QPointF(x, baseline + glyphs.drop), glyphs.text)
+            x += glyphs.width
+
+
+def wrapped(spans: Iterable[Span], size: int, room: float) -> list[list[Span]]:
+    """Lines that break before a plus or an equals sign."""
+    groups: list[list[Span]] = [[]]
+    for span in spans:
+        if span.text in (" + ", " = ", " ≈ "):
+            groups.append([])
+        groups[-1].append(span)
+    lines: list[list[Span]] = [groups[0]]
+    for group in groups[1:]:
+        if width(lines[-1] + group, size) <= room:
+            lines[-1] += group
+        else:
+            lines.append([Span("   "), *group])
+    return lines

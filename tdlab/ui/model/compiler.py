@@ -1,0 +1,51 @@
+"""Fetches kernels in the background, while the interpreter stands in for them."""
+
+import gc
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+from tdlab.engine.kernels import Kernel
+from tdlab.ui.model.helper import Helper, Interrupted
+
+
+class Compiler:
+    def __init__(self, report: Callable[[Exception], None]) -> None:
+        self._report = report
+        self._helper = Helper()
+        self._thread = ThreadPoolExecutor(1, "compiler")
+        self._claimed: list[Kernel] = []
+        self._closed = False
+
+    def request(self, kernel: Kernel, arguments: tuple) -> None:
+        if kernel.compiled is None and not kernel.claimed:
+            kernel.claimed = True
+            self._claimed.append(kernel)
+            self._thread.submit(self._load, kernel, arguments)
+
+    def _load(self, kernel: Kernel, arguments: tuple) -> None:
+        # numba makes so many objects that each full collection would cost several frames.
+        gc.disable()
+        try:
+            kernel.load(arguments, self._elsewhere)
+        except Interrupted:
+            pass
+        except Exception as error:
+            self._report(error)
+        finally:
+            gc.freeze()
+            gc.enable()
+            self._helper.interrupt()  # it holds hundreds of megabytes
+
+    def _elsewhere(self, target: str, *arguments: object) -> None:
+        try:
+            self._helper.call(target, *arguments)
+        except Interrupted:
+            if self._closed:  # otherwise the child failed, and this process compiles instead
+                raise
+
+    def close(self) -> None:
+        self._closed = True
+        self._helper.close()
+        self._thread.shutdown(cancel_futures=True)
+        for kernel in self._claimed:
+            kernel.claimed = False

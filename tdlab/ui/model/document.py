@@ -1,0 +1,47 @@
+"""A world that is open in the window, with where it came from and whether it is saved."""
+
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tdlab.core.registry import WORLDS
+from tdlab.files import library
+from tdlab.worlds.grid import Grid
+from tdlab.worlds.world import World
+
+
+@dataclass(eq=False)
+class Document:
+    title: str
+    world: World  # with every edit, also while the run is back before some of them
+    saved: World | None  # what there is no need to save; None if nothing on disk stands for it
+    path: Path | None = None
+    built_in: str = ""
+    options: Mapping[str, Any] = field(default_factory=dict)
+    key: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    @property
+    def modified(self) -> bool:
+        world, saved = self.world, self.saved
+        return isinstance(world, Grid) and not (isinstance(saved, Grid) and world.plays_like(saved))
+
+    def copy(self) -> "Document":
+        return Document(f"{self.title} (copy)", self.world, self.world)
+
+
+def built_in_document(name: str, options: Mapping[str, Any] | None = None) -> Document:
+    world = library.built_in(name, options)
+    return Document(WORLDS[name].title, world, world, built_in=name, options=options or {})
+
+
+def file_document(path: Path) -> Document:
+    world = library.read_world(path)
+    return Document(world.title, world, world, path.resolve())
+
+
+def named_document(source: str) -> Document:
+    if name := library.built_in_name(source):
+        return built_in_document(name)
+    return file_document(library.world_path(source))

@@ -1,0 +1,114 @@
+"""Keeps the exact values in step with the set-up, from a child process."""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from tdlab.exact.aims import Aim, aims_of
+from tdlab.exact.results import Landmark, Solution, Survey
+from tdlab.ui.model.frame import Frame
+from tdlab.ui.model.helper import Helper, Interrupted
+
+WORTH_FINISHING = 1.0  # seconds; an outdated solve that has taken longer is ended
+REFRESH = 0.3  # seconds between solves for a policy that is still changing
+
+
+class Exact(QObject):
+    changed = Signal()
+    _answered = Signal(object, str, object)
+
+    def __init__(self, fail: Callable[[Exception], None]) -> None:
+        super().__init__()
+        self.aim: Aim | None = None
+        self.survey: Survey | None = None
+        self.solution: Solution | None = None
+        self.landmarks: list[Landmark] = []
+        self._fail, self._chosen_kind = fail, ""
+        self._frame: Frame | None = None
+        self._question: tuple = ()
+        self._asked: tuple[tuple, int] = (), -1  # the question, and the step that it is about
+        self._busy, self._asked_at = False, 0.0
+        self._helper, self._thread = Helper(), ThreadPoolExecutor(1, "solver")
+        self._answered.connect(self._on_answer)
+        self._timer = QTimer(self, singleShot=True, interval=100)
+        self._timer.timeout.connect(self._ask)
+
+    @property
+    def settled(self) -> bool:
+        return not self._busy and self._asked == self._wanted()
+
+    def choose(self, kind: str) -> None:
+        """Compare with other values than those that the method heads for."""
+        self._chosen_kind = kind
+        if self._frame is not None:
+            self.follow(self._frame)
+
+    def follow(self, frame: Frame) -> None:
+        before, self._frame = self._frame, frame
+        setup, question = frame.setup, ()
+        if before is not None and aims_of(before.setup)[0].kind != aims_of(setup)[0].kind:
+            self._chosen_kind = ""
+        aims = aims_of(setup) if setup.tabular else []
+        self.aim = next((a for a in aims if a.kind == self._chosen_kind), aims[0] if aims else None)
+        if self.aim is not None:
+            relevant = map(setup.settings.get, ("gamma", "policy", "epsilon", "temperature"))
+            question = (setup.world, self.aim.kind, *relevant)  # type: ignore[assignment]
+        if question != self._question:
+            if question[:1] != self._question[:1]:
+                self.survey = None
+            self._question, self.solution, self.landmarks = question, None, []
+            self.changed.emit()
+        if not self.settled and not self._timer.isActive():
+            self._timer.start()
+
+    def _wanted(self) -> tuple[tuple, int]:
+        frame, aim = self._frame, self.aim
+        if frame is None or aim is None:
+            return (), -1
+        moving = aim.kind == "current" and frame.setup.settings["policy"] != "uniform"
+        return self._question, frame.step if moving else -1
+
+    def _ask(self) -> None:
+        wanted, age = self._wanted(), time.monotonic() - self._asked_at
+        same_question = wanted[0] == self._asked[0] and self.solution is not None
+        if self._busy or (same_question and wanted != self._asked and age < REFRESH):
+            if self._busy and wanted[0] != self._asked[0] and age > WORTH_FINISHING:
+                self._helper.interrupt()
+            self._timer.start()
+            return
+        if self._frame is None or self.aim is None:
+            self._asked = wanted
+        elif wanted != self._asked or self.solution is None:
+            self._asked, self._busy, self._asked_at = wanted, True, time.monotonic()
+            learned = self._frame.values if wanted[1] >= 0 else None
+            arguments = self._frame.setup, self.aim.kind, learned, same_question
+            self._thread.submit(self._solve, self._question, arguments)
+
+    def _solve(self, question: tuple, arguments: tuple) -> None:
+        try:
+            for name, found in self._helper.stream("tdlab.exact.answers:assess", *arguments):
+                self._answered.emit(question, name, found)
+        except Interrupted:
+            pass
+        except Exception as error:
+            self._fail(error)
+        self._answered.emit(question, "", None)
+
+    def _on_answer(self, question: tuple, name: str, found: object) -> None:
+        if not name:
+            self._busy = False
+            if question is not self._question:  # even if an equal one has come up again since
+                self._asked = (), -2
+                self._timer.start()
+        elif question is self._question:
+            setattr(self, name, found)
+            self.changed.emit()
+
+    def close(self) -> None:
+        self._answered.disconnect()
+        self._timer.stop()
+        self._frame = None
+        self._helper.close()
+        self._thread.shutdown()

@@ -1,0 +1,43 @@
+"""The base of every view that follows the run."""
+
+import time
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from tdlab.ui.model.frame import Frame
+from tdlab.ui.model.session import Session
+
+
+class Panel(QWidget):
+    """Draws the latest frame while it can be seen."""
+
+    rest = 0.0  # seconds between redraws while playing; text cannot be read at 30 a second
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self._drawn_at = 0.0
+        self._later = QTimer(self, singleShot=True)
+        self._later.timeout.connect(self.refresh)
+        session.frame_ready.connect(self._on_frame)
+
+    def draw(self, frame: Frame) -> None:
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        self._later.stop()
+        if self.session.frame is not None and self.isVisible():
+            self._drawn_at = time.monotonic()
+            self.draw(self.session.frame)
+
+    def _on_frame(self) -> None:
+        wait = self._drawn_at + self.rest - time.monotonic()
+        if wait <= 0 or not self.session.playing:
+            self.refresh()
+        elif not self._later.isActive():
+            self._later.start(int(1000 * wait) + 40)  # only in case no further frame comes
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()

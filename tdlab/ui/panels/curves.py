@@ -1,0 +1,192 @@
+"""The learning curve and the TD error."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox
+
+from tdlab.core.parameter import Number
+from tdlab.engine.bins import Series
+from tdlab.engine.machine import CUT_OFF, LENGTH, RETURN
+from tdlab.engine.watch import ERROR_SIZE, SIGNED_ERROR
+from tdlab.explain import formula
+from tdlab.explain.numerals import brief
+from tdlab.ui import theme
+from tdlab.ui.fields import Field
+from tdlab.ui.model.frame import Frame
+from tdlab.ui.model.session import Session
+from tdlab.ui.panel import Panel
+from tdlab.ui.panels.plotting import MOST_POINTS, Warp, smoothed, thinned, usual_range
+from tdlab.ui.plots import new_plot
+from tdlab.ui.widgets import Picker, column, fill, label, row, toggle, yielding
+
+SMOOTHING = Number(
+    name="smoothing",
+    title="Smoothing",
+    help="How many points the dark line averages.",
+    default=10,
+    low=1,
+    high=1000,
+    whole=True,
+)
+LIMIT = Number(
+    name="limit",
+    title="Limit",
+    help="Leave empty to fit the curve.",
+    default=0,
+    low=-1e15,
+    high=1e15,
+)
+MOST_MARKS = 60
+
+
+class Level(NamedTuple):
+    title: str
+    value: float
+
+
+class CurvePanel(Panel):
+    rest = 0.11
+
+    def __init__(self, session: Session, unit: str, quantities: dict[int, str], ink: str) -> None:
+        super().__init__(session)
+        self._unit, self._quantities = unit, quantities
+        self.quantity = Picker("Quantity", quantities)
+        self.quantity.setObjectName("small")
+        self.caption, self.key = label(style="range"), label(style="range")
+        self.smoothing = Field(SMOOTHING, width=42)
+        self.low, self.high = (Field(LIMIT, blank, width=48) for blank in ("min", "max"))
+        self.log = QCheckBox("Log")
+        fields = label("Mean of", "caption"), self.smoothing, None, self.low, self.high, self.log
+        self.options = row(*fields, spacing=4)
+        self.more = toggle("Options", "Smoothing, limits and a log axis", self._on_more)
+        self.plot = new_plot(unit.title(), "")
+        pale = pg.mkColor(ink)
+        pale.setAlpha(85)
+        self.raw = pg.PlotCurveItem(pen=pg.mkPen(pale, width=1), antialias=True)
+        self.mean = pg.PlotCurveItem(pen=pg.mkPen(ink, width=2), antialias=True)
+        self.mean.setSegmentedLineMode("on")
+        self.clipped = pg.ScatterPlotItem(size=7, pen=None, brush=theme.MUTED)
+        self.capped = pg.ScatterPlotItem(size=8, pen=None, brush=theme.ALARM, symbol="x")
+        for item in self.raw, self.mean, self.clipped, self.capped:
+            self.plot.addItem(item)
+        self.levels: list[pg.InfiniteLine] = []
+        heading = row(self.quantity, (yielding(self.caption), 1), self.more)
+        parts = heading, self.options, (self.plot, 1), yielding(self.key)
+        fill(self, column(*parts, margins=(8, 6, 6, 0), spacing=3))
+        self.options.hide()
+        for changed in (self.quantity.picked, self.log.toggled, session.exact.changed):
+            changed.connect(self.refresh)
+        for field in self.smoothing, self.low, self.high:
+            field.entered.connect(self.refresh)
+        self._title = ""
+
+    def _on_more(self) -> None:
+        self.options.setVisible(self.more.isChecked())
+
+    def show_series(self, series: Series, levels: list[Level], capped: np.ndarray) -> None:
+        x, y, window = series.ends, series.means[:, self.quantity.value], self.smoothing.value
+        mean = smoothed(y, window)
+        marked = np.array([level.value for level in levels])
+        warp = Warp.logarithmic(np.append(y, marked)) if self.log.isChecked() else Warp()
+        low, high = self._limits(warp, y, marked)
+        margin = (high - low) * 0.03
+
+        def placed(values: np.ndarray) -> np.ndarray:
+            return np.clip(warp(values), low, high)
+
+        self.raw.setData(*thinned(x, placed(y)))
+        stride = slice(None, None, -(len(x) // MOST_POINTS + 1))
+        self.mean.setData(x[stride], placed(mean[stride]))
+        outside = _some(np.flatnonzero(warp(y) != placed(y)))
+        symbols = np.where(warp(y[outside]) < low, "t", "t1").tolist()
+        self.clipped.setData(x[outside], placed(y[outside]), symbol=symbols)
+        self.capped.setData(x[_some(capped)], placed(y[_some(capped)]))
+        self._show_levels(levels, warp)
+        self.plot.setRange(
+            xRange=(0, max(10, x[-1] if len(x) else 0) * 1.01),
+            yRange=(low - margin, high + margin),
+            padding=0,
+        )
+        self.plot.getAxis("left").setTicks([warp.ticks(low, high)] if warp.core else None)
+        self._describe(series.width, window, len(outside) > 0, len(capped) > 0)
+
+    def _limits(self, warp: Warp, y: np.ndarray, marked: np.ndarray) -> tuple[float, float]:
+        low, high = usual_range(warp(y))
+        if warp.core and len(y):
+            low, high = float(warp(y.min())), float(warp(y.max()))
+        low, high = warp(marked).min(initial=low), warp(marked).max(initial=high)
+        low, high = (0.0, 1.0) if low > high else (low, high)
+        if high - low <= 1e-9 * max(abs(low), 1e-200):
+            spread = max(abs(low) * 0.1, 0.5)
+            low, high = low - spread, high + spread
+        if len(marked):  # room for their labels
+            low, high = low - (high - low) * 0.1, high + (high - low) * 0.1
+        span = high - low
+        if self.low.value is not None:
+            low = float(warp(self.low.value))
+            high = high if high > low else low + span
+        if self.high.value is not None:
+            high = float(warp(self.high.value))
+            low = low if self.low.value is not None or low < high else high - span
+        low, high = sorted((float(low), float(high)))
+        return low, max(high, low + max(abs(low) * 1e-9, 1e-200))
+
+    def _show_levels(self, levels: list[Level], warp: Warp) -> None:
+        while len(self.levels) < len(levels):
+            dashes = pg.mkPen(theme.INK, width=1, style=Qt.PenStyle.DashLine)
+            words = {"color": theme.INK, "position": 0.01, "fill": (255, 255, 255, 190)}
+            line = pg.InfiniteLine(angle=0, pen=dashes, label=" ", labelOpts=words)
+            line.label.setFont(theme.text_font(11))
+            line.label.textItem.document().setDocumentMargin(1)
+            self.plot.addItem(line, ignoreBounds=True)
+            self.levels.append(line)
+        for index, line in enumerate(self.levels):
+            line.setVisible(index < len(levels))
+            if index < len(levels):
+                title, value = levels[index]
+                below = value < max(level.value for level in levels)
+                line.label.anchors = [(0, -0.1 if below else 1.1)] * 2
+                line.setValue(float(warp(value)))
+                line.label.setFormat(f"{title} {brief(value)}")
+
+    def _describe(self, width: int, window: int, clipped: bool, capped: bool) -> None:
+        unit, title = self._unit, self._quantities[self.quantity.value]
+        self.caption.setText(f"dark: mean of {window * width:,} {unit}{'s' * (window * width > 1)}")
+        pale = f"pale: each {unit}" if width == 1 else f"pale: means of {width:,}"
+        self.key.setText("    ".join([pale, *["▾ clipped"] * clipped, *["× capped"] * capped]))
+        if title != self._title:
+            self._title = title
+            self.plot.getAxis("left").setLabel(title)
+
+
+def _some(indices: np.ndarray) -> np.ndarray:
+    return indices[:: len(indices) // MOST_MARKS + 1]
+
+
+class LearningCurve(CurvePanel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "episode", {RETURN: "Return", LENGTH: "Length"}, theme.ACCENT)
+
+    def draw(self, frame: Frame) -> None:
+        levels = [
+            Level(mark.title, mark.total if self.quantity.value == RETURN else mark.length)
+            for mark in self.session.exact.landmarks
+        ]
+        capped = np.flatnonzero(frame.curve.means[:, CUT_OFF])
+        self.show_series(
+            frame.curve, [each for each in levels if math.isfinite(each.value)], capped
+        )
+
+
+class ErrorCurve(CurvePanel):
+    def __init__(self, session: Session) -> None:
+        quantities = {ERROR_SIZE: "Size |δ|", SIGNED_ERROR: "Error δ"}
+        super().__init__(session, "step", quantities, theme.PARTS[formula.DELTA])
+        self.smoothing.show_value(50)
+
+    def draw(self, frame: Frame) -> None:
+        self.show_series(frame.errors, [], np.zeros(0, int))

@@ -1,0 +1,115 @@
+"""A read-only table of text that is made only for the cells on screen."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QPainter
+from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QTableView
+
+from tdlab.ui import theme
+from tdlab.ui.widgets import RIGHT
+
+ROW_HEIGHT, PADDING = 22, 5
+
+
+class Entry(NamedTuple):
+    text: str
+    ink: str = theme.INK
+    ground: str = ""
+    bold: bool = False
+
+
+class Heading(NamedTuple):
+    text: str
+    widest: str  # a text as wide as this column's usually get
+    ink: str = theme.INK
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows = 0
+        self.headings: Sequence[Heading] = ()
+        self.entry: Callable[[int, int], Entry] = lambda row, column: Entry("")
+
+    def rowCount(self, parent: Any = None) -> int:
+        return self.rows
+
+    def columnCount(self, parent: Any = None) -> int:
+        return len(self.headings)
+
+    def data(self, index: Any, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
+        wanted = role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole)
+        return self.entry(index.row(), index.column()).text if wanted else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if orientation != Qt.Orientation.Horizontal:
+            return None
+        if role == Qt.ItemDataRole.ForegroundRole:
+            return QColor(self.headings[section].ink)
+        return self.headings[section].text if role == Qt.ItemDataRole.DisplayRole else None
+
+
+class _Painter(QStyledItemDelegate):
+    """One call a cell, where Qt's own delegate would make seven."""
+
+    def __init__(self, model: _Model) -> None:
+        super().__init__(model)
+        self._model = model
+
+    def paint(self, painter: QPainter, option: Any, index: Any) -> None:
+        entry, box = self._model.entry(index.row(), index.column()), option.rect
+        selected = option.state & QStyle.StateFlag.State_Selected
+        if entry.ground or selected:
+            painter.fillRect(box, entry.ground or theme.TINT)
+        painter.setFont(theme.text_font(12, entry.bold))
+        painter.setPen(entry.ink)
+        painter.drawText(box.adjusted(-40, 0, -PADDING, 0), RIGHT, entry.text)
+
+
+class Sheet(QTableView):
+    def __init__(self, name: str) -> None:
+        super().__init__(showGrid=False, tabKeyNavigation=False)
+        self.content = _Model()
+        self.setModel(self.content)
+        self.setItemDelegate(_Painter(self.content))
+        self.setAccessibleName(name)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        rows, columns = self.verticalHeader(), self.horizontalHeader()
+        rows.hide()
+        rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        rows.setMinimumSectionSize(ROW_HEIGHT)
+        rows.setDefaultSectionSize(ROW_HEIGHT)
+        columns.setDefaultAlignment(RIGHT)
+        columns.setMinimumSectionSize(20)
+        columns.setHighlightSections(False)
+
+    def show_rows(
+        self, headings: Sequence[Heading], rows: int, entry: Callable[[int, int], Entry]
+    ) -> None:
+        content = self.content
+        reshaped = (headings, rows) != (content.headings, content.rows)
+        if reshaped:
+            content.beginResetModel()
+        content.headings, content.rows, content.entry = headings, rows, entry
+        if reshaped:
+            content.endResetModel()
+            self._share_width()
+        self.viewport().update()
+
+    def _share_width(self) -> None:
+        metrics = QFontMetrics(theme.text_font(12))
+        needs = [
+            max(metrics.horizontalAdvance(each.widest), metrics.horizontalAdvance(each.text) + 4)
+            + PADDING
+            + 2
+            for each in self.content.headings
+        ]
+        spare = max(0, self.viewport().width() - sum(needs)) // max(1, len(needs))
+        for index, need in enumerate(needs):
+            self.setColumnWidth(index, need + spare)
+
+    def resizeEvent(self, event: Any) -> None:
+        super().resizeEvent(event)
+        self._share_width()

@@ -1,0 +1,134 @@
+"""One update in full: its pseudocode, its arithmetic and its backup diagram."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+
+from tdlab.explain.formula import Row, Span, symbols_of
+from tdlab.explain.pseudocode import Line, pseudocode_of
+from tdlab.ui import mathtext, theme
+from tdlab.ui.model.frame import Frame
+from tdlab.ui.model.session import Session
+from tdlab.ui.panel import Panel
+from tdlab.ui.panels.diagram import DiagramView
+from tdlab.ui.widgets import LEFT, RIGHT, button, column, fill, label, row, yielding
+
+MARGIN = 14
+ROOMY = 720  # pixels of height from which the type is set larger
+BEFORE_THE_FIRST_STEP = "Press  .  or Step to see an update with its numbers, or Space to play."
+
+
+class PseudocodeView(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines: list[Line] = []
+        self.size_of_type = 16
+
+    def show_lines(self, lines: list[Line], size: int) -> None:
+        if (lines, size) != (self.lines, self.size_of_type):
+            self.lines, self.size_of_type = lines, size
+            self.setFixedHeight(len(lines) * self._pitch + 8)
+            self.setAccessibleName("\n".join(line.text for line in lines))
+            self.update()
+
+    @property
+    def _pitch(self) -> int:
+        return round(self.size_of_type * 1.45)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for index, line in enumerate(self.lines):
+                band = QRectF(7, 2 + index * self._pitch, self.width() - 14, self._pitch)
+                if line.current:
+                    painter.setPen(Qt.PenStyle.NoPen)
+                    painter.setBrush(QColor(theme.MARK))
+                    painter.drawRoundedRect(band, 4, 4)
+                self._draw_line(painter, line, band)
+
+    def _draw_line(self, painter: QPainter, line: Line, band: QRectF) -> None:
+        spans, size, left = [Span(line.text)], self.size_of_type, MARGIN + 16 * line.indent
+        ink = theme.FAINT if line.skipped else theme.INK
+        mathtext.draw(painter, left, band.center().y() + size * 0.33, spans, size, ink)
+        if line.note:
+            band.setLeft(left + mathtext.width(spans, size) + 8)
+            band.setRight(band.right() - 6)
+            painter.setFont(theme.text_font(12))
+            painter.setPen(theme.MUTED)
+            elide = Qt.TextElideMode.ElideRight
+            note = painter.fontMetrics().elidedText(line.note, elide, int(band.width()))
+            painter.drawText(band, RIGHT, note)
+
+
+class FormulaView(QWidget):
+    """It only grows while a run goes on, so that what lies below it does not jump."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: tuple[Row, ...] = ()
+        self.remarks, self.size_of_type = "", 18
+
+    def show_rows(self, rows: tuple[Row, ...], remarks: str, size: int) -> None:
+        self.rows, self.remarks, self.size_of_type = rows, remarks, size
+        self.setAccessibleName("\n".join([*map(str, rows), remarks]))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        size, top = self.size_of_type, 6.0
+        left = MARGIN + max((mathtext.width([each.left], size) for each in self.rows), default=0)
+        with QPainter(self) as painter:
+            for each in self.rows:
+                top += size * 0.22 * bool(each.left.text)
+                start = left - mathtext.width([each.left], size)
+                mathtext.draw(painter, start, top + size, [each.left], size, theme.INK)
+                for line in mathtext.wrapped(each.right, size, self.width() - left - 14):
+                    mathtext.draw(painter, left + 6, top + size, line, size, theme.INK)
+                    top += size * 1.36
+            painter.setFont(theme.text_font(12))
+            painter.setPen(theme.MUTED)
+            room = QRectF(MARGIN, top + 7, self.width() - 2 * MARGIN, 500)
+            flags = Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextWordWrap
+            painter.drawText(room, flags, self.remarks)
+            bottom = int(painter.boundingRect(room, flags, self.remarks).bottom()) + 8
+        if bottom > self.minimumHeight():
+            self.setMinimumHeight(bottom)
+
+
+class UpdatePanel(Panel):
+    rest = 0.09
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.headline = label(style="strong")
+        self.headline.setAlignment(LEFT)
+        self.headline.setFixedHeight(26)
+        self.latest = button("Latest", "Show the latest step again", lambda: session.pick(None))
+        self.pseudocode, self.formula, self.diagram = PseudocodeView(), FormulaView(), DiagramView()
+        heading = row((yielding(self.headline), 1), self.latest, margins=(MARGIN, 4, 8, 0))
+        parts = heading, self.pseudocode, _rule(), self.formula, _rule(), (self.diagram, 1)
+        scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        scroller.setWidget(column(*parts, spacing=0))
+        fill(self, scroller)
+        self.setMinimumWidth(340)
+        self._laid_out_for: tuple = ()
+
+    def draw(self, frame: Frame) -> None:
+        told, size = frame.explanation, 17 if self.height() >= ROOMY else 15
+        layout = frame.setup.algorithm, frame.setup.world.action_names, self.width(), size, not told
+        if layout != self._laid_out_for:
+            self._laid_out_for = layout
+            self.formula.setMinimumHeight(20)
+        self.latest.setVisible(told is not None and told.number != frame.step)
+        self.headline.setText(told.headline if told else "Before the first step")
+        self.pseudocode.show_lines(told.pseudocode if told else pseudocode_of(frame.setup), size)
+        remarks = " ".join(told.remarks) if told else BEFORE_THE_FIRST_STEP
+        rows = told.formula.rows if told else symbols_of(frame.setup)
+        self.formula.show_rows(rows, remarks, size + 2)
+        self.diagram.show_tree(told.diagram if told else None)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.refresh()
+
+
+def _rule() -> QWidget:
+    return QFrame(objectName="rule", minimumHeight=1, maximumHeight=1)

@@ -1,0 +1,35 @@
+"""pyqtgraph plots in the app's style."""
+
+import pyqtgraph as pg
+
+from tdlab.explain.numerals import MINUS
+from tdlab.ui import theme
+
+
+class Axis(pg.AxisItem):
+    def __init__(self, side: str, title: str) -> None:
+        super().__init__(side, pen=theme.RULE, textPen=theme.MUTED, maxTickLength=3)
+        self.setStyle(tickFont=theme.text_font(11), maxTickLevel=0, maxTextLevel=0)
+        self.setTickDensity(1.3 if side == "bottom" else 1.7)
+        self.enableAutoSIPrefix(False)
+        self.label.setFont(theme.text_font(12))
+        self.setLabel(title or " ")
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        largest = max(map(abs, values), default=0)
+        units = ((1e9, "G"), (1e6, "M"), (1e4, "k"))
+        unit = next((suffix for least, suffix in units if largest >= least), "")
+        size = {"G": 1e9, "M": 1e6, "k": 1e3, "": 1}[unit]
+        texts = (f"{v / size:.6g}{unit}" if abs(v) > spacing / 1e6 else "0" for v in values)
+        return [text.replace("-", MINUS) for text in texts]
+
+
+def new_plot(across: str, upward: str) -> pg.PlotWidget:
+    axes = {"bottom": Axis("bottom", across), "left": Axis("left", upward)}
+    plot = pg.PlotWidget(background=theme.PAPER, axisItems=axes, enableMenu=False)
+    plot.setMouseEnabled(False, False)
+    plot.hideButtons()
+    plot.disableAutoRange()
+    plot.getPlotItem().setContentsMargins(0, 4, 10, 0)
+    plot.setMinimumSize(120, 100)
+    return plot

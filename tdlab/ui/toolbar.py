@@ -1,0 +1,76 @@
+"""The transport: time's buttons, the speed, and where the run stands."""
+
+import time
+from collections.abc import Mapping
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QToolButton
+
+from tdlab.ui import theme
+from tdlab.ui.fields import Slider
+from tdlab.ui.model.frame import Frame
+from tdlab.ui.model.session import Session
+from tdlab.ui.panel import Panel
+from tdlab.ui.widgets import RIGHT, button, fill, label, row, yielding
+
+SPEEDS = (1, 2, 4, 8, 15, 30, 60, 120, 250, 500, 1000, 3000, 10_000, 100_000, 1_000_000, None)
+USUAL_SPEED = 120
+BUTTONS = {"reset": "Reset", "back": "Back", "play": "Play", "step": "Step", "end": "Episode"}
+
+
+class Toolbar(Panel):
+    def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
+        super().__init__(session)
+        self.buttons = {name: _button(name, actions[name]) for name in BUTTONS}
+        self.buttons["play"].setObjectName("primary")
+        self.buttons["play"].setFixedWidth(86)
+        self.speed = Slider("Speed", len(SPEEDS) - 1)
+        self.speed.setFixedWidth(170)
+        self.speed.setValue(SPEEDS.index(USUAL_SPEED))
+        self.speed.valueChanged.connect(self._on_speed)
+        self.pace, self.position = label(style="caption"), label(style="strong")
+        self.position.setAlignment(RIGHT)
+        self._measured = time.monotonic(), 0
+        speed = label("   Speed", "caption"), self.speed, (yielding(self.pace), 1)
+        parts = *self.buttons.values(), *speed, (yielding(self.position), 1)
+        fill(self, row(*parts, margins=(10, 4, 14, 8)))
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        session.playing_changed.connect(self._on_playing)
+        self._on_speed()
+
+    def _on_speed(self) -> None:
+        self.session.set_speed(SPEEDS[self.speed.value()])
+        self._show_pace()
+
+    def _show_pace(self, measured: str = "") -> None:
+        speed = SPEEDS[self.speed.value()]
+        wished = "Flat out" if speed is None else f"{speed:,} step{'s' * (speed > 1)}/s"
+        self.pace.setText(wished + measured)
+        self._measured = time.monotonic(), self.session.frame.step if self.session.frame else 0
+
+    def _on_playing(self) -> None:
+        name = "pause" if self.session.playing else "play"
+        self.buttons["play"].setText(name.title())
+        self.buttons["play"].setIcon(theme.icon(name))
+        self._show_pace()
+
+    def draw(self, frame: Frame) -> None:
+        self.position.setText(f"Episode {frame.episode:,}     Step {frame.step:,}")
+        self.buttons["back"].setEnabled(frame.step > 0)
+        seconds, speed = time.monotonic() - self._measured[0], SPEEDS[self.speed.value()]
+        if self.session.playing and seconds > 0.5 and (speed is None or speed > 1000):
+            rate = (frame.step - self._measured[1]) / seconds
+            text = f"{rate / 1e6:.1f} million" if rate > 1e6 else f"{round(rate, -2):,.0f}"
+            waiting = "" if self.session.compiled else ", still compiling"
+            lagging = speed is None or rate < 0.8 * speed
+            self._show_pace(f": {text} steps/s{waiting}" if lagging else "")
+
+
+def _button(name: str, action: QAction) -> QToolButton:
+    keys = action.shortcut().toString(action.shortcut().SequenceFormat.NativeText)
+    made = button(BUTTONS[name], f"{action.toolTip()}   ( {keys} )", action.trigger, "transport")
+    made.setIcon(theme.icon(name))
+    made.setIconSize(QSize(14, 14))
+    made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    return made

@@ -1,0 +1,198 @@
+"""Small controls that several panels use."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from PySide6.QtCore import QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QButtonGroup,
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from tdlab.ui import theme
+from tdlab.ui.colours import Scale, image_of, ramp
+
+LEFT, RIGHT, CENTRE = (
+    side | Qt.AlignmentFlag.AlignVCenter
+    for side in (
+        Qt.AlignmentFlag.AlignLeft,
+        Qt.AlignmentFlag.AlignRight,
+        Qt.AlignmentFlag.AlignHCenter,
+    )
+)
+
+
+def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
+    """Never rich text, so a user's title cannot turn into markup."""
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made.setObjectName(style)
+    return made
+
+
+def yielding(widget: QWidget) -> QWidget:
+    """Takes what room there is, and never forces its dock wider."""
+    widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    return widget
+
+
+def button(text: str, tip: str, act: Callable[[], object], style: str = "small") -> QToolButton:
+    made = QToolButton()
+    made.setText(text)
+    made.setToolTip(tip)
+    made.setObjectName(style)
+    made.clicked.connect(lambda: act())
+    return made
+
+
+def toggle(text: str, tip: str, act: Callable[[], object], on: bool = False) -> QToolButton:
+    made = button(text, tip, act, "toggle")
+    made.setCheckable(True)
+    made.setChecked(on)
+    return made
+
+
+def _filled(layout: QBoxLayout, items: tuple, margins: tuple[int, ...], spacing: int) -> QWidget:
+    holder = QWidget()
+    holder.setLayout(layout)
+    layout.setContentsMargins(*margins)
+    layout.setSpacing(spacing)
+    for item in items:
+        if item is None:
+            layout.addStretch(1)
+        elif isinstance(item, tuple):
+            layout.addWidget(*item)
+        else:
+            layout.addWidget(item)
+    return holder
+
+
+def row(*items: Any, margins: tuple[int, ...] = (0, 0, 0, 0), spacing: int = 6) -> QWidget:
+    """An item is a widget, (widget, stretch), or None for a gap that stretches."""
+    return _filled(QHBoxLayout(), items, margins, spacing)
+
+
+def column(*items: Any, margins: tuple[int, ...] = (0, 0, 0, 0), spacing: int = 6) -> QWidget:
+    return _filled(QVBoxLayout(), items, margins, spacing)
+
+
+def fill(parent: QWidget, content: QWidget) -> None:
+    layout = QVBoxLayout(parent)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.addWidget(content)
+
+
+class Picker(QComboBox):
+    picked = Signal(object)
+
+    def __init__(self, name: str, options: Mapping[Any, str] | None = None) -> None:
+        super().__init__()
+        self._options: dict[Any, str] = {}
+        self.setAccessibleName(name)
+        self.setMaxVisibleItems(30)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.activated.connect(lambda _: self.picked.emit(self.value))
+        if options:
+            self.offer(options, next(iter(options)))
+
+    @property
+    def value(self) -> Any:
+        return list(self._options)[self.currentIndex()]
+
+    def offer(self, options: Mapping[Any, str], value: Any) -> None:
+        if list(options.items()) != list(self._options.items()):
+            self._options = dict(options)
+            self.clear()
+            self.addItems(list(options.values()))
+        self.setCurrentIndex(list(options).index(value))
+
+    def pick(self, value: Any) -> None:
+        self.setCurrentIndex(list(self._options).index(value))
+        self.picked.emit(value)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling past must not change the world
+
+
+class Segments(QWidget):
+    """A row of buttons, of which one is down."""
+
+    picked = Signal()
+
+    def __init__(self, tips: Mapping[str, str], style: str = "small", spacing: int = 4) -> None:
+        super().__init__()
+        self.buttons = {
+            name: button(name, tip, self.picked.emit, style) for name, tip in tips.items()
+        }
+        self._group = QButtonGroup(self)
+        for each in self.buttons.values():
+            each.setCheckable(True)
+            self._group.addButton(each)
+        self._first = next(iter(self.buttons.values()))
+        self._first.setChecked(True)
+        fill(self, row(*self.buttons.values(), spacing=spacing))
+
+    @property
+    def value(self) -> str:
+        return next(name for name, each in self.buttons.items() if each.isChecked())
+
+    def offer(self, name: str, offered: bool) -> None:
+        if self.buttons[name].isHidden() == offered:
+            self.buttons[name].setVisible(offered)
+        if not offered and self.value == name:
+            self._first.click()
+
+
+class Disclosure(QWidget):
+    """A heading that opens and closes what lies under it."""
+
+    def __init__(self, title: str, body: QWidget) -> None:
+        super().__init__()
+        self.heading = button(title, "", lambda: None, "disclosure")
+        self.heading.setCheckable(True)
+        self.heading.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.heading.setIconSize(QSize(12, 12))
+        self.heading.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.heading.toggled.connect(self._show_body)
+        self._body = body
+        fill(self, column(self.heading, body, spacing=2))
+        self._show_body(False)
+
+    def _show_body(self, shown: bool) -> None:
+        self.heading.setIcon(theme.icon("down" if shown else "right"))
+        self._body.setVisible(shown)
+
+
+class ColourBar(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.scale: Scale | None = None
+        self.caption = ""
+        self.setFixedHeight(28)
+        self.setMinimumWidth(150)
+
+    def show_scale(self, scale: Scale | None, caption: str) -> None:
+        if (scale, caption) != (self.scale, self.caption):
+            self.scale, self.caption = scale, caption
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setFont(theme.text_font(12))
+            painter.setPen(theme.MUTED)
+            painter.drawText(self.rect(), LEFT, self.caption)
+            if self.scale is None:
+                return
+            left = painter.fontMetrics().horizontalAdvance(self.caption) + 10
+            width = min(220, self.width() - left - 4)
+            painter.drawImage(QRectF(left, 3, width, 9), image_of(ramp(self.scale.ramp)[None]))
+            painter.setFont(theme.text_font(11))
+            painter.drawText(QRectF(left, 13, width, 15), LEFT, self.scale.low_text)
+            painter.drawText(QRectF(left, 13, width, 15), RIGHT, self.scale.high_text)

@@ -1,0 +1,135 @@
+"""The main window: the toolbar, the docks and their layout."""
+
+from pathlib import Path
+
+import platformdirs
+from PySide6.QtCore import QByteArray, QSettings, QSize, Signal
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QMainWindow, QMessageBox
+
+from tdlab.ui import commands, dialogs
+from tdlab.ui.docks import GAP, Area, Card
+from tdlab.ui.filing import Filing
+from tdlab.ui.model.document import Document
+from tdlab.ui.model.session import Session
+from tdlab.ui.panels.curves import ErrorCurve, LearningCurve
+from tdlab.ui.panels.setup import SetupPanel
+from tdlab.ui.panels.trace import TracePanel
+from tdlab.ui.panels.update import UpdatePanel
+from tdlab.ui.panels.value_table import ValueTable
+from tdlab.ui.panels.world import WorldPanel
+from tdlab.ui.toolbar import Toolbar
+from tdlab.ui.widgets import column
+
+PANELS = {
+    "Set-up": SetupPanel,
+    "World": WorldPanel,
+    "Learning curve": LearningCurve,
+    "TD error": ErrorCurve,
+    "Trace": TracePanel,
+    "Table": ValueTable,
+    "Update": UpdatePanel,
+}
+
+
+def _split(direction: str, *parts: tuple[tuple, int]) -> tuple:
+    return direction, [part for part, _ in parts], {"sizes": [size for _, size in parts]}
+
+
+def _tabs(*names: str) -> tuple:
+    docks = [("dock", name, {}) for name in names]
+    return docks[0] if len(docks) == 1 else ("tab", docks, {"index": 0})
+
+
+_BELOW = _split(
+    "horizontal", (_tabs("Learning curve", "TD error"), 345), (_tabs("Trace", "Table"), 415)
+)
+_MIDDLE = _split("vertical", (_tabs("World"), 490), (_BELOW, 320))
+LAYOUT = {
+    "main": _split("horizontal", (_tabs("Set-up"), 232), (_MIDDLE, 770), (_tabs("Update"), 410)),
+    "float": [],
+}
+
+
+class Window(QMainWindow):
+    closed = Signal()
+
+    def __init__(self, document: Document, home: Path | None = None) -> None:
+        """`home` is where settings and unsaved edits are kept."""
+        super().__init__()
+        home = home or platformdirs.user_state_path("tdlab", appauthor=False)
+        self.settings = QSettings(str(home / "settings.ini"), QSettings.Format.IniFormat)
+        self.session = session = Session(document)
+        self.filing = Filing(self, session, self.settings, home)
+        self.commands = commands.install(self)
+        self.toolbar, self.area = Toolbar(session, self.commands), Area()
+        self.cards = {
+            name: Card(name, lambda panel=panel: panel(session))  # type: ignore[misc]
+            for name, panel in PANELS.items()
+        }
+        for card in self.cards.values():
+            self.area.addDock(card)
+        desk = column(self.area, margins=(GAP,) * 4)
+        desk.setObjectName("desk")
+        self.setCentralWidget(column(self.toolbar, (desk, 1), spacing=0))
+        self._restore_layout()
+        self.world.commanded.connect(lambda name: self.commands[name].trigger())
+        session.documents_changed.connect(self._show_document)
+        session.undo_stack.indexChanged.connect(self._show_document)
+        session.failed.connect(self.tell_of_fault)
+        self._show_document()
+        self._closed = False
+        self.setFocus()
+
+    @property
+    def world(self) -> WorldPanel:
+        return self.cards["World"].content
+
+    def _restore_layout(self) -> None:
+        geometry = self.settings.value("geometry")
+        if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
+            self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
+        self.area.restore(self.settings.value("layout"), LAYOUT)
+
+    def reset_layout(self) -> None:
+        self.area.arrange(LAYOUT)
+
+    def start_drawing(self) -> None:
+        if self.filing.new():
+            self.world.take_up_brush()
+
+    def _show_document(self) -> None:
+        document, stack = self.session.document, self.session.undo_stack
+        self.setWindowTitle(f"{document.title}{' •' * document.modified} — tdlab")
+        for name in "save", "save as", "resize", "zoom in", "zoom out", "fit":
+            self.commands[name].setEnabled(self.session.setup.tabular)
+        self.commands["undo"].setEnabled(stack.canUndo())
+        self.commands["undo"].setText(f"&Undo {stack.undoText()}")
+        self.commands["redo"].setEnabled(stack.canRedo())
+        self.commands["redo"].setText(f"&Redo {stack.redoText()}")
+
+    def tell_of_fault(self, error: BaseException) -> None:
+        self.session.pause()
+        if not any(box.isVisible() for box in self.findChildren(QMessageBox)):
+            dialogs.tell_of_fault(self, error)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self._closed or self.filing.may_close():
+            self.shut_down(unsaved_work=False)
+        else:
+            event.ignore()
+
+    def shut_down(self, unsaved_work: bool) -> None:
+        """With `unsaved_work`, the edits are offered back at the next start."""
+        if self._closed:
+            return
+        self._closed = True
+        self.settings.setValue("geometry", self.saveGeometry())
+        self.settings.setValue("layout", self.area.saved_layout())
+        self.settings.sync()
+        self.area.close_floating()
+        self.hide()
+        self.session.undo_stack.indexChanged.disconnect()
+        self.session.close()
+        self.filing.recovery.close(unsaved_work)
+        self.closed.emit()
