@@ -24,19 +24,19 @@ class Step(NamedTuple):
 
 class Rule(Protocol):
     def learn(self, step: Step, store: Store, policy: Policy, tape: Tape) -> tuple[float, int]:
-        """Make this step's update. Return δ, and A′ if the rule chose it, else NO_ACTION."""
+        """Make this step's update. Return the new value, and A′ if the rule chose it."""
 
 
 @compilable
 def move_toward(
     target: float, store: Store, key: int, action: int, alpha: float, decay: float, tape: Tape
 ) -> float:
-    """value ← value + α δ, passed back along traces if the store has them. Returns δ."""
+    """value ← value + α δ, passed back along traces if there are any. Returns the new value."""
     old = store.read(key, action)
-    delta = target - old
-    reach = store.nudge(key, action, alpha * delta, decay)
-    tape.wrote(key, action, old, target, alpha, reach, store.read(key, action))
-    return delta
+    reach = store.nudge(key, action, alpha * (target - old), decay)
+    new = store.read(key, action)
+    tape.wrote(key, action, old, target, alpha, reach, new)
+    return new
 
 
 @dataclass(frozen=True)

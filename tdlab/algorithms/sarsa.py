@@ -21,8 +21,8 @@ class Sarsa(NamedTuple):
             chosen = policy.act(store, step.after, tape)
             value = store.read(step.after, chosen)
             target += tape.value_term(SAMPLED, self.gamma, 1.0, step.after, chosen, value)
-        delta = move_toward(target, store, step.key, step.action, self.alpha, self.decay, tape)
-        return delta, chosen
+        new = move_toward(target, store, step.key, step.action, self.alpha, self.decay, tape)
+        return new, chosen
 
 
 def _with_traces(settings: Settings) -> Sarsa:

@@ -9,7 +9,11 @@ from tdlab.core.registry import ALGORITHMS, WORLDS
 def print_names(as_json: bool) -> None:
     parameters = {**catalogue.LEARNING, **catalogue.GRID_RULES, **catalogue.WORLD_OPTIONS}
     if as_json:
-        names = {"worlds": WORLDS, "algorithms": ALGORITHMS, "parameters": parameters}
+        names: dict[str, dict] = {
+            "worlds": WORLDS,
+            "algorithms": ALGORITHMS,
+            "parameters": parameters,
+        }
         print(json.dumps({kind: list(found) for kind, found in names.items()} | {"lessons": []}))
         return
     sections = {

@@ -1,9 +1,11 @@
 """The commands. Each imports what it needs only when it runs, so that help comes at once."""
 
+import codecs
 import io
+import os
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -18,6 +20,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 COMMANDS = ("open", "list", "run", "solve")
+SPELLINGS = {"α": "alpha", "γ": "gamma", "δ": "delta", "ε": "epsilon", "λ": "lambda", "−": "-"}
 
 World = Annotated[str, typer.Argument(metavar="WORLD", help="A built-in name or a world file.")]
 Pairs = Annotated[
@@ -85,10 +88,22 @@ def _named(pairs: list[str] | None) -> dict[str, str]:
     return named
 
 
-def main() -> None:
+def _spell(error: Any) -> tuple[str, int]:
+    missing = error.object[error.start : error.end]
+    return "".join(SPELLINGS.get(character, "?") for character in missing), error.end
+
+
+def prepare_process() -> None:
+    codecs.register_error("tdlab-spell", _spell)
+    # No matrix here is large, and idle BLAS threads spin on the cores that frames need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):  # Windows pipes have no α or δ
-            stream.reconfigure(errors="namereplace")
+            stream.reconfigure(errors="tdlab-spell")
+
+
+def main() -> None:
+    prepare_process()
     arguments = sys.argv[1:]
     if not arguments or (
         len(arguments) == 1 and arguments[0] not in COMMANDS and not arguments[0].startswith("-")

@@ -2,8 +2,12 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
+
+# An unsigned index spares numba's test for a negative one.
+unsigned: Any = np.uint32
 
 
 def records(shape: int | tuple[int, ...], **fields: str) -> np.ndarray:

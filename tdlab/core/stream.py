@@ -20,14 +20,14 @@ class Stream(NamedTuple):
 
     def draw(self) -> float:
         """Uniform in [0, 1). np.add wraps as + does, without the interpreter's warning."""
-        words, unsigned = self.words, np.uint64
+        words, word = self.words, np.uint64
         a, b, c, counter = words[0], words[1], words[2], words[3]
         out = np.add(np.add(a, b), counter)
-        words[0] = b ^ (b >> unsigned(11))
-        words[1] = np.add(c, c << unsigned(3))
-        words[2] = np.add((c << unsigned(24)) | (c >> unsigned(40)), out)
-        words[3] = counter + unsigned(1)
-        return float(np.int64(out >> unsigned(11))) * 2.0**-53
+        words[0] = b ^ (b >> word(11))
+        words[1] = np.add(c, c << word(3))
+        words[2] = np.add((c << word(24)) | (c >> word(40)), out)
+        words[3] = counter + word(1)
+        return float(np.int64(out >> word(11))) * 2.0**-53
 
     def below(self, limit: int) -> int:
         return int(self.draw() * limit)

@@ -13,8 +13,6 @@ from tdlab.values.table import new_table
 from tdlab.worlds.grid import Grid
 from tdlab.worlds.mountain_car import MountainCar
 
-DIVERGED_AT = 1e9  # times the largest reward or starting value
-
 
 def new_store(setup: Setup) -> Store:
     world, settings = setup.world, setup.settings
@@ -46,7 +44,7 @@ def tuning(setup: Setup, luck: Stream) -> dict:
         "policy": new_policy(len(setup.world.action_names), settings, luck),
         "rule": setup.method.rule(settings),
         "step_cap": settings["max_steps"] or NO_LIMIT,
-        "largest_error": DIVERGED_AT * scale,
+        "scale": scale,
     }
 
 
@@ -60,6 +58,6 @@ def divergence_message(setup: Setup, step: int) -> str:
     if not setup.tabular and setup.method.greedy_target:
         causes.append("off-policy learning with features can be unstable at any α")
     return (
-        f"The values diverged at step {step:,}: each update overshoots its target by more. "
+        f"The values diverged at step {step:,}: they are far beyond any possible return. "
         f"Most likely {', and '.join(causes)}. Lower α and start again."
     )

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tdlab.core.arrays import unsigned
 from tdlab.core.compilable import compilable
 
 
@@ -24,7 +25,7 @@ class Bins(NamedTuple):
         """Take in item number `item`, counting from 0."""
         if item >> self.shift[0] >= len(self.sums):
             self.merge()
-        row = self.sums[np.uint32(item >> self.shift[0])]
+        row = self.sums[unsigned(item >> self.shift[0])]
         row[0] += 1.0
         for i in range(len(quantities)):
             row[1 + i] += quantities[i]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tdlab.algorithms.method import Rule, Step
-from tdlab.core.arrays import records
+from tdlab.core.arrays import records, unsigned
 from tdlab.core.compilable import compilable
 from tdlab.core.tape import CAPPED, ENDED, GOES_ON, NO_ACTION, Tape
 from tdlab.engine.bins import Bins
@@ -14,6 +14,7 @@ from tdlab.values.store import Store
 from tdlab.worlds.world import Sampler
 
 NO_LIMIT = 2**62
+RUNAWAY = 1e6  # times the largest reward: what a passing overshoot stays under
 CURVE_BINS = 10_000
 RETURN, LENGTH, CUT_OFF = range(3)  # the quantities of the curve
 
@@ -27,13 +28,14 @@ class Machine(NamedTuple):
     curve: Bins
     clock: np.ndarray  # one record
     step_cap: int
-    largest_error: float  # a TD error beyond this means that the values diverge
+    scale: float  # the largest reward or starting value
 
     def advance(self, tape: Tape, steps: int, episodes: int) -> int:
         """Go on until either limit is reached or the values diverge. Returns the steps taken."""
         world, store, policy, clock = self.world, self.store, self.policy, self.clock[0]
-        key, chosen = np.uint32(clock["key"]), int(clock["chosen"])
+        key, chosen = unsigned(clock["key"]), int(clock["chosen"])
         length, total, taken = clock["length"], clock["total"], 0
+        runaway = RUNAWAY * self.scale
         while taken < steps and episodes > 0:
             if length == 0:
                 world.begin()
@@ -41,13 +43,13 @@ class Machine(NamedTuple):
                 key, chosen = store.look(world.state), NO_ACTION
             if chosen == NO_ACTION:
                 chosen = policy.act(store, key, tape)
-            action = np.uint32(chosen)
+            action = unsigned(chosen)
             tape.leave(world.state, key, action)
             reward, ended = world.take(action, tape)
             after = store.look(world.state)
             tape.arrive(world.state, after, reward)
             step = Step(key, action, reward, after, ended)
-            delta, chosen = self.rule.learn(step, store, policy, tape)
+            value, chosen = self.rule.learn(step, store, policy, tape)
 
             key, length, total, taken = after, length + 1, total + reward, taken + 1
             ending = ENDED if ended else CAPPED if length >= self.step_cap else GOES_ON
@@ -55,12 +57,16 @@ class Machine(NamedTuple):
             if ending != GOES_ON:
                 self.close_episode(total, length, not ended)
                 length, total, episodes = 0, 0.0, episodes - 1
-            if not abs(delta) < self.largest_error:
+            if not abs(value) < runaway and self.is_impossible(value, clock["steps"] + taken):
                 clock["diverged"] = 1
                 break
         clock["key"], clock["chosen"], clock["length"], clock["total"] = key, chosen, length, total
         clock["steps"] += taken
         return taken
+
+    def is_impossible(self, value: float, steps: int) -> bool:
+        """Whether it is far beyond what all the rewards so far could add up to."""
+        return not abs(value) < (RUNAWAY + steps) * self.scale
 
     def close_episode(self, total: float, length: int, cut_off: bool) -> None:
         clock = self.clock[0]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdlab.core.arrays import records
+from tdlab.core.arrays import records, unsigned
 from tdlab.core.compilable import compilable
 from tdlab.engine.bins import Bins, Series, new_bins
 
@@ -30,7 +30,7 @@ class Watch(NamedTuple):
     tally: np.ndarray  # one record
 
     def ring_slot(self) -> int:
-        return np.uint32(self.tally[0]["steps"] & (RECENT - 1))
+        return unsigned(self.tally[0]["steps"] & (RECENT - 1))
 
     def note_choice(self, how: int) -> None:
         self.tally[0]["choice"] = how

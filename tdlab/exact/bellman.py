@@ -32,11 +32,11 @@ class Bellman:
         states = self.acting
         ahead = gamma * values[self.successors[states]] if gamma else 0.0
         by_move = (self.rewards[states] + ahead).T
+        q = np.zeros((self.actions, len(states)))
         with np.errstate(invalid="ignore"):  # ∞ − ∞ has no value
-            return sum(
-                self.model.chances[:, k, None] * by_move[self.model.moves[:, k]]
-                for k in range(self.model.moves.shape[1])
-            )
+            for chances, moves in zip(self.model.chances.T, self.model.moves.T, strict=True):
+                q += chances[:, None] * by_move[moves]
+        return q
 
     def chain(self, policy: np.ndarray) -> Chain:
         """`policy` is [state, action]."""

@@ -83,11 +83,9 @@ def formula_of(update: Update, setup: Setup) -> Formula:
         (n for n in range(2, MOST_DECIMALS) if abs(update.delta) >= 10.0 ** (1 - n)),
         4 if update.delta else 2,
     )
-    trials = {
-        n: _lines(update, setup, n) for n in range(fewest, min(fewest + 2, MOST_DECIMALS) + 1)
-    }
-    fitting = (n for n, lines in trials.items() if all(a.rounds_to(b) for a, b in lines))
-    decimals = next(fitting, fewest)
+    options = range(fewest, min(fewest + 2, MOST_DECIMALS) + 1)
+    trials = {n: _lines(update, setup, n) for n in options}
+    decimals = max(options, key=lambda n: sum(a.rounds_to(b) for a, b in trials[n]))
     target, delta, new = (work.equated(result) for work, result in trials[decimals])
 
     ended = len(update.terms) == 1
@@ -116,7 +114,7 @@ def _lines(update: Update, setup: Setup, decimals: int) -> list[tuple[_Sum, _Sum
         return _Sum((Span(text, part),), printed(text))
 
     def factor(value: float, part: str = "") -> _Sum:
-        return number(value, part, max(decimals, 4))
+        return number(value, part, max(decimals + 1, 4))
 
     reward, *values = (term for term in update.terms if term.role != PASSED_OVER)
     work = number(reward.amount, REWARD)

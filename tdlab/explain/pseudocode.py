@@ -29,7 +29,7 @@ class Line:
 
 def pseudocode_of(setup: Setup, record: StepRecord | None = None) -> list[Line]:
     """Without a record, the box as it stands before the first step."""
-    words, lines, indent = _words(setup), [], 0
+    words, lines, indent = _words(setup), list[Line](), 0
     notes = _notes(setup, record) if record else {}
     for part, text in setup.method.pseudocode:
         current = part == "write" if record else not lines

@@ -23,6 +23,7 @@ HEADER = re.compile(r"tdlab[\s,;]+world[\s,;:v]*(\d{1,9})", re.IGNORECASE)
 SECTION = re.compile(r"(map|thin[ _-]walls|wind|amounts)\s*:?", re.IGNORECASE)
 SETTING = re.compile(r"([A-Za-z][\w -]{0,60}?)\s{0,60}[:=\t,;]+\s*(.*)")
 AMOUNT = re.compile(r"\(?\s*(\d{1,9})[\s,;]+(\d{1,9})[\s):=,;\"]+(.+)")
+PROSE = re.compile(r"#+ (?=[A-Z]{2})(?=.*[AEIOU])", re.IGNORECASE)  # a comment, and no row of a map
 PAYS = {f"{tile.name.lower()}_pays": tile for tile in PAYING}
 MOST_LINES = 2 * catalogue.LONGEST_SIDE**2
 
@@ -92,8 +93,8 @@ class _Reader:
         section: Lines | None = None
         for self.line, line in content:
             bare = line.strip(PADDING)
-            if line.startswith("//") or re.match(r"#+ ?[A-Za-z]*[ae][A-Za-z]", bare):
-                continue  # a comment: no row of a map has these letters
+            if line.startswith("//") or (line[0] == "#" and (section is None or PROSE.match(line))):
+                continue
             if match := SECTION.fullmatch(bare):
                 section = sections[self.once(match[1])] = []
             elif section is not None and not re.match(r"[A-Za-z][\w -]{1,60}[:=]", bare):

@@ -16,7 +16,7 @@ from tdlab.ui.display import cannot_open
 from tdlab.ui.model.document import Document
 from tdlab.ui.window import Window
 
-SWITCH_INTERVAL = 0.0005  # seconds; at Python's 5 ms, the window waits that long at every turn
+SWITCH_INTERVAL = 0.00005  # seconds; at Python's 5 ms, the window waits that long at every turn
 
 
 def start_qt() -> QApplication:

@@ -63,7 +63,10 @@ def _sample(values: np.ndarray) -> np.ndarray:
 
 def _extremes(values: np.ndarray) -> tuple[float, float]:
     """Of all values, since a sample could miss a lone peak."""
-    low, high = np.fmin.reduce(values, None, initial=np.inf), np.fmax.reduce(values, None)
+    low, high = (
+        np.fmin.reduce(values, None, initial=np.inf),
+        np.fmax.reduce(values, None, initial=-np.inf),
+    )
     if not (np.isfinite(low) and np.isfinite(high)):
         finite = values[np.isfinite(values)]
         low, high = (finite.min(), finite.max()) if finite.size else (0.0, 0.0)

@@ -59,7 +59,8 @@ class Form(QDialog):
     def __init__(
         self, parent: QWidget, title: str, note: str, asked: list[tuple[Parameter, Any]]
     ) -> None:
-        super().__init__(parent, windowTitle=title)
+        super().__init__(parent)
+        self.setWindowTitle(title)
         self.controls = {parameter.name: Control(parameter) for parameter, _ in asked}
         for parameter, value in asked:
             self.controls[parameter.name].show_value(parameter, value)

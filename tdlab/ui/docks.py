@@ -52,7 +52,8 @@ class Card(Dock):
 
     def __init__(self, name: str, build: Callable[[], QWidget]) -> None:
         super().__init__(name, label=Title(name), autoOrientation=False)
-        self._build, self._content = build, None
+        self._build = build
+        self._content: QWidget | None = None
         self.hStyle = self.nStyle = self.dragStyle = ""
         self.updateStyle()
         self.topLayout.setContentsMargins(1, 1, 1, 4)

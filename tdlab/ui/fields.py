@@ -28,7 +28,8 @@ class Field(QLineEdit):
     def __init__(self, parameter: Parameter, blank: str = "", width: int = 66) -> None:
         """If `blank` says what an empty field means, an empty field gives None."""
         super().__init__(alignment=RIGHT, placeholderText=blank, maxLength=40)
-        self.parameter, self.value = parameter, None if blank else parameter.default
+        self.parameter = parameter
+        self.value: Any = None if blank else parameter.default
         self.setFixedWidth(width)
         self.setAccessibleName(parameter.title)
         self.setToolTip(describe(parameter))
@@ -73,7 +74,9 @@ class Field(QLineEdit):
 
 class Slider(QSlider):
     def __init__(self, name: str, steps: int) -> None:
-        super().__init__(Qt.Orientation.Horizontal, maximum=steps, pageStep=max(1, steps // 10))
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setMaximum(steps)
+        self.setPageStep(max(1, steps // 10))
         self.setAccessibleName(name)
 
     def wheelEvent(self, event: QWheelEvent) -> None:

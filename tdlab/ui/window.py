@@ -37,7 +37,7 @@ def _split(direction: str, *parts: tuple[tuple, int]) -> tuple:
 
 
 def _tabs(*names: str) -> tuple:
-    docks = [("dock", name, {}) for name in names]
+    docks: list[tuple] = [("dock", name, {}) for name in names]
     return docks[0] if len(docks) == 1 else ("tab", docks, {"index": 0})
 
 

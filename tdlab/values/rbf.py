@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdlab.core.arrays import aligned_zeros, frozen
+from tdlab.core.arrays import aligned_zeros, frozen, unsigned
 from tdlab.core.compilable import compilable
 
 SAMPLES = 41  # points an axis at which people see the values, from bound to bound
@@ -39,13 +39,13 @@ class Bumps(NamedTuple):
         end, ratio = nearest + 1, math.exp((offset - 0.5) * self.sharpness)
         height = peak * ratio
         while end < self.centres and height > floor:
-            heights[np.uint32(end)], total, ratio = height, total + height, ratio * self.narrowing
+            heights[unsigned(end)], total, ratio = height, total + height, ratio * self.narrowing
             height, end = height * ratio, end + 1
         first, ratio = nearest, math.exp((-offset - 0.5) * self.sharpness)
         height = peak * ratio
         while first > 0 and height > floor:
             first, total, ratio = first - 1, total + height, ratio * self.narrowing
-            heights[np.uint32(first)], height = height, height * ratio
+            heights[unsigned(first)], height = height, height * ratio
         if self.normalised:
             for i in range(len(heights)):
                 heights[i] /= total
@@ -73,7 +73,7 @@ class Rbf(NamedTuple):
     latest: np.ndarray  # the newest key
 
     def look(self, state: np.ndarray) -> int:
-        key = np.uint32(1 - self.latest[0])
+        key = unsigned(1 - self.latest[0])
         self.latest[0] = key
         for axis in (1, 0):
             low, high = self.box[axis, 0], self.box[axis, 1]

@@ -72,7 +72,7 @@ class TracedTable(NamedTuple):
 
     def nudge(self, key: int, action: int, amount: float, decay: float) -> float:
         ledger, cell = self.ledger[0], self.cells[key, action]
-        ledger["scale"] *= decay
+        ledger["scale"] *= decay if ledger["used"] else 1.0
         ledger["age"] += 1
         if ledger["scale"] < SMALLEST_SCALE or ledger["age"] > LONGEST_CREDIT:
             self.settle()

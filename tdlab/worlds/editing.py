@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from tdlab.worlds.generate import without_rim
 from tdlab.worlds.grid import LAYERS, Cell, Grid, blank_grid
@@ -31,7 +32,7 @@ class EdgePaint:
 Paint = TilePaint | WindPaint | EdgePaint
 
 
-def _with(grid: Grid, cells: Cells, **fills: object) -> Grid:
+def _with(grid: Grid, cells: Cells, **fills: ArrayLike) -> Grid:
     layers = {}
     for name, fill in fills.items():
         old = getattr(grid, name)

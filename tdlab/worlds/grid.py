@@ -54,6 +54,10 @@ class Grid:
         return float(np.fmax.reduce(np.abs(self.amounts), None, initial=abs(self.step_reward)))
 
     @property
+    def windy(self) -> np.ndarray:
+        return (self.wind[..., 0] | self.wind[..., 1]) != 0
+
+    @property
     def model(self) -> Model:
         return _model(self)
 

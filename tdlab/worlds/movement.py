@@ -32,7 +32,7 @@ def build_model(grid: Grid) -> finite.Model:
     arrival["fate"] = finite.ENDS * is_terminal(tiles) + finite.RESTARTS * (tiles == Tile.CLIFF)
 
     neighbours = _neighbours(grid)
-    windy = np.flatnonzero(grid.wind[..., 0] | grid.wind[..., 1])
+    windy = np.flatnonzero(grid.windy)
     wind = grid.wind.reshape(-1, 2)[windy]
     landings = np.empty((tiles.size, len(gusts) * len(names)), np.int32)
     for move, (gust, name) in enumerate((gust, name) for gust in gusts for name in names):
@@ -49,16 +49,16 @@ def build_model(grid: Grid) -> finite.Model:
 
 def _neighbours(grid: Grid) -> np.ndarray:
     """[down + 1, right + 1, state]: the state after trying to move one cell that way."""
-    here = np.arange(grid.tiles.size, dtype=np.int32).reshape(grid.shape)
+    here = np.arange(grid.tiles.size, dtype=np.int32)
     free = grid.tiles != Tile.WALL
-    table = np.tile(here, (3, 3, 1, 1))
+    table = np.tile(here.reshape(grid.shape), (3, 3, 1, 1))
     across = free[:, :-1] & free[:, 1:] & (grid.edges[:, :-1] & RIGHT_EDGE == 0)
     table[1, 2, :, :-1] += across
     table[1, 0, :, 1:] -= across
     along = (free[:-1] & free[1:] & (grid.edges[:-1] & LOWER_EDGE == 0)) * np.int32(grid.shape[1])
     table[2, 1, :-1] += along
     table[0, 1, 1:] -= along
-    table, here = table.reshape(3, 3, -1), here.ravel()
+    table = table.reshape(3, 3, -1)
     if grid.moves == 8 or grid.wind.any():
         for row, column in (0, 0), (0, 2), (2, 0), (2, 2):
             # A diagonal needs one open way round its corner. Against a flat wall it slides.

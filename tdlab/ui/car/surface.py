@@ -38,7 +38,8 @@ class Surface(QWidget):
     turned = Signal()
 
     def __init__(self, eye: Eye) -> None:
-        super().__init__(cursor=Qt.CursorShape.OpenHandCursor, toolTip="Drag to rotate")
+        super().__init__(toolTip="Drag to rotate")
+        self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.eye, self.values, self.title = eye, np.zeros((2, 2)), ""
         self._scale = Scale("viridis", 0, 1, "0", "1")
         self._grip = QPointF()

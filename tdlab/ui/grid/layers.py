@@ -58,7 +58,8 @@ def build_layer(name: str, frame: Frame, solution: Solution | None, by_action: b
         return numbers if len(acting) > 1e5 else numbers[acting]  # too few to matter, and slow
 
     if name == LEARNED:
-        return Layer(shown(values), value_scale(of_acting(shown(values))), symbol, ranking)
+        learned = shown(values)
+        return Layer(learned, value_scale(of_acting(learned)), symbol, ranking)
     if name in (EXACT, ERROR) and solution is not None:
         exact = shown(solution.q if learns_q else solution.v[:, None])
         if name == EXACT:

@@ -22,7 +22,7 @@ class Scene:
     frame: Frame
     layer: Layer
     facets: Facets
-    numbers: bool
+    numbers: np.ndarray | None  # [state, facet]; one a cell where there is no room for more
     arrows: bool
     trail: bool
 
@@ -70,17 +70,17 @@ class Picture:
         open_cells = can_stand(world.tiles.ravel()[self._raster.states])
         states, layer = self._raster.states[open_cells], scene.layer
         cells = np.column_stack(np.divmod(states, world.shape[1]))
-        numbered = scene.numbers and viewport.cell >= marks.room_for_numbers(scene.facets)
+        numbers = None if scene.numbers is None else scene.numbers[states]
+        written = scene.facets if numbers is None or numbers.shape[1] > 1 else Facets(())
         if layer.never_ends is not None:
             marks.draw_never_ending(painter, viewport, cells[layer.never_ends[states]])
-        centre_taken = numbered and "stay" in scene.facets.actions
-        arrows = scene.arrows and layer.ranking is not None and not centre_taken
+        arrows = scene.arrows and not (numbers is not None and "stay" in written.actions)
         if arrows and layer.ranking is not None:
-            lowered = cells + (0.14 * (numbered and not scene.facets.actions), 0)
+            lowered = cells + (0.17 * (numbers is not None and not written.actions), 0)
             marks.draw_arrows(painter, viewport, world, lowered, layer.ranking[states])
-        if numbered:
-            dark, numbers = is_dark(colours[open_cells]), layer.numbers[states]
-            marks.draw_numbers(painter, viewport, scene.facets, cells, numbers, dark, 0.2 * arrows)
+        if numbers is not None:
+            dark = is_dark(colours[open_cells])
+            marks.draw_numbers(painter, viewport, written, cells, numbers, dark, 0.2 * arrows)
 
     def _scenery_of(self, raster: Raster, world: Grid) -> QPixmap:
         if self._scenery is None or self._scenery[:2] != (raster, world):

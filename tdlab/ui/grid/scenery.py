@@ -88,7 +88,7 @@ def draw_tiles(painter: QPainter, viewport: Viewport, world: Grid) -> None:
         name = tile.name.title() if viewport.cell >= 30 else tile.name[0]
         painter.drawText(viewport.box(cell), CENTRE, f"{name}\n{pays}".strip())
     _draw_cliffs(painter, viewport, world, size)
-    for cell in _cells(viewport, world.wind.any(axis=2) & can_stand(world.tiles)):
+    for cell in _cells(viewport, world.windy & can_stand(world.tiles)):
         _draw_wind(painter, viewport.box(cell), world.wind[cell])
     for cell in _cells(viewport, np.isin(world.tiles, (Tile.START, Tile.REWARD))):
         start = world.tiles[cell] == Tile.START
@@ -156,10 +156,9 @@ def _draw_wind(painter: QPainter, box: QRectF, push: np.ndarray) -> None:
 def _draw_pins(painter: QPainter, viewport: Viewport, world: Grid) -> None:
     """Where cells are too small for words, dots keep what matters in sight."""
     radius = max(3.5, viewport.cell * 0.32)
-    windy = world.wind.any(axis=2) if viewport.cell >= SMALLEST_LINED else None
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(QColor(WIND))
-    for cell in _cells(viewport, windy) if windy is not None else ():
+    for cell in _cells(viewport, world.windy) if viewport.cell >= SMALLEST_LINED else ():
         painter.drawRect(
             QRectF(
                 viewport.corner(cell[0], cell[1] + 0.7), viewport.corner(cell[0] + 0.3, cell[1] + 1)

@@ -84,9 +84,12 @@ class GridView(QWidget):
         facets = Facets(world.action_names if divided else ())
         layer = layers.build_layer(name, frame, exact.solution, divided)
         arrows = self.arrows.isChecked() and learns_q
-        self.canvas.show_scene(
-            Scene(frame, layer, facets, self.numbers.isChecked(), arrows, self.trail.isChecked())
-        )
+        numbers, cell = None, self.canvas.viewport.cell
+        if self.numbers.isChecked() and cell >= marks.room_for_numbers(facets):
+            numbers = layer.numbers
+        elif self.numbers.isChecked() and cell >= marks.room_for_numbers(Facets(())):
+            numbers = layers.build_layer(name, frame, exact.solution, by_action=False).numbers
+        self.canvas.show_scene(Scene(frame, layer, facets, numbers, arrows, self.trail.isChecked()))
         self.colour_bar.show_scale(layer.scale, layer.caption)
         self._show_readout()
 
@@ -96,8 +99,8 @@ class GridView(QWidget):
             return
         if pointer is not None:
             text = readout.describe(scene, self.layers.value, self._session.exact.solution, pointer)
-        elif scene.numbers and self.canvas.viewport.cell < marks.room_for_numbers(scene.facets):
-            text = "Zoom in with the wheel to see the numbers."
+        elif self.numbers.isChecked() and scene.numbers is not scene.layer.numbers:
+            text = "Zoom in with the wheel to see every number."
         elif scene.layer.never_ends is not None and scene.layer.never_ends.any():
             text = "Hatched or grey: from here the episode never ends."
         elif self.palette_bar.tools.value != INSPECT:

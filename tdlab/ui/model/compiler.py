@@ -13,16 +13,19 @@ class Compiler:
         self._report = report
         self._helper = Helper()
         self._thread = ThreadPoolExecutor(1, "compiler")
-        self._claimed: list[Kernel] = []
+        self._claimed: set[Kernel] = set()
+        self._wanted: Kernel | None = None
         self._closed = False
 
     def request(self, kernel: Kernel, arguments: tuple) -> None:
-        if kernel.compiled is None and not kernel.claimed:
-            kernel.claimed = True
-            self._claimed.append(kernel)
+        if kernel is not self._wanted:
+            self._wanted, kernel.claimed = kernel, True
+            self._claimed.add(kernel)
             self._thread.submit(self._load, kernel, arguments)
 
     def _load(self, kernel: Kernel, arguments: tuple) -> None:
+        if kernel is not self._wanted or kernel.compiled is not None:
+            return  # the user has moved on
         # numba makes so many objects that each full collection would cost several frames.
         gc.disable()
         try:

@@ -221,7 +221,7 @@ class Session(QObject):
         suggested, setup = dict(document.world.suggested), self._desk.newest
         if document is self.document:
             mine = {name: value for name, value in setup.given.items() if name in setup.settings}
-            shared = {name: mine[name] for name in ("gamma", "max_steps") if name in mine}
+            shared = {name: value for name, value in mine.items() if name in ("gamma", "max_steps")}
             for scope, chosen in ("", shared), (setup.algorithm, mine):
                 suggested[scope] = {**suggested.get(scope, {}), **chosen}
         return suggested

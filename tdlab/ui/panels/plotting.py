@@ -39,7 +39,8 @@ def usual_range(values: np.ndarray) -> tuple[float, float]:
     bottom, top = np.quantile(values[len(values) // 4 :], (0.1, 0.9))
     if len(values) < 8 or bottom == top:
         return low, high
-    return max(low, bottom - (top - bottom)), min(high, top + (top - bottom))
+    slack = 1.5 * (top - bottom)
+    return max(low, bottom - slack), min(high, top + slack)
 
 
 @dataclass(frozen=True)

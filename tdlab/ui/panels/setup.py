@@ -4,7 +4,7 @@ import random
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+from PySide6.QtWidgets import QWidget
 
 from tdlab.core import catalogue
 from tdlab.core.parameter import Choice
@@ -12,7 +12,7 @@ from tdlab.core.registry import ALGORITHMS, WORLDS
 from tdlab.ui.fields import Control
 from tdlab.ui.model.document import Document, built_in_document
 from tdlab.ui.model.session import Session
-from tdlab.ui.widgets import Disclosure, Picker, button, column, fill, label, yielding
+from tdlab.ui.widgets import Disclosure, Picker, button, column, fill, label, scrolling, yielding
 from tdlab.worlds.grid import Grid
 
 WORLD_PARAMETERS = {**catalogue.WORLD_OPTIONS, **catalogue.GRID_RULES}
@@ -51,8 +51,7 @@ class SetupPanel(QWidget):
             margins=(11, 10, 11, 4),
             spacing=10,
         )
-        self.scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
-        self.scroller.setWidget(content)
+        self.scroller = scrolling(content)
         fill(self, column((self.scroller, 1), self.help, spacing=0))
         self.setMinimumWidth(226)
         session.setup_changed.connect(self._show_setup)

@@ -70,7 +70,8 @@ class _Painter(QStyledItemDelegate):
 
 class Sheet(QTableView):
     def __init__(self, name: str) -> None:
-        super().__init__(showGrid=False, tabKeyNavigation=False)
+        super().__init__(showGrid=False)
+        self.setTabKeyNavigation(False)
         self.content = _Model()
         self.setModel(self.content)
         self.setItemDelegate(_Painter(self.content))

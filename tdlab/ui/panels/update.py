@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+from PySide6.QtWidgets import QWidget
 
 from tdlab.explain.formula import Row, Span, symbols_of
 from tdlab.explain.pseudocode import Line, pseudocode_of
@@ -11,7 +11,18 @@ from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.session import Session
 from tdlab.ui.panel import Panel
 from tdlab.ui.panels.diagram import DiagramView
-from tdlab.ui.widgets import LEFT, RIGHT, button, column, fill, label, row, yielding
+from tdlab.ui.widgets import (
+    LEFT,
+    RIGHT,
+    button,
+    column,
+    fill,
+    label,
+    row,
+    rule,
+    scrolling,
+    yielding,
+)
 
 MARGIN = 14
 ROOMY = 720  # pixels of height from which the type is set larger
@@ -105,10 +116,8 @@ class UpdatePanel(Panel):
         self.latest = button("Latest", "Show the latest step again", lambda: session.pick(None))
         self.pseudocode, self.formula, self.diagram = PseudocodeView(), FormulaView(), DiagramView()
         heading = row((yielding(self.headline), 1), self.latest, margins=(MARGIN, 4, 8, 0))
-        parts = heading, self.pseudocode, _rule(), self.formula, _rule(), (self.diagram, 1)
-        scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
-        scroller.setWidget(column(*parts, spacing=0))
-        fill(self, scroller)
+        parts = heading, self.pseudocode, rule(), self.formula, rule(), (self.diagram, 1)
+        fill(self, scrolling(column(*parts, spacing=0)))
         self.setMinimumWidth(340)
         self._laid_out_for: tuple = ()
 
@@ -128,7 +137,3 @@ class UpdatePanel(Panel):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.refresh()
-
-
-def _rule() -> QWidget:
-    return QFrame(objectName="rule", minimumHeight=1, maximumHeight=1)

@@ -79,8 +79,9 @@ class ValueTable(Panel):
         return Entry(text, *mark, bold=True) if mark else Entry(text)
 
     def _copy_selection(self) -> None:
-        ranges = self.sheet.selectionModel().selection()
-        self.copy(sorted({r for part in ranges for r in range(part.top(), part.bottom() + 1)}))
+        selection = self.sheet.selectionModel().selection()
+        parts = map(selection.at, range(selection.count()))
+        self.copy(sorted({r for part in parts for r in range(part.top(), part.bottom() + 1)}))
 
     def copy(self, places: Iterable[int] = ()) -> None:
         """Every digit, with the decimal mark that this computer's spreadsheets expect."""

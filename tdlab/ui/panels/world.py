@@ -12,7 +12,7 @@ from tdlab.ui.widgets import column, fill, label, row
 from tdlab.worlds.grid import Grid
 from tdlab.worlds.mountain_car import MountainCar
 
-VIEWS = {Grid: GridView, MountainCar: CarView}
+VIEWS: dict[type, type[GridView | CarView]] = {Grid: GridView, MountainCar: CarView}
 
 
 class WorldPanel(Panel):

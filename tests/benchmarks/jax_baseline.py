@@ -1,0 +1,149 @@
+"""The fastest JAX found for each workload: jit and scan, float32, and vmap where it helps.
+
+python jax_baseline.py WORKLOAD     prints steps per CPU-second, compilation left out
+"""
+
+import os
+import sys
+import time
+
+# Lets XLA compile a whole scan into one kernel.
+os.environ["XLA_FLAGS"] = (
+    "--xla_backend_extra_options=xla_cpu_small_while_loop_byte_threshold=100000000"
+)
+import jax
+import jax.numpy as jnp
+from jax import lax
+
+REAL, WHOLE = jnp.float32, jnp.int32
+UNCHECKED = {"mode": "promise_in_bounds"}
+
+
+def noise(key, count):
+    return jax.random.bits(key, (count,), jnp.uint32)  # in bulk, outside the loop
+
+
+def pick(q, bits):
+    """ε-greedy with random ties. The high bits decide on exploring, the low ones on the action."""
+    columns = [q[i] for i in range(q.shape[0])]
+    best = columns[0]
+    for column in columns[1:]:
+        best = jnp.maximum(best, column)
+    explore, counts, total = (bits >> 16) < 6554, [], WHOLE(0)
+    for column in columns:
+        total = total + (explore | (column == best)).astype(WHOLE)
+        counts.append(total)
+    rank = ((bits & 0xFFFF).astype(WHOLE) * total) >> 16
+    return sum((count <= rank).astype(WHOLE) for count in counts[:-1])
+
+
+def move(state, action, height, width):
+    y, x = lax.div(state, WHOLE(width)), lax.rem(state, WHOLE(width))
+    y = jnp.clip(y + (action == 2).astype(WHOLE) - (action == 0).astype(WHOLE), 0, height - 1)
+    x = jnp.clip(x + (action == 1).astype(WHOLE) - (action == 3).astype(WHOLE), 0, width - 1)
+    return y * width + x
+
+
+def cliff(key, steps):
+    def step(carried, bits):
+        q, state, action, episodes = carried  # carrying the action lets XLA update in place
+        to = move(state, action, 4, 12)
+        fell, done = (to > 36) & (to < 47), to == 47
+        reward, after = jnp.where(fell, REAL(-100), REAL(-1)), jnp.where(fell | done, WHOLE(36), to)
+        target = reward + jnp.where(done, 0, q.at[after].get(**UNCHECKED).max())
+        change = 0.5 * (target - q.at[state, action].get(**UNCHECKED))
+        q = q.at[state, action].add(change, **UNCHECKED)
+        return (q, after, pick(q.at[after].get(**UNCHECKED), bits), episodes + done), None
+
+    bits = noise(key, steps + 1)
+    start = jnp.zeros((48, 4), REAL), WHOLE(36), pick(jnp.zeros(4, REAL), bits[0]), WHOLE(0)
+    return lax.scan(step, start, bits[1:])[0][-1]
+
+
+def field(key, steps, kept=120):
+    """Traces are a ring of the latest visits, which drops those below 1e-6."""
+
+    def look(q, state, action):
+        pair, to = 4 * state + action, move(state, action, 30, 30)
+        after = jnp.where(to == 899, WHOLE(0), to)
+        row = lax.dynamic_slice(q, (4 * after,), (4,))
+        return pair, q.at[pair].get(**UNCHECKED), after, row, to == 899
+
+    def step(carried, inputs):
+        (q, traces, pairs, (pair, old, after, row, done), episodes), (bits, slot) = carried, inputs
+        action = pick(row, bits)
+        change = 0.1 * (-1 + jnp.where(done, 0, 0.99 * row.at[action].get(**UNCHECKED)) - old)
+        here = jnp.arange(kept, dtype=WHOLE) == slot
+        traces = jnp.where(here, 1, jnp.where(pairs == pair, 0, traces))
+        pairs = jnp.where(here, pair, pairs)
+        q = q.at[pairs].add(change * traces, **UNCHECKED)
+        traces = traces * jnp.where(done, REAL(0), REAL(0.891))
+        return (q, traces, pairs, look(q, after, action), episodes + done), None
+
+    bits, q = noise(key, steps + 1), jnp.zeros(3600, REAL)
+    first = look(q, WHOLE(0), pick(q[:4], bits[0]))
+    start = q, jnp.zeros(kept, REAL), jnp.zeros(kept, WHOLE), first, WHOLE(0)
+    return lax.scan(step, start, (bits[1:], jnp.arange(steps, dtype=WHOLE) % kept))[0][-1]
+
+
+def car(key, steps, traced=False):
+    centres = jnp.arange(20, dtype=REAL)
+
+    def features(x, v):
+        along_x, along_v = (x + 1.2) * (19 / 1.8) - centres, (v + 0.07) * (19 / 0.14) - centres
+        return jnp.outer(jnp.exp(-0.5 * along_x**2), jnp.exp(-0.5 * along_v**2)).ravel()
+
+    def step(carried, inputs):
+        (weights, traces, (x, v), here, action, episodes), (bits, restart) = carried, inputs
+        v = jnp.clip(v + (action - 1).astype(REAL) * 0.001 - 0.0025 * jnp.cos(3 * x), -0.07, 0.07)
+        x = jnp.maximum(x + v, -1.2)
+        done = x >= 0.5
+        state = jnp.where(done, restart, x), jnp.where(done | (x <= -1.2), 0, v)
+        there = features(*state)
+        q = weights @ there
+        chosen = pick(q, bits)
+        target = -1 + jnp.where(done, 0, q.at[chosen].get(**UNCHECKED))
+        change = (0.02 if traced else 0.1) * (target - weights.at[action].get(**UNCHECKED) @ here)
+        gradient = jnp.where((jnp.arange(3, dtype=WHOLE) == action)[:, None], here, 0)
+        if traced:
+            gradient = gradient + traces
+            traces = gradient * jnp.where(done, REAL(0), REAL(0.9))
+        return (weights + change * gradient, traces, state, there, chosen, episodes + done), None
+
+    first, second = jax.random.split(key)
+    restarts = jax.random.uniform(first, (steps + 1,), REAL, -0.6, -0.4)
+    bits, zeros, state = noise(second, steps + 1), jnp.zeros((3, 400), REAL), (restarts[0], REAL(0))
+    action = pick(jnp.zeros(3, REAL), bits[0])
+    start = zeros, zeros if traced else None, state, features(*state), action, WHOLE(0)
+    return lax.scan(step, start, (bits[1:], restarts[1:]))[0][-1]
+
+
+# (agent, steps an agent, agents a call)
+WORKLOADS = {
+    "W1": (cliff, 10_000, 100),
+    "W2": (field, 5_000, 100),
+    "W3": (car, 50_000, 1),
+    "W3L": (lambda key, steps: car(key, steps, traced=True), 50_000, 1),
+}
+
+
+def rate(workload):
+    agent, steps, agents = WORKLOADS[workload]
+
+    def learn(seed):
+        key = jax.random.key(seed)
+        if agents == 1:
+            return agent(key, steps)
+        return jax.vmap(lambda each: agent(each, steps))(jax.random.split(key, agents))
+
+    compiled = jax.jit(learn).lower(0).compile()
+    jax.device_get(compiled(0))
+    calls, start = 0, time.process_time()
+    while (spent := time.process_time() - start) < 0.5:
+        calls += 1
+        jax.device_get(compiled(calls))
+    return calls * steps * agents / spent
+
+
+if __name__ == "__main__":
+    print(rate(sys.argv[1]))

@@ -1,0 +1,9 @@
+import os
+
+from hypothesis import settings
+
+# The same with and without a display, and no windows in the way of whoever runs the tests.
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")

@@ -1,0 +1,133 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import tdlab
+from tdlab.engine import checkpoints, timeline
+from tdlab.engine.machine import CUT_OFF
+from tdlab.engine.setup import Setup
+from tdlab.worlds import editing
+from tdlab.worlds.editing import TilePaint
+from tdlab.worlds.tiles import Tile
+from tests.support.runs import bits, compiled_run
+from tests.support.worlds import grid
+
+
+def changed(setup, kind, number):
+    world = setup.world
+    if kind == "alpha":
+        return setup.with_settings({"alpha": number % 10 / 50})
+    if kind == "wall":
+        cell = np.array([number % world.shape[0]]), np.array([1 + number % (world.shape[1] - 1)])
+        return setup.with_world(editing.painted(world, cell, TilePaint(Tile.WALL)))
+    if kind == "size":
+        return setup.with_world(editing.resized(world, (4 + number % 2, 3 + number % 3)))
+    return setup.with_world(world.with_changes(stay=not world.stay))
+
+
+@given(
+    st.sampled_from(["q-learning", "sarsa-lambda"]),
+    st.lists(
+        st.tuples(
+            st.sampled_from(["go", "go", "seek", "seek", "look", "alpha", "wall", "size", "stay"]),
+            st.integers(0, 60),
+        ),
+        max_size=16,
+    ),
+    st.booleans(),
+)
+def test_any_wandering_ends_where_a_straight_run_does(algorithm, actions, dense):
+    run = tdlab.Run("frozen-lake", algorithm, step_reward=-1)
+    events = [(0, run.setup)]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(timeline, "CHECKPOINT_EVERY", 0 if dense else 1e9)
+        patch.setattr(timeline, "WORK_PER_COPY", 0)
+        patch.setattr(checkpoints, "MOST", 4)
+        for kind, number in actions:
+            if kind == "go":
+                run.advance(steps=number)
+            elif kind == "seek":
+                run.seek(number)
+            elif kind == "look" and run.step:
+                run.explain(1 + number % run.step)
+            elif kind != "look":
+                events = [event for event in events if event[0] <= run.step]
+                events.append((run.step, changed(run.setup, kind, number)))
+                run.timeline.change(events[-1][1])
+    straight = tdlab.Run.of(events[0][1])
+    for step, setup in (event for event in events if event[0] <= run.step):
+        straight.advance(steps=step - straight.step)
+        straight.timeline.change(setup)
+    straight.advance(steps=run.step - straight.step)
+    assert run.setup is straight.setup
+    assert bits(run) == bits(straight)
+
+
+@pytest.mark.parametrize(("world", "far"), [("cliff", 3_000_000), ("mountain-car", 100_000)])
+def test_back_and_forth_in_a_long_run(world, far):
+    run, moments = compiled_run(world, "sarsa-lambda"), {}
+    for step in 1, 1234, far - 1, far:
+        run.advance(steps=step - run.step)
+        moments[step] = bits(run), str(run.explain())
+    for step in far - 1, 1234, far, 1:
+        run.seek(step=step)
+        assert (bits(run), str(run.explain())) == moments[step]
+
+
+def test_a_wall_on_the_agent_cuts_the_episode_and_keeps_the_values():
+    run = tdlab.Run.of(Setup(grid("S........G"), "sarsa-lambda"))
+    while not run.step or run.explain().record.after[0] != 3:
+        run.advance(steps=1)
+    before, world = run.values, run.setup.world
+    run.timeline.change(run.setup.with_world(grid("S..#.....G")))
+    assert np.array_equal(np.delete(run.values, 3, 0), np.delete(before, 3, 0))
+    assert run.timeline.learner.curve().means[:, CUT_OFF].tolist() == [1]
+    run.advance(steps=1)
+    assert run.explain().record.state == (0,)
+    assert np.count_nonzero(run.timeline.learner.traces()) == 1
+    run.seek(run.step - 2)
+    assert run.setup.world is world
+    assert run.episodes == 0
+
+
+def test_values_follow_their_cell_and_action_through_a_reshape():
+    run = tdlab.Run("cliff", "sarsa-lambda", stay=True, initial=-2)
+    run.advance(steps=500)
+    before = run.values.reshape(4, 12, 5)
+    world = editing.resized(run.setup.world, (5, 7)).with_changes(moves=8)
+    run.timeline.change(replace(run.setup, world=world))
+    after = run.values.reshape(5, 7, 9)
+    assert np.array_equal(after[:4, :, [0, 1, 2, 3, 8]], before[:, :7], equal_nan=True)
+    assert (after[4] == -2).all()
+    assert (after[:3, :, 4:8] == -2).all()
+
+
+def test_curves_are_binned_only_beyond_10000_episodes():
+    run = compiled_run("cliff", "q-learning")
+    run.advance(episodes=10_000)
+    each = run.returns
+    run.advance(episodes=3)
+    assert (len(each), len(run.returns)) == (10_000, 5002)
+    assert run.returns[:5000].tolist() == each.reshape(-1, 2).mean(axis=1).tolist()
+
+
+@pytest.mark.parametrize("algorithm", ["sarsa", "q-learning"])  # explosively, and slowly
+def test_divergence_stops_the_run_and_its_past_stays_open(algorithm):
+    run = tdlab.Run("mountain-car", algorithm, alpha=1, normalise=False, width=2)
+    with pytest.raises(tdlab.Diverged, match="α = 1 is too large"):
+        run.advance(steps=500_000)
+    assert np.isfinite(run.values).all()
+    run.seek(step=0)
+    run.advance(steps=2)
+    assert run.step == 2
+
+
+def test_episodes_that_cannot_end_are_refused():
+    run = tdlab.Run.of(Setup(grid("S#G"), "sarsa"))
+    with pytest.raises(tdlab.InputError, match="no goal that can be reached"):
+        run.advance(episodes=1)
+    with pytest.raises(tdlab.InputError, match="no start"):
+        tdlab.Run.of(Setup(grid("..G"), "sarsa")).advance(steps=1)

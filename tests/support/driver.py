@@ -1,0 +1,134 @@
+"""Uses the real window by mouse and keys."""
+
+import numpy as np
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QImage
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QPushButton
+
+from tdlab.ui.model.document import named_document
+from tdlab.ui.window import Window
+
+LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
+CONTROL, PLAIN = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.NoModifier
+
+
+class Driver:
+    def __init__(self, qtbot, source, home):
+        self.qtbot, self.window = qtbot, Window(named_document(str(source)), home)
+        self.session, self.faults = self.window.session, []
+        self.session.failed.connect(self.faults.append)
+        self.window.resize(1440, 900)
+        self.window.show()
+        self.window.activateWindow()
+        self.wait(self.window.isActiveWindow)
+        self.settle()
+
+    def wait(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=90_000)
+
+    def settle(self):
+        self.wait(lambda: self.session.settled)
+        QApplication.processEvents()
+        return self.session.frame
+
+    def solved(self):
+        self.settle()
+        self.wait(lambda: self.session.exact.settled)
+        return self.session.exact
+
+    def panel(self, name):
+        card = self.window.cards[name]
+        if not card.isVisible():
+            QTest.mouseClick(card.label, LEFT)
+        return card.content
+
+    @property
+    def view(self):
+        return self.window.world.view
+
+    @property
+    def frame(self):
+        return self.session.frame
+
+    def keys(self, text, modifier=PLAIN):
+        if QApplication.activeWindow() is None:  # after a dialog; a desktop would do this
+            self.window.activateWindow()
+            self.wait(self.window.isActiveWindow)
+        for key in text:
+            QTest.keyClick(QApplication.focusWidget() or self.window, key, modifier)
+        return self.settle()
+
+    def click(self, widget):
+        assert widget.isVisible()
+        QTest.mouseClick(widget, LEFT)
+        return self.settle()
+
+    def type_in(self, field, text):
+        field.setFocus()
+        field.selectAll()
+        return self.keys([*text, Qt.Key.Key_Return])
+
+    def choose(self, name, value):
+        setup = self.panel("Set-up")
+        (getattr(setup, name, None) or setup.controls[name].editor).pick(value)
+        return self.settle()
+
+    def play(self, steps):
+        goal = self.frame.step + steps
+        self.window.toolbar.speed.setValue(12)
+        self.keys(" ")
+        self.wait(lambda: self.frame.step >= goal)
+        return self.keys(" ")
+
+    def spot(self, row, column):
+        return self.view.canvas.viewport.corner(row, column).toPoint()
+
+    def take(self, tool, paint):
+        self.click(self.view.palette_bar.tools.buttons[tool])
+        self.click(self.view.palette_bar.paints.buttons[paint])
+
+    def drag(self, *cells, button=LEFT):
+        canvas, spots = self.view.canvas, [self.spot(r + 0.5, c + 0.5) for r, c in cells]
+        QTest.mousePress(canvas, button, pos=spots[0])
+        for spot in spots[1:]:
+            QTest.mouseMove(canvas, spot)
+        QTest.mouseRelease(canvas, button, pos=spots[-1])
+        return self.settle()
+
+    def answer(self, *replies):
+        """For the next dialogs: a button's text, or a function of the dialog."""
+
+        def reply():
+            dialog = QApplication.activeModalWidget()
+            if dialog is None:
+                QTimer.singleShot(10, reply)
+                return
+            if replies[1:]:
+                QTimer.singleShot(30, lambda: self.answer(*replies[1:]))
+            if callable(replies[0]):
+                replies[0](dialog)
+            else:
+                [key] = [b for b in dialog.findChildren(QPushButton) if b.text() == replies[0]]
+                key.click()
+
+        QTimer.singleShot(0, reply)
+
+
+def saving_to(path):
+    def reply(dialog):
+        dialog.focusWidget().setText(str(path))
+        dialog.accept()
+
+    return reply
+
+
+def pixels(widget):
+    """[y, x, (red, green, blue)]"""
+    image = widget.grab().toImage().convertToFormat(QImage.Format.Format_RGBX8888)
+    return np.array(image.constBits()).reshape(image.height(), -1, 4)[..., :3].astype(int)
+
+
+def count_colour(widget, colour):
+    wanted = [int(colour[i : i + 2], 16) for i in (1, 3, 5)]
+    return np.count_nonzero(np.abs(pixels(widget) - wanted).max(axis=2) < 12)

@@ -1,0 +1,21 @@
+import tdlab
+from tdlab.core.arrays import changing_arrays
+from tdlab.experiments.repeat import Repetition
+from tdlab.files.library import make_setup
+
+
+def bits(run):
+    """All of a run's state."""
+    return [array.tobytes() for array in changing_arrays(run.timeline.learner.arguments())]
+
+
+def compiled_run(*arguments, **parameters):
+    run = tdlab.Run(*arguments, **parameters)
+    learner = run.timeline.learner
+    learner.kernel.load(learner.arguments())
+    return run
+
+
+def repeat(world, algorithm, runs, steps=None, episodes=None, seed=0, **parameters):
+    limit = {"steps": steps} if steps else {"episodes": episodes}
+    return Repetition(make_setup(world, algorithm, parameters, seed), runs, **limit).run()

@@ -1,0 +1,180 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, QPointF
+from PySide6.QtWidgets import QMessageBox
+
+from tdlab.files.library import built_in, read_world
+from tdlab.worlds.tiles import Tile
+from tests.support.driver import CONTROL, RIGHT, saving_to
+
+
+def world(app):
+    return app.frame.setup.world
+
+
+def fill_form(**texts):
+    def reply(form):
+        for name, text in texts.items():
+            form.controls[name].editor.selectAll()
+            form.controls[name].editor.insert(text)
+            form.controls[name].editor.editingFinished.emit()
+        form.accept()
+
+    return reply
+
+
+def test_paint_play_step_back_save_and_reopen(start, tmp_path):
+    app, path = start(), tmp_path / "ma falaise é.world"
+    app.take("Line", "Wall")
+    app.drag((0, 5), (1, 5))
+    app.take("Brush", "Reward")
+    app.type_in(app.view.palette_bar.amount, "-2,5")
+    app.drag((0, 8))
+    app.take("Box", "Wind")
+    app.view.palette_bar.direction.pick("left")
+    app.type_in(app.view.palette_bar.strength, "2")
+    app.drag((0, 1), (1, 2))
+    app.take("Brush", "Thin wall")
+    app.drag((1, 9.4))
+    app.type_in(app.panel("Set-up").controls["gamma"].editor, "0.9")
+    drawn = world(app)
+    assert np.argwhere(drawn.tiles == Tile.WALL).tolist() == [[0, 5], [1, 5]]
+    assert (drawn.amounts[0, 8], drawn.edges[1, 9]) == (-2.5, 1)
+    assert drawn.wind[:2, 1:3].tolist() == [[[0, -2]] * 2] * 2
+    assert not built_in("cliff").has(Tile.WALL)
+    assert app.window.windowTitle() == "Cliff walking (copy) • — tdlab"
+
+    app.play(100)
+    learned = app.keys(".,")
+    app.answer(saving_to(path.with_suffix("")))
+    app.keys("s", CONTROL)
+    assert app.window.windowTitle() == "ma falaise é — tdlab"
+    assert app.window.close()
+
+    again = start()
+    again.window.filing.open(*again.window.filing.recent())
+    assert again.settle().setup.world.plays_like(drawn)
+    again.session.move(learned.step)
+    assert np.array_equal(again.settle().values, learned.values, equal_nan=True)
+
+
+def test_a_wall_on_the_agent_in_mid_run_and_back_across_it(app):
+    while world(app).cell((frame := app.keys(".")).explanation.record.after[0]) != (2, 1):
+        pass
+    app.take("Brush", "Wall")
+    walled = app.drag((2, 1))
+    assert np.array_equal(walled.values[:25], frame.values[:25])
+    assert walled.step == frame.step
+    after = app.keys(".")
+    assert after.explanation.record.state == (36,)
+    assert not app.keys(",,").setup.world.has(Tile.WALL)
+    assert np.array_equal(app.keys("..").values, after.values, equal_nan=True)
+    assert world(app).has(Tile.WALL)
+
+
+def test_painting_does_not_pause(app):
+    app.take("Fill", "Hole")
+    app.keys(" ")
+    step = app.drag((3, 4)).step
+    app.wait(lambda: app.frame.step > step + 5)
+    assert np.count_nonzero(world(app).tiles == Tile.HOLE) == 10
+
+
+def test_undo_covers_edits_and_changes_of_world_and_method(app):
+    learned = app.play(50)
+    app.drag((3, 2), (3, 4), button=RIGHT)
+    edited = world(app)
+    assert np.count_nonzero(edited.tiles == Tile.CLIFF) == 7
+    app.choose("algorithm", "td")
+    app.choose("world", "mountain-car")
+    frame = app.keys("zz", CONTROL)
+    assert (frame.setup.algorithm, frame.step, world(app)) == ("q-learning", learned.step, edited)
+    assert np.array_equal(app.keys("z", CONTROL).values, learned.values, equal_nan=True)
+    assert app.window.windowTitle() == "Cliff walking — tdlab"
+    assert app.keys("yyy", CONTROL).setup.world.title == "Mountain car"
+
+
+def test_a_change_in_the_past_loses_no_edit_for_good(app):
+    app.keys("...")
+    edited = app.drag((3, 2), button=RIGHT).setup.world
+    app.keys(",")
+    app.type_in(app.panel("Set-up").controls["alpha"].editor, "0.2")
+    assert app.keys("..").setup.world is not edited
+    assert app.keys("z", CONTROL).setup.world is edited
+
+
+def test_no_start_and_no_way_are_said_in_place(app):
+    notice = app.window.world.notice
+    app.keys("..")
+    app.drag((3, 0), button=RIGHT)
+    app.solved()
+    assert "no start" in notice.text()
+    assert app.keys(". ").step == 2
+    app.take("Brush", "Start")
+    app.drag((0, 0))
+    app.take("Line", "Wall")
+    app.drag((0, 3), (3, 3))
+    app.solved()
+    assert "no goal that can be reached" in notice.text()
+    assert app.keys(".").step == 3
+    app.drag((1, 3), button=RIGHT)
+    app.solved()
+    assert not notice.isVisible()
+
+
+def test_new_resize_and_maze(app):
+    app.answer(fill_form(size="3x5"))
+    assert app.keys("n", CONTROL).setup.world.shape == (3, 5)
+    app.answer(fill_form(size="6 x 7"))
+    app.window.commands["resize"].trigger()
+    assert app.settle().setup.world.tiles[2, 4] == Tile.GOAL
+    app.answer(fill_form(size="9", seed="4"))
+    app.keys("g", CONTROL)
+    assert (world(app).shape, world(app).title) == ((9, 9), "Maze 4")
+    assert app.solved().survey.shortest_path >= 16
+
+
+def test_a_click_paints_the_cell_under_it_after_zoom_and_pan(start):
+    app = start("open")
+    canvas = app.view.canvas
+    canvas.zoom(3, QPointF(app.spot(20, 20)))
+    before = app.spot(20, 20)
+    app.drag((20, 20), (19, 19))
+    assert (app.spot(21, 21) - before).manhattanLength() <= 3
+    app.take("Brush", "Hole")
+    app.drag((21, 19))
+    assert np.argwhere(world(app).tiles == Tile.HOLE).tolist() == [[21, 19]]
+    assert canvas.rect().contains(app.spot(21, 19) + QPoint(1, 1))
+
+
+def test_closing_asks_also_about_a_world_that_is_not_on_show(app, tmp_path):
+    edited = app.drag((3, 2), button=RIGHT).setup.world
+    app.choose("world", "maze")
+    app.answer("Cancel")
+    assert not app.window.close()
+    app.answer("Save", saving_to(tmp_path / "kept.world"))
+    assert app.window.close()
+    assert read_world(tmp_path / "kept.world").plays_like(edited)
+
+
+@pytest.mark.parametrize(("reply", "offered_again"), [("Recover", 1), ("Later", 1), ("Discard", 0)])
+def test_edits_are_offered_back_after_a_crash(start, reply, offered_again):
+    crashed = start()
+    edited = crashed.drag((3, 2), button=RIGHT).setup.world
+    app = start()
+    assert app.window.filing.recovery.orphans() == []  # that window is still alive
+    crashed.window.shut_down(unsaved_work=True)
+    app.answer(reply)
+    app.window.filing.offer_recovery()
+    assert app.settle().setup.world.plays_like(edited) == (reply == "Recover")
+    app.window.shut_down(unsaved_work=True)
+    assert len(start().window.filing.recovery.orphans()) == offered_again
+
+
+def test_a_bad_file_changes_nothing_and_its_text_stays_text(app, tmp_path):
+    (path := tmp_path / "bad.world").write_text("tdlab world 1\n<b>bold</b>")
+    app.window.filing.open(path)
+    [box] = app.window.findChildren(QMessageBox)
+    assert "line 2" in box.text()
+    assert box.textFormat().name == "PlainText"
+    assert app.settle().setup.world is built_in("cliff")

@@ -1,0 +1,127 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QLocale, Qt
+
+import tdlab
+from tdlab.core.tape import ENDED
+from tests.support.driver import CONTROL
+
+
+def same(one, other):
+    return np.array_equal(one, other, equal_nan=True)
+
+
+@pytest.mark.parametrize("world", ["cliff", "mountain-car"])
+def test_the_window_learns_what_the_api_learns(start, world):
+    app = start(world)
+    assert "tdlab" in app.window.windowTitle()
+    app.keys("...")
+    app.play(300)
+    app.window.toolbar.speed.setValue(99)
+    app.keys(" ")
+    app.wait(lambda: app.session.compiled and app.frame.step > 50_000)
+    app.keys(" ,.,")
+    run = tdlab.Run(world, "q-learning")
+    run.advance(steps=app.frame.step)
+    assert same(app.frame.values, run.values)
+    assert str(app.frame.explanation) == str(run.explain())
+
+
+def test_back_restores_and_the_future_repeats(app):
+    earlier = app.play(200)
+    later = app.keys("." * 5)
+    assert later.step == earlier.step + 5
+    assert same(app.keys("," * 5).values, earlier.values)
+    assert same(app.keys("." * 5).values, later.values)
+
+
+def test_to_the_end_of_the_episode(app):
+    for episode in 1, 2:
+        app.click(app.window.toolbar.buttons["end"])
+        app.wait(lambda: not app.session.playing)
+        assert (app.frame.episode, app.frame.explanation.record.ending) == (episode, ENDED)
+
+
+def test_reset_keeps_parameters_and_seed_and_new_seed_does_not(app):
+    setup = app.panel("Set-up")
+    app.type_in(setup.controls["alpha"].editor, "0.25")
+    first = app.keys("." * 30)
+    assert app.keys("r", CONTROL).step == 0
+    assert same(app.keys("." * 30).values, first.values)
+    assert app.click(setup.new_seed).step == 0
+    assert app.frame.setup.settings["alpha"] == 0.25
+    assert setup.controls["seed"].editor.text() == str(app.frame.setup.seed) != "0"
+
+
+def test_keys_work_after_any_control(app):
+    setup, toolbar = app.panel("Set-up"), app.window.toolbar
+    controls = toolbar.buttons["reset"], toolbar.speed, setup.world, app.panel("Trace").sheet
+    for control in *controls, setup.controls["alpha"].slider, setup.more.heading:
+        control.setFocus()
+        before = app.frame.step
+        assert app.keys("..,").step == before + 1
+        app.keys(" ")
+        assert app.session.playing
+        app.keys(" ")
+        assert not app.session.playing
+
+
+@pytest.mark.parametrize("locale", ["de_DE", "sv_SE", "en_US"])
+def test_in_a_field_the_keys_type_until_enter(app, locale):
+    QLocale.setDefault(QLocale(locale))
+    try:
+        setup = app.panel("Set-up")
+        app.click(setup.rules.heading)
+        app.type_in(setup.controls["alpha"].editor, "0,1")
+        app.type_in(setup.controls["gamma"].editor, " 0.9")
+        frame = app.type_in(setup.controls["step_reward"].editor, "-1,5")
+    finally:
+        QLocale.setDefault(QLocale.c())
+    assert (frame.step, app.session.playing) == (0, False)
+    assert (frame.setup.settings["alpha"], frame.setup.settings["gamma"]) == (0.1, 0.9)
+    assert frame.setup.world.step_reward == -1.5
+    assert app.keys(".").step == 1
+
+
+def test_a_bad_number_is_refused_in_place(app):
+    control = app.panel("Set-up").controls["alpha"]
+    assert app.type_in(control.editor, "7").setup.settings["alpha"] == 0.5
+    assert control.error.isVisible()
+    assert "from 0 to 1" in control.error.text()
+
+
+def test_a_parameter_changes_while_it_learns_and_back_crosses_that(app):
+    alpha = app.panel("Set-up").controls["alpha"]
+    app.keys("...")
+    alpha.slider.setFocus()
+    app.keys([Qt.Key.Key_PageUp])
+    assert app.keys(".").explanation.update.alpha == 0.6
+    app.keys(",,")
+    assert alpha.editor.text() == "0.5"
+    assert app.keys("..").explanation.update.alpha == 0.6
+
+
+def test_only_the_parameters_that_apply_are_shown(app):
+    def shown():
+        return {name for name, each in app.panel("Set-up").controls.items() if each.isVisible()}
+
+    assert shown() == {"policy", "alpha", "gamma", "epsilon", "seed"}
+    app.choose("algorithm", "sarsa-lambda")
+    app.choose("policy", "softmax")
+    assert shown() == {"policy", "alpha", "gamma", "temperature", "lambda", "seed"}
+    app.choose("algorithm", "td")
+    assert shown() == {"alpha", "gamma", "seed"}
+
+
+def test_divergence_pauses_and_reset_recovers(start):
+    app = start("mountain-car")
+    app.choose("algorithm", "sarsa")
+    for name, value in ("normalise", False), ("width", 2.0), ("alpha", 1.0):
+        app.session.set_parameter(name, value)
+    app.window.toolbar.speed.setValue(99)
+    app.keys(" ")
+    app.wait(lambda: not app.session.playing)
+    assert "diverged" in app.window.world.notice.text()
+    app.keys("r", CONTROL)
+    assert app.keys(".").step == 1
+    assert not app.window.world.notice.isVisible()

@@ -1,0 +1,217 @@
+import json
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from tdlab.core.registry import ALGORITHMS, WORLDS
+from tdlab.engine.bins import Series
+from tdlab.files.library import built_in
+from tdlab.ui import theme
+from tdlab.ui.colours import signed_scale, value_scale
+from tdlab.ui.window import PANELS
+from tests.support.driver import LEFT, count_colour, pixels
+
+
+def show_layer(app, name):
+    app.click(app.view.layers.buttons[name])
+    app.solved()
+    return app.view.canvas.scene.layer
+
+
+@pytest.mark.parametrize("world", WORLDS)
+def test_every_view_of_every_method_draws(app, world):
+    app.choose("world", world)
+    for algorithm in ALGORITHMS:
+        app.choose("algorithm", algorithm)
+        app.session.move(40)
+        app.settle()
+        for name in PANELS:
+            assert len(np.unique(pixels(app.panel(name)))) > 20
+        tabs = app.view.header.findChildren(type(app.window.toolbar.buttons["step"]))
+        for tab in [each for each in tabs if each.isVisible()]:
+            app.click(tab)
+            assert len(np.unique(pixels(app.view))) > 20
+
+
+def test_a_term_has_one_colour_everywhere(app):
+    app.keys("." * 12)
+    update = app.panel("Update")
+    for part in "reward", "next", "old":
+        for widget in update.formula, update.diagram, app.view.canvas:
+            assert count_colour(widget, theme.PARTS[part]) > 3
+    assert count_colour(update.pseudocode, theme.MARK) > 1000
+
+
+def test_hovering_gives_learned_and_exact_values(app):
+    app.solved()
+    QTest.mouseMove(app.view.canvas, app.spot(2.5, 3.9))
+    assert app.view.readout.text().split("     ") == ["(2, 3) right", "learned 0", "exact −9"]
+
+
+def test_exact_values_are_named_and_follow_the_method(app):
+    assert np.nanmax(show_layer(app, "Exact").numbers[36]) == pytest.approx(-13)
+    assert app.view.aim.currentText().startswith("q*")
+    app.choose("algorithm", "sarsa")
+    exact = show_layer(app, "Exact").numbers
+    assert "best ε-greedy" in app.view.aim.currentText()
+    assert 0.9 * exact[36].max() + 0.1 * exact[36].mean() == pytest.approx(-20.7077, abs=1e-4)
+    app.play(50)
+    assert np.array_equal(
+        show_layer(app, "Error").numbers, app.frame.values - exact, equal_nan=True
+    )
+    app.choose("policy", "softmax")
+    first = show_layer(app, "Exact").numbers
+    assert "current policy" in app.view.aim.currentText()
+    app.play(50)
+    assert show_layer(app, "Exact").numbers[36, 0] != first[36, 0]
+
+
+def test_changes_show_however_little(app):
+    app.choose("world", "maze")
+    app.choose("algorithm", "sarsa-lambda")
+    app.keys("e")
+    app.wait(lambda: not app.session.playing)
+    traced, visited = show_layer(app, "Traces").numbers > 0, show_layer(app, "Visits").numbers
+    assert visited.sum() == app.frame.step
+    for span in "step", "episode":
+        app.view.span.pick(span)
+        layer = show_layer(app, "Changes")
+        assert np.array_equal(layer.numbers > 0, traced)
+        assert layer.numbers[traced].min() < 1e-5
+        assert layer.shade(layer.numbers)[traced].min() >= 0.25
+
+
+def test_eight_moves_show_as_a_block(app):
+    app.session.edit("moves", built_in("cliff").with_changes(moves=8, stay=True))
+    app.solved()
+    for spot, name in ((1.1, 4.9), "up-right"), ((1.5, 4.5), "stay"), ((1.9, 4.5), "down"):
+        QTest.mouseMove(app.view.canvas, app.spot(*spot))
+        assert app.view.readout.text().startswith(f"(1, 4) {name} ")
+
+
+def test_the_curve_is_drawn_with_both_landmarks_and_marks_caps(app):
+    app.session.set_parameter("max_steps", 60)
+    app.session.move(4000)
+    app.solved()
+    curve = app.panel("Learning curve")
+    assert [line.label.format for line in curve.levels] == ["optimal −13", "best ε-greedy −20.7"]
+    assert count_colour(curve.plot, theme.ACCENT) > 100
+    assert len(curve.capped.data) > 0
+    app.click(curve.more)
+    app.type_in(curve.low, "-70")
+    assert curve.raw.yData.min() == -70
+    assert len(curve.clipped.data) > 0
+    app.type_in(curve.smoothing, "25")
+    assert "mean of 25 episodes" in curve.caption.text()
+
+
+@pytest.mark.parametrize("log", [False, True])
+@pytest.mark.parametrize("values", [[1e300] * 9, [1e-310, 0, 2e-310], [0.0] * 9, [-5, 0, 1e-12, 7]])
+def test_extreme_curves_still_draw(app, values, log):
+    curve = app.panel("TD error")
+    curve.log.setChecked(log)
+    means = np.column_stack([values, values]).astype(float)
+    curve.show_series(Series(np.arange(1, len(values) + 1), means, 1), [], np.zeros(0, int))
+    assert count_colour(curve.plot, theme.PARTS["delta"]) > 10
+
+
+def test_colour_scales():
+    usual = np.linspace(-14, -1, 130)
+    scale = value_scale(np.concatenate([usual, [-112, -105, -101, np.nan, -np.inf]]))
+    assert (scale.low, scale.high, scale.low_text) == (-14, -1, "≤ −14")
+    peak = np.zeros(1_000_000)
+    peak[123_457] = 5
+    assert value_scale(peak).high == signed_scale(peak).high == 5
+    for blank in np.zeros(4), np.full(4, np.nan), np.zeros(0):
+        assert value_scale(blank).low < value_scale(blank).high
+        assert signed_scale(blank).high == 1
+
+
+def test_a_row_of_the_trace_shows_that_update(app):
+    third = str(app.keys("...").explanation)
+    app.keys("....")
+    sheet = app.panel("Trace").sheet
+    QTest.mouseClick(
+        sheet.viewport(), LEFT, pos=sheet.visualRect(sheet.content.index(2, 1)).center()
+    )
+    assert (str(app.settle().explanation), app.frame.step) == (third, 7)
+    assert app.panel("Update").headline.text().startswith("Step 3:")
+    assert app.click(app.panel("Update").latest).explanation.number == 7
+
+
+def test_the_table_marks_and_copies(app):
+    table = app.panel("Table")
+    while (told := app.keys(".").explanation).record.after == told.record.state or told.number < 9:
+        pass
+    entry = table.sheet.content.entry
+    assert entry(told.update.state[0], 2 + told.update.action).ink == theme.PARTS["old"]
+    [(state, action)] = told.reads
+    assert entry(state[0], 2 + action).ink == theme.PARTS["next"]
+    app.click(table.copy_button)
+    heading, *rows = (line.split("\t") for line in QApplication.clipboard().text().splitlines())
+    assert heading == ["row", "column", "up", "right", "down", "left"]
+    assert np.array(rows, float)[:, 2:].tolist() == app.frame.values[:37].tolist()
+
+
+def test_surfaces_show_the_values_and_turn(start):
+    app = start("mountain-car")
+    app.session.move(300)
+    frame, surface = app.settle(), app.view.charts[0].surface
+    assert np.array_equal(surface.values, -frame.values.max(axis=2))
+    assert app.view.valley.position == frame.explanation.record.after[0]
+    before = pixels(surface)
+    QTest.mousePress(surface, LEFT, pos=QPoint(50, 50))
+    QTest.mouseMove(surface, QPoint(150, 70))
+    QTest.mouseRelease(surface, LEFT)
+    assert not np.array_equal(pixels(surface), before)
+    app.click(app.view.tabs.buttons["Q right"])
+    assert np.array_equal(surface.values, frame.values[..., 2])
+    app.click(app.view.style_switch.buttons["Heat map"])
+    assert app.view.charts[0].heat.image.isVisible()
+    assert not surface.isVisible()
+
+
+def arrangement(app):
+    def names(tree):
+        return tree[1] if tree[0] == "dock" else [tree[0], *map(names, tree[1])]
+
+    state = json.loads(app.window.area.saved_layout())
+    return names(state["main"]), [names(each["main"]) for each, _ in state["float"]]
+
+
+def test_docks_move_float_are_remembered_and_reset(start):
+    app = start()
+    usual, cards = arrangement(app), app.window.cards
+    QTest.mouseDClick(cards["Update"].label, LEFT)
+    app.window.area.moveDock(cards["Table"], "bottom", cards["Set-up"])
+    moved = arrangement(app)
+    assert moved[1] == [["vertical", "Update"]]
+    cards["Update"].window().activateWindow()
+    app.wait(cards["Update"].isActiveWindow)
+    assert app.keys(".").step == 1
+    app.window.close()
+
+    again = start()
+    assert arrangement(again) == moved
+    again.window.commands["layout"].trigger()
+    assert arrangement(again) == usual
+    QTest.mouseDClick(again.window.cards["World"].label, LEFT)
+    again.window.cards["World"].window().close()
+    assert again.window.cards["World"].window() is again.window
+    again.window.commands["layout"].trigger()
+    assert arrangement(again) == usual
+    again.settle()
+    assert sum(card.isVisible() for card in again.window.cards.values()) == len(PANELS) - 2
+
+
+@pytest.mark.parametrize("damage", [("Trace", "Gone"), ('"index": 0', '"index": 9'), ("[", "{")])
+def test_an_outdated_layout_gives_the_usual_one(start, damage):
+    app = start()
+    usual, saved = arrangement(app), app.window.area.saved_layout()
+    app.window.close()
+    app.window.settings.setValue("layout", saved.replace(*damage))
+    app.window.settings.sync()
+    assert arrangement(start()) == usual

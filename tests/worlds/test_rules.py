@@ -1,0 +1,113 @@
+import numpy as np
+import pytest
+from hypothesis import given
+
+import tdlab
+from tdlab.core.stream import new_stream
+from tdlab.core.tape import Tape
+from tdlab.engine.watch import Unwatched
+from tdlab.files.library import built_in
+from tdlab.worlds.mountain_car import MountainCar
+from tdlab.worlds.tiles import Tile
+from tests.support.naive import outcomes
+from tests.support.worlds import grid, grids
+
+TAPE = Tape(Unwatched())
+
+
+def results(world, cell, action):
+    """{(cell or None, reward): chance}"""
+    found, state = {}, cell[0] * world.shape[1] + cell[1]
+    for chance, reward, to in outcomes(world.model, state, world.action_names.index(action)):
+        key = None if to is None else world.cell(to), reward
+        found[key] = found.get(key, 0) + chance
+    return found
+
+
+def test_windy_transitions():
+    windy = built_in("windy")
+    assert results(windy, (3, 8), "left") == {((2, 7), -1): 1}
+    assert results(windy, (6, 6), "down") == {((5, 6), -1): 1}
+    assert results(windy, (4, 8), "left") == {(None, -1): 1}
+
+
+def test_gusts_blow_only_where_there_is_wind():
+    gusty = built_in("windy").with_changes(gusts=True)
+    assert results(gusty, (3, 0), "right") == pytest.approx({((3, 1), -1): 1})
+    assert results(gusty, (3, 3), "right") == pytest.approx(
+        {((r, 4), -1): 1 / 3 for r in (1, 2, 3)}
+    )
+
+
+def test_the_cliff_sends_back_and_a_hole_ends():
+    assert results(built_in("cliff"), (2, 5), "down") == {((3, 0), -100): 1}
+    assert results(grid("SH"), (0, 0), "right") == {(None, -1): 1}
+    assert results(grid("SCS"), (0, 0), "right") == {((0, 0), -100): 0.5, ((0, 2), -100): 0.5}
+
+
+def test_slip_goes_to_each_side():
+    lake = built_in("frozen-lake").with_changes(tiles=grid("S... .... .... ...G").tiles)
+    assert results(lake, (2, 0), "right") == pytest.approx(
+        {((1, 0), 0): 1 / 3, ((2, 1), 0): 1 / 3, ((3, 0), 0): 1 / 3}
+    )
+    king = results(lake.with_changes(moves=8, stay=True), (2, 1), "right")
+    assert {cell for cell, _ in king} == {(1, 2), (2, 2), (3, 2)}
+
+
+def test_nothing_passes_a_wall():
+    thin = grid("S.G ...", "thin walls:\nJ..\n...", moves=8)
+    for action in "right", "down", "down-right":
+        assert results(thin, (0, 0), action) == {((0, 0), -1): 1}
+    assert results(thin, (0, 1), "left") == {((0, 1), -1): 1}
+    assert results(grid("S# #G", moves=8), (0, 0), "down-right") == {((0, 0), -1): 1}
+    assert results(grid("S.#.G", "wind:\n>4 . . . ."), (0, 0), "right") == {((0, 1), -1): 1}
+
+
+@given(grids)
+def test_no_move_leads_into_a_wall_or_stays_on_a_cliff(world):
+    model = world.model
+    for state in np.flatnonzero(model.acting):
+        for action in range(len(world.action_names)):
+            found = list(outcomes(model, state, action))
+            assert sum(chance for chance, *_ in found) == pytest.approx(1)
+            assert all(to is None or model.acting[to] for *_, to in found)
+
+
+def test_sampled_moves_match_the_model():
+    world = grid("S.. ... .CG", "wind:\n. . .\n. ^1 .\n. . .", slip=0.4, gusts=True)
+    luck, found = new_stream(), {}
+    luck.sow(1, 2, 3)
+    sampler = world.sampler(luck)
+    for _ in range(6000):
+        sampler.state[0] = 4
+        reward, ended = sampler.take(2, TAPE)
+        key = None if ended else world.cell(sampler.state[0]), reward
+        found[key] = found.get(key, 0) + 1 / 6000
+    assert found == pytest.approx(results(world, (1, 1), "down"), abs=0.025)
+
+
+def test_walls_and_cliffs_have_no_value():
+    run = tdlab.Run("cliff", "sarsa", initial=3)
+    cliff = run.setup.world.tiles.ravel() == Tile.CLIFF
+    assert np.isnan(run.values[cliff]).all()
+    assert run.values[47].tolist() == [0] * 4
+    assert (run.values[:37] == 3).all()
+
+
+def drive(choose):
+    car, path = MountainCar().sampler(new_stream()), []
+    car.state[:] = -0.5, 0
+    while len(path) < 500:
+        reward, ended = car.take(choose(car.state[1]), TAPE)
+        assert reward == -1
+        path.append(car.state.copy())
+        if ended:
+            break
+    return np.array(path)
+
+
+def test_mountain_car_dynamics():
+    pushing = drive(lambda velocity: 2)
+    assert pushing[0] == pytest.approx((-0.499176843004, 0.000823156996), abs=1e-12)
+    assert pushing[:, 0].max() == pytest.approx(-0.2667, abs=1e-4)
+    assert len(drive(lambda velocity: 2 if velocity >= 0 else 0)) == 124
