@@ -17,7 +17,7 @@ from tdlab.engine.watch import Watch, new_watch
 from tdlab.values.table import Table, TracedTable
 from tdlab.worlds.grid import Grid
 
-SLICE = 0.005  # seconds
+SLICE = 0.003  # seconds
 
 
 class Learner:

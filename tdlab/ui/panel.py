@@ -14,6 +14,7 @@ class Panel(QWidget):
     """Draws the latest frame while it can be seen."""
 
     rest = 0.0  # seconds between redraws while playing; text cannot be read at 30 a second
+    _last_turn = 0
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -32,12 +33,15 @@ class Panel(QWidget):
             self._drawn_at = time.monotonic()
             self.draw(self.session.frame)
 
-    def _on_frame(self) -> None:
+    def _on_frame(self, frame: Frame) -> None:
         wait = self._drawn_at + self.rest - time.monotonic()
-        if wait <= 0 or not self.session.playing:
+        if wait < -self.rest or not (self.rest and self.session.playing and self.isVisible()):
+            self.refresh()
+        elif wait <= 0 and Panel._last_turn != frame.step:  # one a frame keeps frames even
+            Panel._last_turn = frame.step
             self.refresh()
         elif not self._later.isActive():
-            self._later.start(int(1000 * wait) + 40)  # only in case no further frame comes
+            self._later.start(int(1000 * max(wait, 0)) + 110)  # in case no further frame comes
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()

@@ -12,8 +12,8 @@ from tdlab.run import Run
 from tdlab.ui.model.compiler import Compiler
 from tdlab.ui.model.frame import Camera, Frame
 
-FRAME_TIME = 0.026  # seconds; a slice may run over, and 30 frames a second must still fit
-INTERPRETER_TIME = 0.008  # a frame: the interpreter and the window cannot run at the same time
+FRAME_TIME = 0.025  # seconds; a slice may run over, and 30 frames a second must still fit
+INTERPRETER_TIME = 0.004  # a frame: the interpreter and the window cannot run at the same time
 Job = Callable[["Player"], object]
 
 
