@@ -18,7 +18,7 @@ VENV = HERE / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 STAMP = VENV / "installed"
 NEEDED = "numpy numba scipy PySide6 pyqtgraph platformdirs typer rich tdlab.resources"
-NEEDED_FOR_TESTS = "pytest pytestqt hypothesis setuptools"
+NEEDED_FOR_TESTS = "pytest pytestqt xdist hypothesis setuptools"
 
 
 def say(message: str) -> None:

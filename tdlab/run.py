@@ -11,6 +11,7 @@ from tdlab.engine.setup import Setup
 from tdlab.engine.timeline import Timeline
 from tdlab.explain.explanation import Explanation
 from tdlab.files.library import Source, make_setup
+from tdlab.worlds.tabular import greedy_chances
 
 
 class Run:
@@ -46,6 +47,26 @@ class Run:
         return self.setup.world.action_names
 
     @property
+    def states(self) -> list[str]:
+        """The name of each row of `values`, in a finite world."""
+        count = len(self.values) if self.setup.tabular else 0
+        return [self.setup.world.name_state((state,)) for state in range(count)]
+
+    @property
+    def greedy_policy(self) -> np.ndarray:
+        """[state, action] of chances, to give another run as `chances`."""
+        ranking = self.timeline.learner.ranking()
+        if (
+            ranking is None
+            or not self.setup.tabular
+            or (self.setup.method.predicts and not self.setup.learns_q)
+        ):
+            raise InputError(
+                "Only action values or value iteration, on a table, give a greedy policy."
+            )
+        return greedy_chances(ranking)
+
+    @property
     def step(self) -> int:
         """Steps taken so far."""
         return self.timeline.step
@@ -62,7 +83,7 @@ class Run:
         On mountain car, [position, velocity] takes the place of [state]: 41 even points an axis.
         """
         values = self.timeline.learner.values()
-        return values if self.setup.method.learns_q else values[..., 0]
+        return values if self.setup.learns_q else values[..., 0]
 
     @property
     def returns(self) -> np.ndarray:
@@ -88,9 +109,9 @@ class Run:
         self.timeline.check_can_go_on()
 
     def _check_endings(self) -> None:
-        from tdlab.exact.reach import check_runnable  # scipy takes a while to import
+        from tdlab.engine.answers import check_endings  # scipy takes a while to import
 
-        check_runnable(self.setup, needs_endings=True)
+        check_endings(self.setup)
 
     def seek(self, step: int) -> None:
         """Move to the moment when this many steps had been taken, back or forward."""

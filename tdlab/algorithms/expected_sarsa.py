@@ -2,32 +2,29 @@
 
 from typing import NamedTuple
 
-from tdlab.algorithms.method import CHOOSE_THEN_LEARN, Method, Step, move_toward
-from tdlab.core.compilable import compilable
-from tdlab.core.tape import AVERAGED, NO_ACTION, Tape
-from tdlab.policies.policy import Policy
-from tdlab.values.store import Store
+from tdlab.algorithms.agent import Agent, Step
+from tdlab.algorithms.method import ONE_STEP, Method, update_rule
+from tdlab.core.tape import NO_ACTION, Tape
+from tdlab.policies.policy import KINDS
 
 
-@compilable
+@update_rule
 class ExpectedSarsa(NamedTuple):
-    alpha: float
     gamma: float
-    greedy_target: bool
+    target_policy: int
 
-    def learn(self, step: Step, store: Store, policy: Policy, tape: Tape) -> tuple[float, int]:
-        target = tape.reward_term(1.0, step.reward)
+    def learn(self, step: Step, agent: Agent, tape: Tape) -> int:
+        target = tape.branch(1.0, step.action, step.reward, step.after, step.ended)
         if not step.ended:
-            policy.weigh(store, step.after, self.greedy_target)
-            for action in range(len(policy.actions)):
-                chance, value = policy.chances[action], store.read(step.after, action)
-                target += tape.value_term(AVERAGED, self.gamma, chance, step.after, action, value)
-        return move_toward(target, store, step.key, step.action, self.alpha, 0.0, tape), NO_ACTION
+            target = agent.plus_expected(target, step.after, self.target_policy, self.gamma, tape)
+        agent.move_toward(target, step.key, step.action, 0.0, tape)
+        return NO_ACTION
 
 
 EXPECTED_SARSA = Method(
-    rule=lambda given: ExpectedSarsa(given["alpha"], given["gamma"], given["target"] == "greedy"),
-    bootstrap="Σ_a π(a|S′) Q(S′, a)",
-    pseudocode=CHOOSE_THEN_LEARN,
+    rule=lambda settings, _: ExpectedSarsa(settings["gamma"], KINDS[settings["target"]]),
+    target="«R» + γ ‹Σ_a π(a|S′) Q(S′, a)›",
+    pseudocode=ONE_STEP,
     parameters=("target",),
+    needs_table=False,
 )

@@ -1,72 +1,111 @@
-"""What all methods share: the step they learn from, the update, and their description."""
+"""What a rule must and may do, and how a method describes itself."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import Any, TypeVar
 
+from tdlab.algorithms.agent import Agent, Step
 from tdlab.core.compilable import compilable
-from tdlab.core.tape import Tape
-from tdlab.policies.policy import Policy
-from tdlab.values.store import Store
+from tdlab.core.tape import NO_ACTION, Tape
 
 Settings = Mapping[str, Any]
+Class = TypeVar("Class", bound=type)
 
 
-class Step(NamedTuple):
-    """S, A, R, S′, with the states as the store's keys. A step cap does not count as ended."""
+class Rule:
+    """Most rules write only `learn`; `update_rule` gives them the rest as it stands here."""
 
-    key: int
-    action: int
-    reward: float
-    after: int
-    ended: bool
+    def learn(self, step: Step, agent: Agent, tape: Tape) -> int:
+        """Make this step's updates. Return A′ if the rule chose it, else NO_ACTION."""
+        return NO_ACTION
+
+    def is_busy(self) -> bool:
+        """Whether the next step is a backup, in place of a move."""
+        return False
+
+    def think(self, agent: Agent, tape: Tape) -> bool:
+        """Make one such backup. Return whether that completes the episode."""
+        return False
+
+    def score(self, agent: Agent, total: float) -> float:
+        """What the learning curve shows for an episode that ended in a backup."""
+        return total
+
+    def is_full(self) -> bool:
+        """Whether `enlarged` must be called before the next step."""
+        return False
+
+    def forget(self) -> None:
+        """Return to the state before any learning."""
+
+    # The rest is for the interpreter alone.
+
+    def enlarged(self) -> Any:
+        return self
+
+    def cut_off(self, agent: Agent, tape: Tape) -> None:
+        """The episode was ended from outside: make the updates that still wait."""
+
+    def waiting(self) -> list[tuple[int, int]]:
+        """The (state, action) of the steps whose update is still to come."""
+        return []
 
 
-class Rule(Protocol):
-    def learn(self, step: Step, store: Store, policy: Policy, tape: Tape) -> tuple[float, int]:
-        """Make this step's update. Return the new value, and A′ if the rule chose it."""
+def update_rule(rule: Class) -> Class:
+    """A NamedTuple cannot inherit, so the methods that it leaves out are copied in."""
+    for name, method in vars(Rule).items():
+        if not name.startswith("_") and name not in vars(rule):
+            setattr(rule, name, method)
+    return compilable(rule)
 
 
-@compilable
-def move_toward(
-    target: float, store: Store, key: int, action: int, alpha: float, decay: float, tape: Tape
-) -> float:
-    """value ← value + α δ, passed back along traces if there are any. Returns the new value."""
-    old = store.read(key, action)
-    reach = store.nudge(key, action, alpha * (target - old), decay)
-    new = store.read(key, action)
-    tape.wrote(key, action, old, target, alpha, reach, new)
-    return new
+def trace_decay(settings: Settings) -> float:
+    """The factor by which traces shrink in a step."""
+    factor = 1.0 if settings.get("decay") == "lambda" else settings["gamma"]
+    return factor * settings.get("lambda", 0.0)
 
 
 @dataclass(frozen=True)
 class Method:
     """A named use of a rule.
 
-    Pseudocode lines are (part of the step, text). In their text, {value}, {target}, {policy},
-    {decay}, {visit} and {write} stand for what depends on the set-up.
+    In formulas, «…» is a reward and ‹…› a stored value; _x and ^x are sub- and superscripts.
+    Pseudocode lines are (part of the step, text). Words in braces depend on the set-up, and
+    `explain.wording` supplies them.
     """
 
-    rule: Callable[[Settings], Rule]
-    bootstrap: str  # the symbols that follow "R + γ" in the target
+    rule: Callable[[Settings, Any], Any]  # of the settings and, in a finite world, its model
+    target: str
     pseudocode: tuple[tuple[str, str], ...]
+    final: str = "«R»"  # the target where no stored value enters it
     parameters: tuple[str, ...] = ()  # beyond those that every method has
     defaults: Settings = field(default_factory=dict)
     learns_q: bool = True
+    predicts: bool = False  # it evaluates a policy that does not depend on the values
     greedy_target: bool = False
+    store: str = "plain"  # or "traced", "twins", "afterstates"
+    needs_table: bool = True
+    waits: bool = False  # an update comes later than the step that it is about
+    episodic: bool = False  # it remembers whole episodes
+    solves: bool = False  # it sets values to their targets, with no step size
+    plans: bool = False  # from the model, with no moves
+    exploring_starts: bool = False
 
     @property
     def traced(self) -> bool:
-        return "lambda" in self.parameters
+        return self.store == "traced"
 
 
-# The box of each method that chooses its action at the start of a step.
-CHOOSE_THEN_LEARN = (
-    ("loop", "Repeat for each step:"),
-    ("choose", "Choose A from S, {policy}"),
-    ("act", "Take A; observe R, S′"),
-    ("target", "target ← {target}"),
-    ("error", "δ ← target − {value}"),
-    ("write", "{write}"),
-    ("advance", "S ← S′"),
-)
+LOOP = ("loop", "Repeat for each step:")
+CHOOSE = ("choose", "Choose A from S, {policy}")
+CHOOSE_FIRST = ("choose", "At the start, choose A, {policy}")
+CHOOSE_NEXT = ("choose next", "Choose A′ from S′, {policy}")
+ACT = ("act", "Take A; observe R, S′")
+TARGET = ("target", "target ← {target}")
+ERROR = ("error", "δ ← target − {value}")
+TRACE = ("trace", "e ← {decay} e;  {visit}")
+WRITE = ("write", "{write}")
+ADVANCE = ("advance", "S ← S′")
+ADVANCE_BOTH = ("advance", "S ← S′;  A ← A′")
+ONE_STEP = (LOOP, CHOOSE, ACT, TARGET, ERROR, WRITE, ADVANCE)
+TRACE_PARAMETERS = ("lambda", "trace", "decay")

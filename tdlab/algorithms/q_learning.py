@@ -1,34 +1,84 @@
-"""Q-learning: Sutton and Barto, section 6.5."""
+"""Q-learning and Watkins's Q(λ): Sutton and Barto, sections 6.5 and 12.10."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
-from tdlab.algorithms.method import CHOOSE_THEN_LEARN, Method, Step, move_toward
+import numpy as np
+
+from tdlab.algorithms import method as box
+from tdlab.algorithms.agent import Agent, Step
+from tdlab.algorithms.method import Method, trace_decay, update_rule
+from tdlab.algorithms.sarsa import CLEAR_AND_CHOOSE, UP_TO_THE_ERROR
 from tdlab.core.compilable import compilable
 from tdlab.core.tape import BEST, NO_ACTION, PASSED_OVER, Tape
-from tdlab.policies.policy import Policy
-from tdlab.values.store import Store
 
 
 @compilable
+def show_the_rest(agent: Agent, key: int, best: int, first_column: int, tape: Tape) -> None:
+    """The values that a max passed over."""
+    for action in range(len(agent.policy.actions)):
+        if action != best and agent.policy.allows(key, action):
+            column = first_column + action
+            tape.value_term(PASSED_OVER, 0.0, 0.0, column, agent.value(key, column))
+
+
+@compilable
+def greedy_target(step: Step, agent: Agent, gamma: float, tape: Tape) -> float:
+    target = tape.branch(1.0, step.action, step.reward, step.after, step.ended)
+    if not step.ended:
+        best, top, _ = agent.policy.best(agent.store, step.after)
+        target += tape.value_term(BEST, gamma, 1.0, best, top)
+        show_the_rest(agent, step.after, best, 0, tape)
+    return target
+
+
+@update_rule
 class QLearning(NamedTuple):
-    alpha: float
     gamma: float
 
-    def learn(self, step: Step, store: Store, policy: Policy, tape: Tape) -> tuple[float, int]:
-        target = tape.reward_term(1.0, step.reward)
+    def learn(self, step: Step, agent: Agent, tape: Tape) -> int:
+        target = greedy_target(step, agent, self.gamma, tape)
+        agent.move_toward(target, step.key, step.action, 0.0, tape)
+        return NO_ACTION
+
+
+@update_rule
+class Watkins(NamedTuple):
+    gamma: float
+    decay: float
+    strayed: np.ndarray  # whether the action now being taken was not greedy when chosen
+
+    def learn(self, step: Step, agent: Agent, tape: Tape) -> int:
+        chosen, decay = NO_ACTION, 0.0 if self.strayed[0] else self.decay
         if not step.ended:
-            greedy, top, _ = policy.best(store, step.after)
-            target += tape.value_term(BEST, self.gamma, 1.0, step.after, greedy, top)
-            for action in range(len(policy.actions)):
-                if action != greedy:
-                    value = store.read(step.after, action)
-                    tape.value_term(PASSED_OVER, self.gamma, 0.0, step.after, action, value)
-        return move_toward(target, store, step.key, step.action, self.alpha, 0.0, tape), NO_ACTION
+            chosen = agent.choose(step.after, tape)
+            _, top, _ = agent.policy.best(agent.store, step.after)
+            self.strayed[0] = agent.value(step.after, chosen) < top
+        target = greedy_target(step, agent, self.gamma, tape)
+        agent.move_toward(target, step.key, step.action, decay, tape)
+        return chosen
 
 
 Q_LEARNING = Method(
-    rule=lambda settings: QLearning(settings["alpha"], settings["gamma"]),
-    bootstrap="max_a Q(S′, a)",
-    pseudocode=CHOOSE_THEN_LEARN,
+    rule=lambda settings, _: QLearning(settings["gamma"]),
+    target="«R» + γ ‹max_a Q(S′, a)›",
+    pseudocode=box.ONE_STEP,
     greedy_target=True,
+    needs_table=False,
+)
+
+Q_LAMBDA = replace(
+    Q_LEARNING,
+    rule=lambda settings, _: Watkins(settings["gamma"], trace_decay(settings), np.zeros(1, bool)),
+    pseudocode=(
+        CLEAR_AND_CHOOSE,
+        *UP_TO_THE_ERROR,
+        ("trace", "e ← {decay} e if A was greedy, else 0"),
+        ("trace", "{visit}"),
+        box.WRITE,
+        box.ADVANCE_BOTH,
+    ),
+    parameters=box.TRACE_PARAMETERS,
+    defaults={"alpha": 0.1},
+    store="traced",
 )

@@ -1,32 +1,49 @@
-"""TD(0) prediction: Sutton and Barto, section 6.1."""
+"""TD(0) and TD(λ) prediction: Sutton and Barto, sections 6.1 and 12.2."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
-from tdlab.algorithms.method import CHOOSE_THEN_LEARN, Method, Step, move_toward
+from tdlab.algorithms import method as box
+from tdlab.algorithms.agent import Agent, Step
+from tdlab.algorithms.method import Method, trace_decay, update_rule
 from tdlab.core.compilable import compilable
 from tdlab.core.tape import NO_ACTION, SAMPLED, Tape
-from tdlab.policies.policy import Policy
-from tdlab.values.store import Store
 
 
 @compilable
+def td_target(step: Step, agent: Agent, gamma: float, tape: Tape) -> float:
+    target = tape.branch(1.0, step.action, step.reward, step.after, step.ended)
+    if not step.ended:
+        target += tape.value_term(SAMPLED, gamma, 1.0, 0, agent.value(step.after, 0))
+    return target
+
+
+@update_rule
 class TemporalDifference(NamedTuple):
-    alpha: float
     gamma: float
+    decay: float  # of the traces, each step
 
-    def learn(self, step: Step, store: Store, policy: Policy, tape: Tape) -> tuple[float, int]:
-        target = tape.reward_term(1.0, step.reward)
-        if not step.ended:
-            value = store.read(step.after, 0)
-            target += tape.value_term(SAMPLED, self.gamma, 1.0, step.after, 0, value)
-        return move_toward(target, store, step.key, 0, self.alpha, 0.0, tape), NO_ACTION
+    def learn(self, step: Step, agent: Agent, tape: Tape) -> int:
+        agent.move_toward(td_target(step, agent, self.gamma, tape), step.key, 0, self.decay, tape)
+        return NO_ACTION
 
+
+UP_TO_THE_ERROR = (("loop", "From e = 0, repeat for each step:"), *box.ONE_STEP[1:5])
 
 TD = Method(
-    rule=lambda settings: TemporalDifference(settings["alpha"], settings["gamma"]),
-    bootstrap="V(S′)",
-    pseudocode=CHOOSE_THEN_LEARN,
-    # Undiscounted, a random walker's values run to many thousands and take millions of steps.
-    defaults={"alpha": 0.05, "gamma": 0.9},
+    rule=lambda settings, _: TemporalDifference(settings["gamma"], trace_decay(settings)),
+    target="«R» + γ ‹V(S′)›",
+    pseudocode=box.ONE_STEP,
+    defaults={"alpha": 0.05},
     learns_q=False,
+    predicts=True,
+    needs_table=False,
+)
+
+TD_LAMBDA = replace(
+    TD,
+    pseudocode=(*UP_TO_THE_ERROR, box.TRACE, box.WRITE, box.ADVANCE),
+    parameters=box.TRACE_PARAMETERS,
+    defaults={"alpha": 0.02, "lambda": 0.8},
+    store="traced",
 )

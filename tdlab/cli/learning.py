@@ -12,6 +12,7 @@ from tdlab.core.errors import InputError
 from tdlab.engine.machine import CUT_OFF, LENGTH, RETURN
 from tdlab.engine.setup import Setup
 from tdlab.experiments.repeat import Repetition, Results
+from tdlab.explain.advice import why_unfinished
 from tdlab.files.disk import write_text
 
 MOST_RUNS = 1e9
@@ -63,25 +64,33 @@ def _as_csv(results: Results) -> str:
     return "\n".join(["episode,return,length,capped", *lines, ""])
 
 
+def settings_line(setup: Setup) -> str:
+    texts = {name: setup.parameters[name].format(value) for name, value in setup.settings.items()}
+    return " ".join(f"{name}={text.replace(' ', '')}" for name, text in texts.items())
+
+
 def _for_people(setup: Setup, runs: int, results: Results) -> str:
-    settings = (f"{name}={setup.parameters[name].format(v)}" for name, v in setup.settings.items())
     lines = [
         f"{setup.algorithm} on {setup.world.title}, seed {setup.seed}",
-        " ".join(settings),
+        settings_line(setup),
         f"{results.steps:,} steps in {results.seconds:.3g} s over {runs:,} run{'s' * (runs > 1)}",
         "",
     ]
     curve = results.curve
     if not results.episodes:
         return "\n".join([*lines, "No episode was finished" + " by every run" * (runs > 1) + "."])
-    lines.append(f"{'episodes':>23}{'mean return':>14}{'mean length':>14}")
+    plans = setup.method.plans
+    headings = (
+        ("sweeps", "start value", "") if plans else ("episodes", "mean return", "mean length")
+    )
+    lines.append("{:>23}{:>14}{:>14}".format(*headings).rstrip())
     sizes = np.diff(curve.ends, prepend=0)
     for bins in np.array_split(np.arange(len(sizes)), min(TABLE_ROWS, len(sizes))):
         first, last = curve.ends[bins[0]] - sizes[bins[0]] + 1, curve.ends[bins[-1]]
         means = np.average(curve.means[bins], axis=0, weights=sizes[bins])
         span = f"{first:,} to {last:,}" if last > first else f"{last:,}"
-        lines.append(f"{span:>23}{means[RETURN]:>14.2f}{means[LENGTH]:>14.1f}")
+        lines.append(f"{span:>23}{means[RETURN]:>14.3f}" + f"{means[LENGTH]:>14.1f}" * (not plans))
     if results.capped:
-        cap = setup.settings["max_steps"]
-        lines.append(f"\n{results.capped:,} episodes were cut off at the cap of {cap:,} steps.")
-    return "\n".join(lines)
+        lines.append(f"\n{results.capped:,} episodes were cut off before they ended.")
+        lines.append(why_unfinished(setup, curve))
+    return "\n".join(lines).rstrip()

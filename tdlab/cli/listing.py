@@ -3,7 +3,7 @@
 import json
 
 from tdlab.core import catalogue
-from tdlab.core.registry import ALGORITHMS, WORLDS
+from tdlab.core.registry import ALGORITHMS, FAMILIES, WORLDS
 
 
 def print_names(as_json: bool) -> None:
@@ -18,10 +18,13 @@ def print_names(as_json: bool) -> None:
         return
     sections = {
         "Worlds": {name: entry.summary for name, entry in WORLDS.items()},
-        "Algorithms": {name: entry.summary for name, entry in ALGORITHMS.items()},
+        **{
+            f"Algorithms: {family}": {name: entry.summary for name, entry in methods.items()}
+            for family, methods in FAMILIES.items()
+        },
         "Parameters": {name: f"{each.title}: {each.allowed}" for name, each in parameters.items()},
     }
     for heading, rows in sections.items():
         print(heading)
         for name, words in rows.items():
-            print(f"  {name:<22}{words}")
+            print(f"  {name:<23}{words}")

@@ -9,7 +9,8 @@ from typing import Annotated, Any
 
 import typer
 
-from tdlab.core.errors import Diverged, InputError, quoted
+from tdlab.core.catalogue import LEARNING
+from tdlab.core.errors import Diverged, InputError, quoted, unknown
 
 app = typer.Typer(
     help="A sandbox for temporal-difference learning. "
@@ -19,8 +20,17 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-COMMANDS = ("open", "list", "run", "solve")
-SPELLINGS = {"α": "alpha", "γ": "gamma", "δ": "delta", "ε": "epsilon", "λ": "lambda", "−": "-"}
+COMMANDS = ("open", "list", "run", "solve", "replay")
+SPELLINGS = {
+    "α": "alpha",
+    "γ": "gamma",
+    "δ": "delta",
+    "ε": "epsilon",
+    "λ": "lambda",
+    "σ": "sigma",
+    "ρ": "rho",
+    "−": "-",
+}
 
 World = Annotated[str, typer.Argument(metavar="WORLD", help="A built-in name or a world file.")]
 Pairs = Annotated[
@@ -76,12 +86,31 @@ def solve(world: World, pairs: Pairs = None, as_json: Json = False) -> None:
     solve_world(world, _named(pairs), as_json)
 
 
+@app.command()
+def replay(
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="Episodes, one a line, or a CSV log.")
+    ],
+    algorithm: Annotated[str, typer.Argument(metavar="ALGORITHM")],
+    pairs: Pairs = None,
+    seed: Annotated[str, typer.Option(metavar="N")] = "0",
+    as_json: Json = False,
+) -> None:
+    """Learn from written-out episodes, once through, and give the values."""
+    from tdlab.cli.replaying import replay_episodes
+    from tdlab.files.library import make_setup
+
+    replay_episodes(make_setup(file, algorithm, _named(pairs), seed), as_json)
+
+
 def _named(pairs: list[str] | None) -> dict[str, str]:
     named: dict[str, str] = {}
     for pair in pairs or ():
         name, equals, value = pair.partition("=")
         if not (name and equals and value):
             raise InputError(f"Expected name=value with no spaces, not {quoted(pair)}.")
+        if name in ("seed", "runs", "episodes", "steps"):
+            raise InputError(f"Write --{name} {value}.")
         if name in named:
             raise InputError(f"{name} is given twice.")
         named[name] = value
@@ -105,11 +134,14 @@ def prepare_process() -> None:
 def main() -> None:
     prepare_process()
     arguments = sys.argv[1:]
-    if not arguments or (
-        len(arguments) == 1 and arguments[0] not in COMMANDS and not arguments[0].startswith("-")
-    ):
-        arguments.insert(0, "open")
     try:
+        if not arguments or (arguments[0] not in COMMANDS and not arguments[0].startswith("-")):
+            if arguments[1:]:
+                raise unknown("command", arguments[0], COMMANDS)
+            arguments.insert(0, "open")
+        for argument in arguments:
+            if argument.startswith("--") and (name := argument[2:].partition("=")[0]) in LEARNING:
+                raise InputError(f"Write {name}=VALUE, without the dashes.")
         app(arguments, prog_name="tdlab")
     except (InputError, Diverged) as error:
         print(f"tdlab: {error}", file=sys.stderr)

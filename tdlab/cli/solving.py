@@ -9,12 +9,13 @@ import numpy as np
 from tdlab.cli.progress import progress, wait_for
 from tdlab.core import catalogue
 from tdlab.core.errors import InputError, unknown
-from tdlab.exact.answers import solve
-from tdlab.exact.reach import check_runnable, survey
+from tdlab.engine.answers import solve
+from tdlab.exact.reach import survey
 from tdlab.exact.results import Solution, Survey
 from tdlab.files.library import make_setup, parameter_name
 from tdlab.files.world_format import TILE_SYMBOLS
 from tdlab.worlds.grid import Grid
+from tdlab.worlds.tabular import Tabular
 
 ACCEPTED = ("gamma", "epsilon", *catalogue.GRID_RULES, *catalogue.WORLD_OPTIONS)
 ARROWS = dict(
@@ -24,7 +25,7 @@ ARROWS = dict(
         strict=True,
     )
 )
-LARGEST_PRINTED = 40  # cells a side
+LARGEST_PRINTED, MOST_PRINTED = 40, 200  # cells a side, and states of a graph
 
 
 def solve_world(source: str, typed: Mapping[str, str], as_json: bool) -> None:
@@ -33,9 +34,9 @@ def solve_world(source: str, typed: Mapping[str, str], as_json: bool) -> None:
             raise unknown("parameter of solve", name, ACCEPTED)
     setup = make_setup(source, "sarsa", typed)
     world = setup.world
-    if not isinstance(world, Grid):
+    if not isinstance(world, Tabular):
         raise InputError(f"{world.title} has continuous states; only finite worlds can be solved.")
-    check_runnable(setup, needs_endings=False)
+    setup.check_world()
     epsilon = setup.given.get("epsilon", 0.0)
     setup = setup.with_settings({"policy": "epsilon-greedy", "epsilon": epsilon})
     with progress("Solving") as report:
@@ -44,47 +45,61 @@ def solve_world(source: str, typed: Mapping[str, str], as_json: bool) -> None:
     print((_as_json if as_json else _for_people)(facts, world, found, solution))
 
 
-def _as_json(facts: dict, world: Grid, found: Survey, solution: Solution) -> str:
+def _as_json(facts: dict, world: Tabular, found: Survey, solution: Solution) -> str:
     """JSON has no infinity, so a value without bound is null."""
-    acting, names = world.model.acting, np.array(world.action_names, object)
-    return json.dumps(
-        {
-            **facts,
-            "start_value": solution.start_value if math.isfinite(solution.start_value) else None,
-            "never_ends": bool(solution.never_ends[world.model.starts].any()),
-            "height": world.shape[0],
-            "width": world.shape[1],
-            "shortest_path": found.shortest_path,
-            "values": _rows(world, np.isfinite(solution.v), solution.v),
-            "policy": _rows(world, acting, names[solution.best]),
-        }
-    )
+    acting, best = world.model.acting, np.array(world.action_names, object)[solution.best]
+    facts |= {
+        "start_value": solution.start_value if math.isfinite(solution.start_value) else None,
+        "never_ends": bool(solution.never_ends[world.model.starts].any()),
+        "shortest_path": found.shortest_path,
+    }
+    for name, known, cells in (
+        ("values", np.isfinite(solution.v), solution.v),
+        ("policy", acting, best),
+    ):
+        plain = np.where(known, cells.astype(object), np.array(None))
+        if isinstance(world, Grid):
+            facts |= {"height": world.shape[0], "width": world.shape[1]}
+            facts[name] = plain.reshape(world.shape).tolist()
+        else:
+            facts[name] = {world.key_of(state): plain[state] for state in np.flatnonzero(acting)}
+    return json.dumps(facts)
 
 
-def _rows(world: Grid, known: np.ndarray, cells: np.ndarray) -> list[list]:
-    return np.where(known, cells.astype(object), np.array(None)).reshape(world.shape).tolist()
-
-
-def _for_people(facts: dict, world: Grid, found: Survey, solution: Solution) -> str:
+def _for_people(facts: dict, world: Tabular, found: Survey, solution: Solution) -> str:
     kind = (
         f"best policy with epsilon={facts['epsilon']:g}" if facts["epsilon"] else "optimal policy"
     )
     endless = " (it never ends)" if solution.never_ends[world.model.starts].any() else ""
-    path = "none" if found.shortest_path is None else f"{found.shortest_path:,} moves"
     lines = [
-        f"{world.title}, {world.shape[0]} x {world.shape[1]}, gamma={facts['gamma']:g}, {kind}",
+        f"{world.title}, gamma={facts['gamma']:g}, {kind}",
         f"Value at the start: {solution.start_value:.6g}{endless}",
-        f"Shortest path: {path}",
+        f"Fewest moves to the end: {found.shortest_path or 'none'}",
+        *[f"This world {found.problem}."] * bool(found.problem),
     ]
-    if found.problem:
-        lines.append(f"This world {found.problem}.")
-    if max(world.shape) > LARGEST_PRINTED:
-        return "\n".join([*lines, "The grid is too large to print; --json gives every value."])
-    symbols = {tile: symbol for symbol, tile in TILE_SYMBOLS.items()}
+    states = np.flatnonzero(world.model.acting)
+    if (
+        max(world.shape) > LARGEST_PRINTED
+        if isinstance(world, Grid)
+        else len(states) > MOST_PRINTED
+    ):
+        lines.append("There are too many states to print; --json gives every value.")
+    elif isinstance(world, Grid):
+        lines += _maps(world, solution)
+    else:
+        names = [world.name_state((state,)) for state in states]
+        for name, state in zip(names, states, strict=True):
+            action = world.action_names[solution.best[state]]
+            lines.append(f"  {name:<{max(map(len, names))}}{solution.v[state]:>12.6g}  {action}")
+    return "\n".join(lines)
+
+
+def _maps(world: Grid, solution: Solution) -> list[str]:
+    symbols, lines = {tile: symbol for symbol, tile in TILE_SYMBOLS.items()}, []
     arrows = [ARROWS[world.action_names[action]] for action in solution.best]
     for heading, texts in ("Values", [f"{v:.4g}" for v in solution.v]), ("Policy", arrows):
         cells = np.where(world.model.acting, texts, [symbols[tile] for tile in world.tiles.flat])
         room = max(map(len, cells)) + 1
         rows = ("".join(cell.rjust(room) for cell in row) for row in cells.reshape(world.shape))
         lines += ["", heading, *rows]
-    return "\n".join(lines)
+    return lines

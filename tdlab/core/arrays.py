@@ -34,3 +34,15 @@ def changing_arrays(part: object) -> Iterator[np.ndarray]:
             yield from changing_arrays(field)
     elif isinstance(part, np.ndarray) and part.flags.writeable:
         yield part
+
+
+def with_arrays(part: Any, arrays: Iterator[np.ndarray]) -> Any:
+    """The same nested tuples around other writable arrays, in the order of `changing_arrays`."""
+    if hasattr(part, "_make"):
+        return part._make([with_arrays(field, arrays) for field in part])
+    return next(arrays) if isinstance(part, np.ndarray) and part.flags.writeable else part
+
+
+def absent(kind: type = float) -> np.ndarray:
+    """A table with no rows stands for none, since None would make another type of kernel."""
+    return frozen(np.zeros((0, 0), kind))

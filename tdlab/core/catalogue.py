@@ -1,23 +1,30 @@
 """Every parameter, declared once. The panel, command line, files and docs all read this."""
 
-from tdlab.core.parameter import Choice, Number, Parameter, Size, Switch
+from tdlab.core.parameter import Choice, Mixture, Number, Parameter, Shares, Size, StepSize, Switch
 
 LONGEST_SIDE = 1024
 LARGEST_REWARD = 1e6
+LONGEST_BACKUP = 1000
 
 POLICY = Choice(
     name="policy",
     title="Policy",
     help="How the agent chooses its actions.",
     default="epsilon-greedy",
-    options={"epsilon-greedy": "ε-greedy", "softmax": "Softmax", "uniform": "Uniform"},
+    options={
+        "epsilon-greedy": "ε-greedy",
+        "softmax": "Softmax",
+        "uniform": "Uniform",
+        "optimal": "Optimal",
+        "fixed": "Fixed",
+    },
     basic=True,
 )
-ALPHA = Number(
+ALPHA = StepSize(
     name="alpha",
     title="Step size",
     symbol="α",
-    help="How far a value moves toward its target in one update.",
+    help="How far a value moves toward its target; 1/N makes it the mean of its N targets.",
     default=0.5,
     low=0,
     high=1,
@@ -68,7 +75,8 @@ TARGET = Choice(
     title="Target policy",
     help="The policy whose values are learned.",
     default="same",
-    options={"same": "The one it follows", "greedy": "Greedy"},
+    options={"same": "The one it follows", "greedy": "Greedy", "fixed": "Fixed"},
+    basic=True,
 )
 TRACE = Choice(
     name="trace",
@@ -84,6 +92,96 @@ DECAY = Choice(
     help="The factor by which every trace shrinks in a step.",
     default="gamma-lambda",
     options={"gamma-lambda": "γλ", "lambda": "λ alone"},
+)
+N = Number(
+    name="n",
+    title="Steps",
+    symbol="n",
+    help="How many rewards a target waits for before it bootstraps.",
+    default=4,
+    low=1,
+    high=LONGEST_BACKUP,
+    whole=True,
+    live=False,
+    basic=True,
+)
+SIGMA = Shares(
+    name="sigma",
+    title="Sampling",
+    symbol="σ",
+    help="1 follows the action taken and 0 averages over all; a list repeats through the episode.",
+    default=(0.5,),
+    basic=True,
+)
+FORM = Choice(
+    name="form",
+    title="Form of Q(σ)",
+    help="The book's also runs off-policy; De Asis's is n-step SARSA at σ = 1.",
+    default="book",
+    options={"book": "Sutton and Barto", "de-asis": "De Asis et al."},
+    basic=True,
+)
+WEIGHTS = Mixture(
+    name="weights",
+    title="Returns",
+    help="The n-step returns that the target mixes, with weights that sum to 1.",
+    default=((2, 0.5), (4, 0.5)),
+    longest=LONGEST_BACKUP,
+    live=False,
+    basic=True,
+)
+LEARN = Choice(
+    name="learn",
+    title="Learn",
+    help="Whether values belong to states or to actions.",
+    default="v",
+    options={"v": "State values V", "q": "Action values Q"},
+    live=False,
+    basic=True,
+)
+VISITS = Choice(
+    name="visits",
+    title="Visits that count",
+    help="Whether a value met twice in an episode learns from its first return only.",
+    default="first",
+    options={"first": "First visit", "every": "Every visit"},
+    basic=True,
+)
+OFFLINE = Choice(
+    name="offline",
+    title="Offline updates",
+    help="Sequential and summed use targets from before any update, and summed old values too.",
+    default="sequential",
+    options={"sequential": "Sequential", "summed": "Summed", "live": "Targets renewed"},
+)
+BATCH = Number(
+    name="batch",
+    title="Episodes a batch",
+    help="After this many more episodes, the values are solved from all episodes so far.",
+    default=1,
+    low=1,
+    high=1e9,
+    whole=True,
+    basic=True,
+)
+TIES = Choice(
+    name="ties",
+    title="Ties go to",
+    help="Which of several equally good actions is the greedy one.",
+    default="random",
+    options={"random": "A random action", "first": "The first action"},
+)
+ALPHA_DECAY, EPSILON_DECAY = (
+    Number(
+        name=f"{name}_decay",
+        title=f"{symbol} halves after",
+        help=f"With h here, {symbol} becomes {symbol} / (1 + episodes / h); 0 keeps it constant.",
+        default=0,
+        low=0,
+        high=1e9,
+        whole=True,
+    )
+    for name, symbol in (("alpha", "α"), ("epsilon", "ε"))
 )
 INITIAL = Number(
     name="initial",
@@ -196,7 +294,28 @@ ACTIONS = Choice(
     options={2: "Left, right", 3: "Left, coast, right"},
     live=False,
 )
+STATES = Number(
+    name="states",
+    title="States",
+    help="How many lie between the ends; the random walk needs an odd number.",
+    default=5,
+    low=1,
+    high=10_001,
+    whole=True,
+    live=False,
+)
 
+CHANCE = Number(
+    name="chance", title="Chance", help="How likely this is.", default=1.0, low=0, high=1
+)
+DEVIATION = Number(
+    name="deviation",
+    title="Deviation",
+    help="The standard deviation of a normally distributed reward; 0 for a fixed one.",
+    default=0.0,
+    low=0,
+    high=LARGEST_REWARD,
+)
 AMOUNT = Number(
     name="amount",
     title="Pays",
@@ -237,8 +356,9 @@ def count(name: str, low: int = 0, high: float = 1e15) -> Number:
 
 
 LEARNING = by_name(
-    *(POLICY, ALPHA, GAMMA, EPSILON, TEMPERATURE, LAMBDA, TARGET, TRACE, DECAY, INITIAL),
-    *(MAX_STEPS, VALUES, GRADIENT, CENTRES, WIDTH, NORMALISE),
+    *(LEARN, POLICY, TARGET, ALPHA, GAMMA, EPSILON, TEMPERATURE, LAMBDA, N, SIGMA, FORM, WEIGHTS),
+    *(VISITS, BATCH, TRACE, DECAY, OFFLINE, TIES, ALPHA_DECAY, EPSILON_DECAY, INITIAL, MAX_STEPS),
+    *(VALUES, GRADIENT, CENTRES, WIDTH, NORMALISE),
 )
 GRID_RULES = by_name(STEP_REWARD, SLIP, MOVES, STAY, GUSTS)
-WORLD_OPTIONS = by_name(SIZE, ACTIONS)
+WORLD_OPTIONS = by_name(SIZE, ACTIONS, STATES)

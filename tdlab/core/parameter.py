@@ -1,6 +1,7 @@
 """Kinds of parameter. Each reads what people type, checks it, and writes it back."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -126,3 +127,75 @@ class Size(Parameter):
 
     def format(self, value: tuple[int, int]) -> str:
         return f"{value[0]}x{value[1]}"
+
+
+BY_COUNT = "1/N"
+
+
+@dataclass(frozen=True, kw_only=True)
+class StepSize(Number):
+    """A number, or 1/N for a plain average."""
+
+    @property
+    def allowed(self) -> str:
+        return f"{super().allowed}, or {BY_COUNT}"
+
+    def parse(self, given: object) -> Any:
+        return BY_COUNT if str(given).replace(" ", "").upper() == BY_COUNT else super().parse(given)
+
+    def format(self, value: Any) -> str:
+        return value if value == BY_COUNT else super().format(value)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shares(Parameter):
+    """One number from 0 to 1, or a list of them."""
+
+    @property
+    def allowed(self) -> str:
+        return "a number from 0 to 1, or a list such as 1,0,1,0"
+
+    def parse(self, given: object) -> tuple[float, ...]:
+        text = " ".join(map(str, given)) if isinstance(given, tuple | list) else str(given).strip()
+        if re.fullmatch(r"0,\d*[2-9]\d*|0,\d\d+", text):  # no list, so a decimal comma
+            text = text.replace(",", ".")
+        share = Number(name=self.name, title="", help="", default=0, low=0, high=1)
+        try:
+            return tuple(map(share.parse, re.split(r"[\s,;]+", text.strip("[]() "), maxsplit=999)))
+        except InputError:
+            raise self.refusal(given) from None
+
+    def format(self, value: tuple[float, ...]) -> str:
+        return ", ".join(repr(share).removesuffix(".0") for share in value)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mixture(Parameter):
+    """Weights on n-step returns, as (n, weight) pairs in order of n."""
+
+    longest: int
+
+    @property
+    def allowed(self) -> str:
+        return f"like 0.5 G2 + 0.5 G4 or 2:0.5,4:0.5, with n from 1 to {self.longest:,}"
+
+    def parse(self, given: object) -> tuple[tuple[int, float], ...]:
+        if isinstance(given, Mapping | tuple | list):
+            given = ", ".join(f"{n}:{weight}" for n, weight in dict(given).items())
+        text = unicodedata.normalize("NFKC", str(given)).replace("⁄", "/").strip()
+        weights: dict[int, float] = {}
+        share = Number(name=f"Each of the {self.name}", title="", help="", default=0, low=0, high=1)
+        for term in re.split(r"\s*(?:[+;]|,(?=\s*\d+:)|,\s)\s*", text):
+            if match := re.fullmatch(r"([\d.,/e-]*)\s*[*×]?\s*[Gg]_?(\d{1,9})", term):
+                weight, n = match[1] or "1", int(match[2])
+            elif match := re.fullmatch(r"(\d{1,9})\s*:\s*(\S+)", term):
+                n, weight = int(match[1]), match[2]
+            if not match or not 1 <= n <= self.longest:
+                raise self.refusal(given)
+            weights[n] = weights.get(n, 0.0) + share.parse(weight)
+        if abs((total := sum(weights.values())) - 1) > 1e-9:
+            raise InputError(f"{self.name} must sum to 1, but {quoted(given)} sums to {total:g}.")
+        return tuple((n, weight) for n, weight in sorted(weights.items()) if weight)
+
+    def format(self, value: tuple[tuple[int, float], ...]) -> str:
+        return " + ".join(f"{weight!r} G{n}" for n, weight in value)

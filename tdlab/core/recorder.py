@@ -1,66 +1,25 @@
 """The tape that remembers one step in full. Only the interpreter runs it."""
 
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from tdlab.core.tape import GOES_ON, NO_ACTION, Tape
-
-State = tuple[Any, ...]  # (number,) in a finite world, coordinates in a continuous one
-
-
-@dataclass(frozen=True)
-class Term:
-    """discount × share × amount: one addend of a target. A reward has no role."""
-
-    discount: float
-    amount: float
-    state: State  # where the reward led, or whose value this is
-    role: int | None = None
-    share: float = 1.0
-    action: int = NO_ACTION
-
-
-@dataclass(frozen=True)
-class Update:
-    state: State
-    action: int
-    terms: tuple[Term, ...]
-    old: float
-    target: float
-    alpha: float
-    reach: float
-    new: float
-
-    @property
-    def delta(self) -> float:
-        return self.target - self.old
-
-
-@dataclass
-class StepRecord:
-    how: int  # the way that `action` was chosen, perhaps in the step before
-    chosen_now: bool = False
-    state: State = ()
-    action: int = NO_ACTION
-    move: int = NO_ACTION
-    landing: int = 0
-    reward: float = 0.0
-    after: State = ()
-    next_choice: tuple[int, int] | None = None  # A′ and how it was chosen
-    ending: int = GOES_ON
-    updates: list[Update] = field(default_factory=list)
+from tdlab.core.record import Branch, State, StepRecord, Term, Update
+from tdlab.core.tape import ONWARD, RATIO, SIGMA, TIMES_SEEN, Tape
 
 
 class Recorder(Tape):
     record: StepRecord
-    _states: dict[int, State]
-    _terms: list[Term]
 
     def __init__(self, watch: Any) -> None:
         self.record = StepRecord(how=watch.last_choice())
-        self._states, self._terms = {}, []
+        self._states: dict[int, State] = {}
+        self._open: list[Branch] = []
+        self._kept: dict[int, list[Branch]] = {}
+        self._latest: Branch | None = None
+
+    def _state(self, key: int) -> State:
+        return self._states.get(key, (int(key),))  # a table's key is the state's number
 
     def chose(self, action: int, how: int) -> None:
         super().chose(action, how)
@@ -82,16 +41,27 @@ class Recorder(Tape):
         self.record.after = self._states[key] = tuple(state.tolist())
         self.record.reward = float(reward)
 
-    def reward_term(self, discount: float, reward: float) -> float:
-        self._terms.append(Term(discount, float(reward), self.record.after))
-        return super().reward_term(discount, reward)
+    def branch(self, share: float, action: int, reward: float, after: int, ended: bool) -> float:
+        move = float(share), int(action), float(reward), self._state(after), bool(ended)
+        self._open.append(Branch(*move))
+        return super().branch(share, action, reward, after, ended)
 
-    def value_term(
-        self, role: int, discount: float, share: float, key: int, action: int, value: float
-    ) -> float:
-        state = self._states[key]
-        self._terms.append(Term(discount, float(value), state, role, float(share), int(action)))
-        return super().value_term(role, discount, share, key, action, value)
+    def value_term(self, role: int, gamma: float, share: float, action: int, value: float) -> float:
+        onward = self._latest if role == ONWARD else None
+        self._open[-1].terms.append(
+            Term(role, gamma, float(share), int(action), float(value), onward)
+        )
+        return super().value_term(role, gamma, share, action, value)
+
+    def aside(self, kind: int, number: float) -> None:
+        owner = self._open[-1] if kind in (RATIO, SIGMA, TIMES_SEEN) else self.record
+        owner.asides[kind] = float(number)
+
+    def keep(self, place: int) -> None:
+        self._kept[place], self._latest, self._open = self._open, self._open[0], []
+
+    def recall(self, place: int) -> None:
+        self._open = self._kept[place]
 
     def wrote(
         self,
@@ -104,10 +74,11 @@ class Recorder(Tape):
         new: float,
     ) -> None:
         super().wrote(key, action, old, target, alpha, reach, new)
-        numbers = map(float, (old, target, alpha, reach, new))
-        update = Update(self._states[key], int(action), tuple(self._terms), *numbers)
-        self.record.updates.append(update)
-        self._terms = []
+        record, numbers = self.record, map(float, (old, target, alpha, reach, new))
+        record.updates.append(
+            Update(self._state(key), int(action), self._open, record.asides, *numbers)
+        )
+        self._open, record.asides = [], {}
 
     def close_step(self, ending: int) -> None:
         super().close_step(ending)

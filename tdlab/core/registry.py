@@ -1,6 +1,7 @@
 """The names of worlds and algorithms. Listing them imports none of them."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pkgutil import resolve_name
 from typing import Any
 
@@ -12,7 +13,7 @@ class Entry:
     title: str
     summary: str
     source: str = ""  # module:name; a world without one is a file in resources/worlds
-    options: tuple[str, ...] = ()  # the parameters that the source is called with
+    options: Mapping[str, Any] = field(default_factory=dict)  # for the source, with defaults
 
     def load(self) -> Any:
         return resolve_name(self.source)
@@ -30,43 +31,176 @@ WORLDS = {
         "Open field",
         "Corner to corner, at −1 a step.",
         "tdlab.worlds.generate:open_field",
-        ("size",),
+        {"size": (30, 30)},
     ),
     "mountain-car": Entry(
         "Mountain car",
         "Too weak to climb, the car must swing. Every step pays −1, the last one too.",
         "tdlab.worlds.mountain_car:MountainCar",
-        ("actions",),
+        {"actions": 3},
+    ),
+    "random-walk": Entry(
+        "Random walk",
+        "Left or right by the toss of a coin, until it leaves by either end.",
+        "tdlab.worlds.chains:random_walk",
+        {"states": 5},
+    ),
+    "track": Entry(
+        "Track",
+        "A corridor with one reward at its end, which flows back a state a trial.",
+        "tdlab.worlds.chains:track",
+        {"states": 4},
+    ),
+    "driving-home": Entry("Driving home", "One trip, and what each method makes of its delays."),
+    "ten-episodes": Entry("Ten episodes", "Ten written-out trials, on which methods disagree."),
+    "maximization-bias": Entry(
+        "Maximization bias", "Ten noisy actions make a bad state look good."
+    ),
+    "blackjack": Entry(
+        "Blackjack", "Hit or stick, against a dealer.", "tdlab.worlds.blackjack:blackjack"
+    ),
+    "tic-tac-toe": Entry(
+        "Tic-tac-toe",
+        "X learns against an O that plays at random.",
+        "tdlab.worlds.tic_tac_toe:tic_tac_toe",
     ),
 }
 
-ALGORITHMS = {
-    "sarsa": Entry(
-        "SARSA",
-        "On-policy: learns the policy it follows, from the next action it takes.",
-        "tdlab.algorithms.sarsa:SARSA",
-    ),
-    "expected-sarsa": Entry(
-        "Expected SARSA",
-        "Like SARSA, but averages over the next actions it might take.",
-        "tdlab.algorithms.expected_sarsa:EXPECTED_SARSA",
-    ),
-    "q-learning": Entry(
-        "Q-learning",
-        "Off-policy: learns the greedy policy while it explores.",
-        "tdlab.algorithms.q_learning:Q_LEARNING",
-    ),
-    "td": Entry(
-        "TD(0)",
-        "Prediction: learns the state values of moving at random.",
-        "tdlab.algorithms.td:TD",
-    ),
-    "sarsa-lambda": Entry(
-        "SARSA(λ)",
-        "SARSA with traces: each error also corrects the steps that led to it.",
-        "tdlab.algorithms.sarsa:SARSA_LAMBDA",
-    ),
+
+def _method(title: str, source: str, summary: str) -> Entry:
+    return Entry(title, summary, f"tdlab.algorithms.{source}")
+
+
+FAMILIES = {
+    "One step": {
+        "td": _method(
+            "TD(0)", "td:TD", "Prediction: learns a policy's state values from the next state's."
+        ),
+        "sarsa": _method(
+            "SARSA",
+            "sarsa:SARSA",
+            "On-policy: learns the policy it follows, from the next action it takes.",
+        ),
+        "expected-sarsa": _method(
+            "Expected SARSA",
+            "expected_sarsa:EXPECTED_SARSA",
+            "Like SARSA, but averages over the next actions it might take.",
+        ),
+        "q-learning": _method(
+            "Q-learning",
+            "q_learning:Q_LEARNING",
+            "Off-policy: learns the greedy policy while it explores.",
+        ),
+        "double-q": _method(
+            "Double Q-learning",
+            "double_q:DOUBLE_Q",
+            "One table picks the best next action, and the other values it.",
+        ),
+        "afterstate-td": _method(
+            "Afterstate TD",
+            "afterstates:AFTERSTATE_TD",
+            "Values the position after a move, however it was reached.",
+        ),
+    },
+    "Monte Carlo": {
+        "mc-prediction": _method(
+            "MC prediction",
+            "episodic:MC_PREDICTION",
+            "Learns a policy's values from whole returns, once an episode ends.",
+        ),
+        "mc-control": _method(
+            "MC control, ε-soft",
+            "episodic:MC_CONTROL",
+            "On-policy: learns from whole returns, and explores by ε.",
+        ),
+        "mc-exploring-starts": _method(
+            "MC exploring starts",
+            "episodic:MC_EXPLORING_STARTS",
+            "Starts from any state and action, then acts greedily.",
+        ),
+    },
+    "n steps": {
+        "n-step-td": _method(
+            "n-step TD",
+            "n_step_td:N_STEP_TD",
+            "Prediction from n rewards and the value of the state after them.",
+        ),
+        "n-step-sarsa": _method(
+            "n-step SARSA",
+            "n_step_q:N_STEP_SARSA",
+            "SARSA that waits for n rewards before it bootstraps.",
+        ),
+        "n-step-expected-sarsa": _method(
+            "n-step Expected SARSA",
+            "n_step_q:N_STEP_EXPECTED_SARSA",
+            "n rewards, then the average over the last actions.",
+        ),
+        "tree-backup": _method(
+            "Tree Backup",
+            "n_step_q:TREE_BACKUP",
+            "Averages over the actions not taken, at each of n steps.",
+        ),
+        "q-sigma": _method(
+            "Q(σ)", "n_step_q:Q_SIGMA", "Blends sampling and averaging, step by step."
+        ),
+    },
+    "λ and traces": {
+        "td-lambda": _method(
+            "TD(λ)",
+            "td:TD_LAMBDA",
+            "The backward view: each error corrects the states that led to it.",
+        ),
+        "sarsa-lambda": _method(
+            "SARSA(λ)",
+            "sarsa:SARSA_LAMBDA",
+            "SARSA with traces: each error also corrects the steps that led to it.",
+        ),
+        "q-lambda": _method(
+            "Watkins's Q(λ)",
+            "q_learning:Q_LAMBDA",
+            "Q-learning with traces, which an exploratory action cuts.",
+        ),
+        "true-online-td": _method(
+            "True online TD(λ)",
+            "true_online:TRUE_ONLINE_TD",
+            "Dutch traces, which match the online λ-return exactly.",
+        ),
+        "lambda-return": _method(
+            "Offline λ-return",
+            "episodic:LAMBDA_RETURN",
+            "The forward view: all n-step returns, weighted by λ.",
+        ),
+        "compound-return": _method(
+            "Compound return", "n_step_td:COMPOUND_RETURN", "Your own mixture of n-step returns."
+        ),
+    },
+    "Batch": {
+        "batch-td": _method(
+            "Batch TD(0)",
+            "batch:BATCH_TD",
+            "Solves the Bellman equation of all the episodes so far.",
+        ),
+        "batch-mc": _method("Batch MC", "batch:BATCH_MC", "The mean of all the returns so far."),
+        "batch-expected-sarsa": _method(
+            "Batch Expected SARSA",
+            "batch:BATCH_EXPECTED_SARSA",
+            "Solves for Q from the episodes so far and the policy's chances.",
+        ),
+    },
+    "With the model": {
+        "policy-evaluation": _method(
+            "Policy evaluation",
+            "planning:POLICY_EVALUATION",
+            "Sweeps the states with a policy's Bellman equation.",
+        ),
+        "value-iteration": _method(
+            "Value iteration",
+            "planning:VALUE_ITERATION",
+            "Sweeps the states with the Bellman optimality equation.",
+        ),
+    },
 }
+ALGORITHMS = {name: entry for family in FAMILIES.values() for name, entry in family.items()}
 
 
 def plain_name(name: str) -> str:

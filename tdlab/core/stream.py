@@ -1,5 +1,6 @@
 """Random numbers that live in an array, so that they can be copied and replayed."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +29,10 @@ class Stream(NamedTuple):
         words[2] = np.add((c << word(24)) | (c >> word(40)), out)
         words[3] = counter + word(1)
         return float(np.int64(out >> word(11))) * 2.0**-53
+
+    def normal(self) -> float:
+        radius = math.sqrt(-2.0 * math.log(1.0 - self.draw()))
+        return radius * math.cos(2.0 * math.pi * self.draw())
 
     def below(self, limit: int) -> int:
         return int(self.draw() * limit)

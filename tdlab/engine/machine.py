@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdlab.algorithms.method import Rule, Step
+from tdlab.algorithms.agent import Agent, Step, StepSizes
+from tdlab.algorithms.method import Rule
 from tdlab.core.arrays import records, unsigned
 from tdlab.core.compilable import compilable
-from tdlab.core.tape import CAPPED, ENDED, GOES_ON, NO_ACTION, Tape
+from tdlab.core.tape import AS_A_START, CAPPED, ENDED, GOES_ON, NO_ACTION, Tape
 from tdlab.engine.bins import Bins
 from tdlab.policies.policy import Policy
 from tdlab.values.store import Store
@@ -24,55 +25,83 @@ class Machine(NamedTuple):
     world: Sampler
     store: Store
     policy: Policy
+    sizes: StepSizes
     rule: Rule
     curve: Bins
     clock: np.ndarray  # one record
     step_cap: int
-    scale: float  # the largest reward or starting value
+    exploring_starts: bool
 
     def advance(self, tape: Tape, steps: int, episodes: int) -> int:
-        """Go on until either limit is reached or the values diverge. Returns the steps taken."""
-        world, store, policy, clock = self.world, self.store, self.policy, self.clock[0]
-        key, chosen = unsigned(clock["key"]), int(clock["chosen"])
-        length, total, taken = clock["length"], clock["total"], 0
-        runaway = RUNAWAY * self.scale
-        while taken < steps and episodes > 0:
-            if length == 0:
-                world.begin()
-                store.drop_traces()
-                key, chosen = store.look(world.state), NO_ACTION
-            if chosen == NO_ACTION:
-                chosen = policy.act(store, key, tape)
-            action = unsigned(chosen)
-            tape.leave(world.state, key, action)
-            reward, ended = world.take(action, tape)
-            after = store.look(world.state)
-            tape.arrive(world.state, after, reward)
-            step = Step(key, action, reward, after, ended)
-            value, chosen = self.rule.learn(step, store, policy, tape)
+        """Go on to either limit, unless the values diverge or the rule needs more room.
 
-            key, length, total, taken = after, length + 1, total + reward, taken + 1
-            ending = ENDED if ended else CAPPED if length >= self.step_cap else GOES_ON
-            tape.close_step(ending)
-            if ending != GOES_ON:
-                self.close_episode(total, length, not ended)
+        Returns the steps taken.
+        """
+        world, store, rule, clock = self.world, self.store, self.rule, self.clock[0]
+        agent = Agent(store, self.policy, self.sizes, world)
+        key, chosen, capped = unsigned(clock["key"]), int(clock["chosen"]), clock["capped"] != 0
+        length, total, taken = clock["length"], clock["total"], 0
+        while taken < steps and episodes > 0 and not rule.is_full():
+            if rule.is_busy():
+                over = rule.think(agent, tape)
+                total = rule.score(agent, total) if over else total
+                tape.close_step(GOES_ON)
+            else:
+                if length == 0:
+                    key, chosen = self.open_episode(tape)
+                action = unsigned(agent.choose(key, tape) if chosen == NO_ACTION else chosen)
+                tape.leave(world.state, key, action)
+                reward, ended = world.take(action, tape)
+                after, length, total = store.look(world.state), length + 1, total + reward
+                tape.arrive(world.state, after, reward)
+                capped = not ended and (length >= self.step_cap or world.breaks_off())
+                step = Step(key, action, reward, after, ended, ended or capped)
+                key, chosen = after, rule.learn(step, agent, tape)
+                tape.close_step(ENDED if ended else CAPPED if capped else GOES_ON)
+                over = step.last and not rule.is_busy()
+
+            taken += 1
+            if over:
+                self.close_episode(total, length, capped, clock["steps"] + taken)
                 length, total, episodes = 0, 0.0, episodes - 1
-            if not abs(value) < runaway and self.is_impossible(value, clock["steps"] + taken):
+            if self.sizes.wildest[0] != 0.0 and self.has_diverged(clock["steps"] + taken):
                 clock["diverged"] = 1
                 break
-        clock["key"], clock["chosen"], clock["length"], clock["total"] = key, chosen, length, total
-        clock["steps"] += taken
+        clock["key"], clock["chosen"], clock["capped"] = key, chosen, capped
+        clock["length"], clock["total"], clock["steps"] = length, total, clock["steps"] + taken
         return taken
 
-    def is_impossible(self, value: float, steps: int) -> bool:
-        """Whether it is far beyond what all the rewards so far could add up to."""
-        return not abs(value) < (RUNAWAY + steps) * self.scale
+    def open_episode(self, tape: Tape) -> tuple[int, int]:
+        self.world.begin(self.clock[0]["episodes"])
+        self.store.drop_traces()
+        key, chosen = self.store.look(self.world.state), NO_ACTION
+        if self.exploring_starts:
+            chosen = self.policy.any_action(key)
+            tape.chose(chosen, AS_A_START)
+        return key, chosen
 
-    def close_episode(self, total: float, length: int, cut_off: bool) -> None:
+    def close_episode(self, total: float, length: int, cut_off: bool, step: int) -> None:
         clock = self.clock[0]
         self.curve.gather(clock["episodes"], (total, float(length), 1.0 if cut_off else 0.0))
         clock["episodes"] += 1
-        clock["last_length"] = length
+        clock["last_began"], clock["began"] = clock["began"], step
+        self.follow_schedules()
+
+    def follow_schedules(self) -> None:
+        self.sizes.alpha.fade_to(self.clock[0]["episodes"])
+        self.policy.epsilon.fade_to(self.clock[0]["episodes"])
+
+    def has_diverged(self, steps: int) -> bool:
+        """Whether a value is far beyond what all the rewards so far could add up to."""
+        return not abs(self.sizes.wildest[0]) < self.sizes.runaway * (1.0 + steps / RUNAWAY)
+
+    def unlearn(self) -> None:
+        self.store.wipe()
+        self.rule.forget()
+        self.sizes.wildest[0] = 0.0
+        for state in range(self.sizes.counts.shape[0]):
+            for action in range(self.sizes.counts.shape[1]):
+                self.sizes.counts[state, action] = 0
 
     def start_run(self, seed: int, run: int) -> None:
         """World and agent have a stream each, so that two methods can meet the same luck."""
@@ -80,11 +109,12 @@ class Machine(NamedTuple):
         self.policy.luck.sow(seed, run, 2)
         clock = self.clock[0]
         clock["steps"], clock["episodes"], clock["length"], clock["total"] = 0, 0, 0, 0.0
+        self.follow_schedules()
 
 
 def new_clock() -> np.ndarray:
-    counts = ("steps", "episodes", "length", "last_length", "key", "chosen", "diverged")
-    return records(1, **dict.fromkeys(counts, "i8"), total="f8")
+    counts = "steps episodes length began last_began key chosen capped diverged"
+    return records(1, **dict.fromkeys(counts.split(), "i8"), total="f8")
 
 
 def run_machine(machine: Machine, tape: Tape, steps: int, episodes: int) -> int:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from tdlab.core.errors import Diverged, InputError
-from tdlab.core.recorder import StepRecord
+from tdlab.core.errors import Diverged
+from tdlab.core.record import StepRecord
 from tdlab.engine.assembly import divergence_message
 from tdlab.engine.checkpoints import Checkpoint, Checkpoints
 from tdlab.engine.learner import Learner
@@ -48,11 +48,18 @@ class Timeline:
     def episodes(self) -> int:
         return self.learner.count("episodes")
 
+    @property
+    def divergence(self) -> str:
+        """In words, under the parameters that brought it about; or ""."""
+        if not self.learner.count("diverged"):
+            return ""
+        then = [change.setup for change in self.changes if change.step < self.step][-1]
+        return divergence_message(then, self.step)
+
     def check_can_go_on(self) -> None:
-        if self.learner.count("diverged"):
-            raise Diverged(divergence_message(self.learner.setup, self.step))
-        if not self.learner.can_start:
-            raise InputError(f"{self.learner.setup.world.title} has no start cell.")
+        if self.divergence:
+            raise Diverged(self.divergence)
+        self.learner.setup.check_world()
 
     def run_slice(self, steps: int = NO_LIMIT, episodes: int = NO_LIMIT) -> None:
         """Go toward these limits for a few milliseconds, or up to the next change."""

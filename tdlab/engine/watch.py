@@ -17,7 +17,7 @@ class Recent(NamedTuple):
     """The latest steps, oldest first."""
 
     numbers: np.ndarray
-    steps: np.ndarray  # records
+    steps: np.ndarray  # records, each with the last of its updates
     states: np.ndarray  # [step, (S, S′), axis]
 
 
@@ -38,6 +38,7 @@ class Watch(NamedTuple):
     def note_departure(self, state: np.ndarray, key: int, action: int) -> None:
         slot = self.ring_slot()
         self.steps[slot]["action"], self.steps[slot]["how"] = action, self.tally[0]["choice"]
+        self.tally[0]["moved"] = 1
         for axis in range(len(state)):
             self.states[slot, 0, axis] = state[axis]
         if len(self.visits):
@@ -49,14 +50,18 @@ class Watch(NamedTuple):
         for axis in range(len(state)):
             self.states[slot, 1, axis] = state[axis]
 
-    def note_update(self, old: float, delta: float, new: float) -> None:
+    def note_update(self, key: int, action: int, old: float, delta: float, new: float) -> None:
         step = self.steps[self.ring_slot()]
         step["old"], step["delta"], step["new"] = old, delta, new
-        self.errors.gather(self.tally[0]["steps"], (delta, abs(delta)))
+        step["key"], step["column"], tally = key, action, self.tally[0]
+        self.errors.gather(tally["updates"], (delta, abs(delta)))
+        tally["updates"] += 1
 
     def note_ending(self, ending: int) -> None:
-        self.steps[self.ring_slot()]["ending"] = ending
-        self.tally[0]["steps"] += 1
+        step, tally = self.steps[self.ring_slot()], self.tally[0]
+        step["ending"], step["moved"] = ending, tally["moved"]
+        step["updates"] = tally["updates"] - tally["earlier"]
+        tally["steps"], tally["earlier"], tally["moved"] = tally["steps"] + 1, tally["updates"], 0
 
     def last_choice(self) -> int:
         return int(self.tally[0]["choice"])
@@ -70,7 +75,7 @@ class Watch(NamedTuple):
         return Recent(indices + 1, self.steps[indices % RECENT], self.states[indices % RECENT])
 
     def error_series(self) -> Series:
-        return self.errors.series(int(self.tally[0]["steps"]))
+        return self.errors.series(int(self.tally[0]["updates"]))
 
 
 @compilable
@@ -88,7 +93,7 @@ class Unwatched(NamedTuple):
     def note_arrival(self, state: np.ndarray, reward: float) -> None:
         pass
 
-    def note_update(self, old: float, delta: float, new: float) -> None:
+    def note_update(self, key: int, action: int, old: float, delta: float, new: float) -> None:
         pass
 
     def note_ending(self, ending: int) -> None:
@@ -97,10 +102,12 @@ class Unwatched(NamedTuple):
 
 def new_watch(axes: int, states: int, actions: int) -> Watch:
     numbers = dict.fromkeys(("reward", "old", "delta", "new"), "f8")
+    small = dict.fromkeys(("action", "column", "how", "ending", "moved"), "u1")
+    counts = dict.fromkeys(("steps", "forgotten", "choice", "moved", "updates", "earlier"), "i8")
     return Watch(
-        steps=records(RECENT, **numbers, action="u1", how="u1", ending="u1"),
+        steps=records(RECENT, **numbers, key="u4", updates="u4", **small),
         states=np.zeros((RECENT, 2, axes)),
         visits=np.zeros((states, actions), np.int64),
         errors=new_bins(ERROR_BINS, 2),
-        tally=records(1, steps="i8", forgotten="i8", choice="i8"),
+        tally=records(1, **counts),
     )

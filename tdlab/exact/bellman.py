@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from tdlab.engine import kernels
+from tdlab.compiling import kernels
 from tdlab.exact.chain import Chain, chain_values, leads_to
 from tdlab.exact.reach import distances, move_graph
 from tdlab.exact.results import Solution
@@ -26,6 +26,7 @@ class Bellman:
         )
         self.rewards = np.ascontiguousarray(model.outcomes["reward"])
         self.acting = np.flatnonzero(model.acting)
+        self.allowed = model.allowed()
 
     def action_values(self, values: np.ndarray, gamma: float) -> np.ndarray:
         """[action, acting state]: one backup from the values of the nodes."""
@@ -35,18 +36,18 @@ class Bellman:
         q = np.zeros((self.actions, len(states)))
         with np.errstate(invalid="ignore"):  # ∞ − ∞ has no value
             for chances, moves in zip(self.model.chances.T, self.model.moves.T, strict=True):
-                q += chances[:, None] * by_move[moves]
-        return q
+                q += (chances if chances.shape[1] == 1 else chances[:, states]) * by_move[moves]
+        return np.where(self.allowed[states].T, q, np.nan)
 
     def chain(self, policy: np.ndarray) -> Chain:
         """`policy` is [state, action]."""
         model, nodes = self.model, self.states + 2
-        lottery = np.zeros((self.actions, model.outcomes.shape[1]))
-        np.add.at(lottery, (np.arange(self.actions)[:, None], model.moves), model.chances)
-        weights = np.where(model.acting[:, None], policy, 0.0) @ lottery
+        policy, weights = np.where(self.allowed, policy, 0.0), np.zeros(model.outcomes.shape)
+        for (action, k), move in np.ndenumerate(model.moves):
+            weights[:, move] += policy[:, action] * model.chances[:, action, k]
         sources, moves = np.nonzero(weights)
         starts = model.starts.astype(int)
-        chances = np.append(weights[sources, moves], np.ones(len(starts)) / max(1, len(starts)))
+        chances = np.append(weights[sources, moves], model.start_chances)
         targets = np.append(self.successors[sources, moves], starts)
         sources = np.append(sources, np.full(len(starts), self.states))
         steps = sparse.csr_array((chances, (sources, targets)), shape=(nodes, nodes))
@@ -63,8 +64,17 @@ class Bellman:
         values, lengths = chain_values(self.chain(policy), 1.0)
         return float(values[self.states]), float(lengths[self.states])
 
+    def can_trap(self, policy: np.ndarray, starts: np.ndarray) -> bool:
+        """Whether this policy can get somewhere from which no episode ends."""
+        chain = self.chain(policy)
+        return bool((np.isfinite(distances(chain.steps, starts)) & ~self._can_end(chain)).any())
+
+    def _can_end(self, chain: Chain) -> np.ndarray:
+        return leads_to(chain.steps, np.arange(self.states + 2) == self.states + 1)
+
     def epsilon_greedy(self, best: np.ndarray, epsilon: float) -> np.ndarray:
-        return epsilon / self.actions + (1 - epsilon) * np.eye(self.actions)[best]
+        uniform = self.allowed / np.maximum(self.allowed.sum(axis=1, keepdims=True), 1)
+        return epsilon * uniform + (1 - epsilon) * np.eye(self.actions)[best]
 
     def optimise(self, gamma: float, epsilon: float = 0.0) -> Solution:
         """The best policy among those that explore with this ε."""
@@ -78,11 +88,11 @@ class Bellman:
     def _toward_the_end(self) -> np.ndarray:
         """A first guess: the shortest way to the endings that pay most."""
         model = self.model
-        moves = model.outcomes[:, : self.actions]
-        endings = moves[(moves["fate"] == ENDS) & model.acting[:, None]]
+        moves = model.outcomes[:, model.moves[:, 0]]
+        endings = moves[(moves["fate"] == ENDS) & self.allowed]
         prizes = endings["to"][endings["reward"] == endings["reward"].max(initial=-np.inf)]
-        away = distances(move_graph(model, np.arange(self.actions)).T, np.unique(prizes))
-        return away[moves["to"]].argmin(axis=1)
+        away = distances(move_graph(model, model.moves[:, 0]).T, np.unique(prizes))
+        return np.where(self.allowed, np.minimum(away[moves["to"]], 1e18), np.inf).argmin(axis=1)
 
     def _must_hurry(self, best: np.ndarray, epsilon: float) -> bool:
         """Whether every step costs and this policy always ends, which policy iteration keeps so."""
@@ -122,7 +132,13 @@ class Bellman:
         """A solve carries a gain one cell further. Sweeps carry it across a large world."""
         order = self.acting[np.argsort(-values[self.acting], kind="stable")]
         upstream = move_graph(self.model, np.unique(self.model.moves)).T.tocsr()
-        table = self.successors, self.rewards, self.model.moves, self.model.chances
+        table = (
+            self.successors,
+            self.rewards,
+            self.model.moves,
+            self.model.chances,
+            self.model.legal,
+        )
         sweeper = Sweeper(*table, upstream.indptr, upstream.indices, gamma, epsilon, tolerance)
         waiting = np.zeros(len(values), bool)
         waiting[order] = True
@@ -141,7 +157,6 @@ class Bellman:
         v = q[:, 0].copy()
         q[self.acting] = self.action_values(values, gamma).T
         v[self.acting] = values[self.acting]
-        never_ends = ~leads_to(chain.steps, np.arange(len(values)) == self.states + 1)
-        never_ends = model.acting & (never_ends[: self.states] | ~np.isfinite(v))
+        never_ends = model.acting & (~self._can_end(chain)[: self.states] | ~np.isfinite(v))
         start = float(values[self.states]) if len(model.starts) else np.nan
         return Solution(q, v, policy.argmax(axis=1) if best is None else best, never_ends, start)

@@ -6,11 +6,10 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from tdlab.core.errors import InputError
-from tdlab.engine.setup import Setup
 from tdlab.exact.results import Survey
 from tdlab.worlds.finite import RESTARTS, Model
 from tdlab.worlds.grid import Grid
+from tdlab.worlds.tabular import Tabular
 from tdlab.worlds.tiles import Tile
 
 Graph = Any  # a sparse matrix [from, to]
@@ -33,33 +32,15 @@ def move_graph(model: Model, moves: np.ndarray) -> Graph:
     return sparse.csr_array(edges, shape=(states + 1, states + 1))
 
 
-def survey(grid: Grid) -> Survey:
-    model, goals = grid.model, np.flatnonzero(grid.tiles == Tile.GOAL)
-    intended = move_graph(model, np.arange(len(model.moves)))
+def survey(world: Tabular) -> Survey:
+    model, grid = world.model, isinstance(world, Grid)
+    goals = np.flatnonzero(world.tiles == Tile.GOAL if isinstance(world, Grid) else model.terminal)
     possible = move_graph(model, np.unique(model.moves))
+    intended = move_graph(model, np.arange(len(model.moves))) if grid else possible
     shortest = distances(intended, model.starts)[goals].min(initial=np.inf)
-    reached = np.isfinite(distances(possible, model.starts))
-    can_end = np.isfinite(distances(possible.T, np.flatnonzero(model.terminal)))
-    if not len(model.starts):
-        problem = "has no start"
-    elif not len(goals):
-        problem = "has no goal"
-    else:
-        problem = "" if reached[goals].any() else "has no goal that can be reached from a start"
-    path = int(shortest) if np.isfinite(shortest) else None
-    return Survey(path, problem, bool((reached & ~can_end).any()))
-
-
-def check_runnable(setup: Setup, needs_endings: bool) -> None:
-    """Refuse what could never begin, or never finish."""
-    world = setup.world
-    if not isinstance(world, Grid):
-        return
-    if not world.has(Tile.START):
-        raise InputError(f"{world.title} has no start. Mark one with S.")
-    if needs_endings and not setup.settings["max_steps"] and (found := survey(world)).can_trap:
-        cause = found.problem or "has cells from which no goal or hole can be reached"
-        raise InputError(
-            f"{world.title} {cause}, so an episode may never end. "
-            "Set max_steps, or count steps in place of episodes."
-        )
+    problem, goal = world.obstacle, "goal" if grid else "terminal state"
+    if not problem and not len(goals):
+        problem = f"has no {goal}"
+    elif not problem and np.isinf(distances(possible, model.starts)[goals]).all():
+        problem = f"has no {goal} that can be reached from a start"
+    return Survey(int(shortest) if np.isfinite(shortest) else None, problem)

@@ -9,7 +9,6 @@ import numpy as np
 class Survey:
     shortest_path: int | None  # moves from a start to a goal, without slip or gusts
     problem: str  # what keeps the world from making sense, or ""
-    can_trap: bool  # the agent can get somewhere from which no episode ends
 
 
 @dataclass(frozen=True)

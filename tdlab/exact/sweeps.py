@@ -15,6 +15,7 @@ class Sweeper(NamedTuple):
     rewards: np.ndarray
     moves: np.ndarray  # [action, k]
     chances: np.ndarray
+    legal: np.ndarray
     first_source: np.ndarray  # [state]: where its predecessors begin in `sources`
     sources: np.ndarray
     gamma: float
@@ -23,17 +24,20 @@ class Sweeper(NamedTuple):
 
     def raise_value(self, state: int, values: np.ndarray, best: np.ndarray) -> bool:
         """Back one state up, if that is a gain."""
-        top, pick, mean, held = -np.inf, 0, 0.0, 0.0
+        top, pick, total, held, count = -np.inf, 0, 0.0, 0.0, 0
+        chances = self.chances[min(state, len(self.chances) - 1)]
         for action in range(len(self.moves)):
+            if len(self.legal) and not self.legal[state, action]:
+                continue
             q = 0.0
             for k in range(self.moves.shape[1]):
                 move = self.moves[action, k]
                 ahead = values[self.successors[state, move]]
-                q += self.chances[action, k] * (self.rewards[state, move] + self.gamma * ahead)
+                q += chances[action, k] * (self.rewards[state, move] + self.gamma * ahead)
             top, pick = (q, action) if q > top else (top, pick)
             held = q if action == best[state] else held
-            mean += q / len(self.moves)
-        backup = top + self.epsilon * (mean - top) if self.epsilon else top
+            total, count = total + q, count + 1
+        backup = top + self.epsilon * (total / count - top) if self.epsilon else top
         if not backup - values[state] > 0.01 * self.tolerance * abs(backup):
             return False
         values[state] = backup

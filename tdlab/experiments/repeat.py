@@ -10,17 +10,17 @@ from itertools import pairwise
 
 import numpy as np
 
+from tdlab.compiling.kernels import kernel_for
 from tdlab.core.arrays import records
 from tdlab.core.errors import Diverged
 from tdlab.core.tape import Tape
-from tdlab.engine.assembly import divergence_message, new_machine
+from tdlab.engine.answers import check_endings
+from tdlab.engine.assembly import divergence_message, new_machine, with_room
 from tdlab.engine.bins import Bins, Series
-from tdlab.engine.kernels import kernel_for
 from tdlab.engine.machine import CUT_OFF, NO_LIMIT, Machine
 from tdlab.engine.pace import Pace
 from tdlab.engine.setup import Setup
 from tdlab.engine.watch import Unwatched
-from tdlab.exact.reach import check_runnable
 
 BATCHES = 16  # fixed, so that the order of sums does not depend on the number of cores
 SLICE = 0.05  # seconds between looks at progress and at a request to stop
@@ -41,12 +41,12 @@ def run_batch(machine: Machine, tape: Tape, batch: np.ndarray, budget: int) -> i
     while spent < budget and job["run"] < job["end"]:
         steps = min(budget - spent, job["steps"] - clock["steps"])
         spent += machine.advance(tape, steps, job["episodes"] - clock["episodes"])
-        if clock["diverged"]:
+        if clock["diverged"] or machine.rule.is_full():
             break
         if clock["steps"] == job["steps"] or clock["episodes"] == job["episodes"]:
             job["run"] += 1
             job["fewest"] = min(job["fewest"], clock["episodes"])
-            machine.store.wipe()
+            machine.unlearn()
             machine.start_run(job["seed"], job["run"])
     job["taken"] += spent
     return spent
@@ -58,7 +58,9 @@ class Repetition:
     def __init__(
         self, setup: Setup, runs: int, steps: int = NO_LIMIT, episodes: int = NO_LIMIT
     ) -> None:
-        check_runnable(setup, needs_endings=steps == NO_LIMIT)
+        setup.check_world()
+        if steps == NO_LIMIT:
+            check_endings(setup)
         self._setup, self._runs = setup, runs
         bounds = np.linspace(0, runs, min(runs, BATCHES) + 1).astype(int)
         fields = ("run", "end", "seed", "steps", "episodes", "fewest", "taken")
@@ -97,7 +99,7 @@ class Repetition:
         machine = new_machine(replace(self._setup, run=first))
         clock = machine.clock[0]
         while job["run"] < job["end"] and not self._stop.is_set():
-            start = time.perf_counter()
+            machine, start = with_room(machine), time.perf_counter()
             spent = self._kernel(machine, Tape(Unwatched()), batch, pace.steps)
             pace.measure(spent, time.perf_counter() - start)
             if clock["diverged"]:

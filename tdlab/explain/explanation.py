@@ -1,15 +1,22 @@
 """One step, told in full. Every view of an update reads this, and none recomputes it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from tdlab.core.recorder import StepRecord, Update
-from tdlab.core.tape import CAPPED, ENDED, PASSED_OVER
+from tdlab.core import tape
+from tdlab.core.record import State, StepRecord, Update
 from tdlab.engine.setup import Setup
 from tdlab.explain.diagram import Node, diagram_of
-from tdlab.explain.formula import Formula, formula_of
-from tdlab.explain.numerals import numeral
+from tdlab.explain.formula import Formula, formula_of, symbols_of
+from tdlab.explain.numerals import brief, numeral
 from tdlab.explain.pseudocode import Line, choice_words, pseudocode_of
+from tdlab.explain.wording import twin_of
+
+MOST_PRINTED = 20  # updates of one step
+
+
+def mixes_returns(setup: Setup) -> bool:
+    return setup.method.waits and bool({"weights", "lambda"} & set(setup.settings))
 
 
 @dataclass(frozen=True)
@@ -17,60 +24,140 @@ class Explanation:
     number: int  # of the step, from 1
     setup: Setup
     record: StepRecord
+    index: int = -1  # of the update on show, among the step's
 
     @property
-    def update(self) -> Update:
-        return self.record.updates[0]
+    def updates(self) -> list["Explanation"]:
+        return [replace(self, index=index) for index in range(len(self.record.updates))]
 
     @property
-    def reads(self) -> list[tuple[tuple, int]]:
-        """The (state, action) of each stored value that went into the target."""
-        terms = (term for term in self.update.terms if term.role not in (None, PASSED_OVER))
-        return [(term.state, term.action) for term in terms if term.share > 0]
+    def update(self) -> Update | None:
+        return self.record.updates[self.index] if self.record.updates else None
+
+    @property
+    def place(self) -> int:
+        """How many of the step's updates have been made, the one on show included."""
+        return self.index + 1 if self.index >= 0 else len(self.record.updates)
+
+    @property
+    def written(self) -> tuple[State, int] | None:
+        """(state, column). Double Q's tables have columns of their own, after the actions'."""
+        return (self.update.state, self.update.action) if self.update else None
+
+    @cached_property
+    def reads(self) -> list[tuple[State, int]]:
+        """Likewise, for each stored value that went into the target."""
+        addends = self.update.addends() if self.update else ()
+        terms = ((each.branch.after, each.term) for each in addends if each.weight)
+        return list({(s, t.action): 0 for s, t in terms if t and t.role != tape.MEAN_RETURN})
 
     @cached_property
     def formula(self) -> Formula:
-        return formula_of(self.update, self.setup)
+        return (
+            formula_of(self.update, self.setup)
+            if self.update
+            else Formula(symbols_of(self.setup), 2)
+        )
 
     @cached_property
     def pseudocode(self) -> list[Line]:
-        return pseudocode_of(self.setup, self.record)
+        return pseudocode_of(self.setup, self.record, self.update)
 
     @cached_property
-    def diagram(self) -> Node:
-        record, decimals = self.record, self.formula.decimals
-        return diagram_of(self.update, record.action, record.ending == ENDED, self.setup, decimals)
+    def diagram(self) -> Node | None:
+        return diagram_of(self.update, self.setup, self.formula.decimals) if self.update else None
+
+    @cached_property
+    def mixture(self) -> list[float]:
+        """The weights of the 1-step, 2-step, … returns, if the target mixes several."""
+        if not (mixes_returns(self.setup) and self.update):
+            return []
+        weights, left = [], 1.0
+        for _, branch in self.update.branches[0].chain():
+            onward = sum(term.share for term in branch.terms if term.role == tape.ONWARD)
+            weights.append(left * (1 - onward))
+            left *= onward
+        return weights
 
     @property
     def headline(self) -> str:
-        record = self.record
-        state, choice = record.state, choice_words(self.setup, record.action, record.how)
-        return f"Step {self.number:,}: from {self.setup.world.name_state(state)}, {choice}"
+        record, step = self.record, f"Step {self.number:,}"
+        if not record.state:
+            return f"{step}: back up {self.subject}"
+        if len(record.updates) > 1 and self.index >= 0:
+            return f"{step}, update {self.place:,} of {len(record.updates):,}: {self.subject}"
+        choice = choice_words(self.setup, record.action, record.how)
+        return f"{step}: from {self.setup.world.name_state(record.state)}, {choice}"
+
+    @property
+    def subject(self) -> str:
+        """Whose value the update is about."""
+        assert self.update is not None
+        names, state = self.setup.world.action_names, self.setup.world.name_state(self.update.state)
+        return f"{state} {names[self.update.action % len(names)]}" if self.setup.learns_q else state
 
     @property
     def remarks(self) -> list[str]:
-        record, update = self.record, self.update
-        remarks = self.setup.world.narrate(record)
-        if record.ending == ENDED:
-            remarks.append("S′ is terminal, so nothing follows R.")
-        elif record.ending == CAPPED:
+        record = self.record
+        remarks = self.setup.world.narrate(record) if record.state else []
+        if record.ending == tape.ENDED:
+            remarks.append("The episode has ended.")
+        elif record.ending == tape.CAPPED:
             remarks.append(
-                "The step cap ends the episode, but S′ is not terminal and still counts."
+                "The episode is cut off here; the last state is not terminal, so it bootstraps."
             )
-        if update.delta == 0:
-            remarks.append("The move turned out as expected, so nothing changes.")
-        else:
-            turn, drift = ("better", "rises") if update.delta > 0 else ("worse", "falls")
-            effect = f"so its value {drift}" if update.alpha else "but α is 0"
-            remarks.append(f"The move turned out {turn} than expected, {effect}.")
-        return remarks
+        if self.update:
+            return remarks + self._on_the_update(self.update)
+        if tape.NO_BACKUP in record.asides:
+            return [*remarks, "The next move is exploratory, so nothing is learned across it."]
+        return [*remarks, "No update yet: this step waits for what follows it."]
+
+    def _on_the_update(self, update: Update) -> list[str]:
+        setup, asides, remarks, count = self.setup, update.asides, [], len(self.record.updates)
+        if setup.method.waits and not setup.method.solves:
+            which = f"Update {self.place:,} of {count:,}" if count > 1 else "This update"
+            remarks.append(f"{which} is for {self.subject}.")
+        if twin := twin_of(setup, update.action):
+            remarks.append(f"Q{'₁₂'[twin - 1]} picks and learns, and Q{'₂₁'[twin - 1]} values.")
+        ratios = [
+            b.asides[tape.RATIO] for _, b in update.branches[0].chain() if tape.RATIO in b.asides
+        ]
+        if ratios:
+            unused = "" if "sigma" in setup.settings else ", which a tree does not need"
+            remarks.append(
+                f"ρ = π/b = {', '.join(map(brief, ratios[:6]))}{', …' * (len(ratios) > 6)}{unused}."
+            )
+        if tape.COUNT in asides:
+            remarks.append(f"α = 1/{asides[tape.COUNT]:,.0f}.")
+        if tape.DRIFT in asides:
+            remarks.append("Δ is how far other updates have moved this value meanwhile.")
+        if asides.get(tape.SWEEP):
+            remarks.append(
+                f"The episodes have a cycle, so this is sweep {asides[tape.SWEEP]:,.0f}."
+            )
+        if update.push == 0:
+            return [
+                *remarks,
+                "Nothing changes."
+                if update.delta
+                else "The target equals the value, so nothing changes.",
+            ]
+        side, drift = ("above", "rises") if update.push > 0 else ("below", "falls")
+        plain = (update.delta > 0) == (update.push > 0)
+        return [*remarks, f"The target is {side} the value, which {drift}." if plain else ""]
 
     def __str__(self) -> str:
-        record = self.record
-        after = self.setup.world.name_state(record.after)
-        lines = [f"{self.headline}, to {after} with reward {numeral(record.reward)}"]
+        record, lines = self.record, [self.headline]
+        if record.state:
+            after = self.setup.world.name_state(record.after)
+            lines[0] += f", to {after} with reward {numeral(record.reward)}"
         if record.next_choice:
             lines.append(f"Next action: {choice_words(self.setup, *record.next_choice)}")
-        return "\n".join([*lines, *map(str, self.formula.rows), *self.remarks])
+        told = self.updates if self.index < 0 else [self]
+        for each in told[:MOST_PRINTED]:
+            lines += [*map(str, each.formula.rows), " ".join(each.remarks)]
+        if len(told) > MOST_PRINTED:
+            lines.append(f"… and {len(told) - MOST_PRINTED:,} more, in .updates")
+        return "\n".join(lines if told else lines + self.remarks)
 
     __repr__ = __str__

@@ -1,23 +1,17 @@
 """An update as lines of arithmetic that add up as printed."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import NamedTuple
 
-from tdlab.core.recorder import Update
-from tdlab.core.tape import AVERAGED, PASSED_OVER
+from tdlab.core.record import Addend, Branch, Term, Update
+from tdlab.core.tape import AVERAGED, DRIFT
 from tdlab.engine.setup import Setup
-from tdlab.explain.numerals import MINUS, numeral, printed
+from tdlab.explain.arithmetic import Printer, Sum, add_up, grouped
+from tdlab.explain.numerals import MINUS
+from tdlab.explain.wording import DELTA, NEXT, OLD, RESULT, REWARD, Span, spans_of, words_for
 
-# The parts of an update. Each has one colour in the formula, the diagram and the world.
-REWARD, NEXT, OLD, DELTA, RESULT = "reward", "next", "old", "delta", "result"
 MOST_DECIMALS = 6
-
-
-class Span(NamedTuple):
-    text: str  # "_a" is a subscript
-    part: str = ""
+MOST_APART = 4  # terms of an expectation; of more, those with one chance share it
 
 
 class Row(NamedTuple):
@@ -25,7 +19,7 @@ class Row(NamedTuple):
     right: tuple[Span, ...]
 
     def __str__(self) -> str:
-        return f"{self.left.text:>8} {''.join(span.text for span in self.right)}"
+        return f"{self.left.text:>9} {''.join(span.text for span in self.right)}"
 
 
 @dataclass(frozen=True)
@@ -34,48 +28,24 @@ class Formula:
     decimals: int  # that other views of this update should use
 
 
-@dataclass(frozen=True)
-class _Sum:
-    """Printed arithmetic, and what it comes to for someone who works from those digits."""
-
-    spans: tuple[Span, ...]
-    value: Decimal
-
-    def join(self, sign: str, other: "_Sum", operation: Callable) -> "_Sum":
-        right = other.bracketed() if other.spans[0].text.startswith(MINUS) else other
-        spans = (*self.spans, Span(f" {sign} "), *right.spans)
-        return _Sum(spans, operation(self.value, other.value))
-
-    def bracketed(self) -> "_Sum":
-        part = self.spans[0].part
-        return _Sum((Span("(", part), *self.spans, Span(")", part)), self.value)
-
-    def __add__(self, other: "_Sum") -> "_Sum":
-        return self.join("+", other, Decimal.__add__)
-
-    def __sub__(self, other: "_Sum") -> "_Sum":
-        return self.join(MINUS, other, Decimal.__sub__)
-
-    def __mul__(self, other: "_Sum") -> "_Sum":
-        return self.join("×", other, Decimal.__mul__)
-
-    def rounds_to(self, result: "_Sum") -> bool:
-        last_digit = Decimal(1).scaleb(int(result.value.as_tuple().exponent))
-        return abs(self.value - result.value) <= last_digit / 2
-
-    def equated(self, result: "_Sum") -> tuple[Span, ...]:
-        return (*self.spans, Span(" = " if self.value == result.value else " ≈ "), *result.spans)
-
-
-def value_symbol(setup: Setup) -> str:
-    return "Q(S, A)" if setup.method.learns_q else "V(S)"
-
-
-def reach_symbol(setup: Setup) -> str:
-    """What multiplies αδ in the change of the value that was visited."""
-    if setup.tabular:
-        return "e(S, A)" if setup.method.traced else ""
-    return "φ·e" if setup.method.traced else "φ·φ"
+def symbols_of(setup: Setup, update: Update | None = None) -> tuple[Row, ...]:
+    words = words_for(setup, update)
+    usually = setup.method.solves or not setup.method.episodic
+    bootstraps = any(addend.term for addend in update.addends()) if update else usually
+    value, delta = Span(words["value"], OLD), Span("δ", DELTA)
+    target = Row(
+        Span("target"), (Span("= "), *spans_of(words["target" if bootstraps else "final"]))
+    )
+    if setup.method.solves:
+        return target, Row(Span(value.text), (Span("← target"),))
+    drifts, reach = update is not None and DRIFT in update.asides, words["reach"]
+    error = (Span("("), delta, Span(" + Δ)")) if drifts else (delta,)
+    rest = f" {reach}" * bool(reach) + f" {MINUS} α Δ" * (drifts and bool(reach))
+    return (
+        target,
+        Row(delta, (Span(f"= target {MINUS} "), value)),
+        Row(Span(value.text), (Span("← "), value, Span(" + α "), *error, Span(rest))),
+    )
 
 
 def formula_of(update: Update, setup: Setup) -> Formula:
@@ -83,57 +53,69 @@ def formula_of(update: Update, setup: Setup) -> Formula:
         (n for n in range(2, MOST_DECIMALS) if abs(update.delta) >= 10.0 ** (1 - n)),
         4 if update.delta else 2,
     )
+    addends = [each for each in update.addends() if each.weight]
     options = range(fewest, min(fewest + 2, MOST_DECIMALS) + 1)
-    trials = {n: _lines(update, setup, n) for n in options}
+    trials = {n: _lines(update, addends, setup, Printer(n)) for n in options}
     decimals = max(options, key=lambda n: sum(a.rounds_to(b) for a, b in trials[n]))
-    target, delta, new = (work.equated(result) for work, result in trials[decimals])
-
-    ended = len(update.terms) == 1
-    numbers = trials[decimals][0][0].spans if ended else target, delta, new
-    pairs = zip(symbols_of(setup, ended), numbers, strict=True)
-    rows = (each for row, spans in pairs for each in (row, Row(Span(""), (Span("= "), *spans))))
+    numbers = [Row(Span(""), (Span("= "), *a.equated(b))) for a, b in trials[decimals]]
+    rows = [row for pair in zip(symbols_of(setup, update), numbers, strict=False) for row in pair]
+    if setup.method.solves:
+        old, new = Printer(decimals).number(update.old, OLD), trials[decimals][0][1]
+        spans = Span("← "), *new.spans, Span(", in place of "), *old.spans
+        rows.append(Row(Span(words_for(setup)["value"]), spans))
     return Formula(tuple(rows), decimals)
 
 
-def symbols_of(setup: Setup, ended: bool = False) -> tuple[Row, ...]:
-    value, reach = Span(value_symbol(setup), OLD), reach_symbol(setup)
-    ahead = () if ended else (Span(" + γ "), Span(setup.method.bootstrap, NEXT))
-    write = Span("← "), value, Span(" + α "), Span("δ", DELTA), Span(f" {reach}" if reach else "")
-    return (
-        Row(Span("target"), (Span("= "), Span("R", REWARD), *ahead)),
-        Row(Span("δ", DELTA), (Span(f"= target {MINUS} "), value)),
-        Row(Span(value.text), write),
-    )
-
-
-def _lines(update: Update, setup: Setup, decimals: int) -> list[tuple[_Sum, _Sum]]:
+def _lines(
+    update: Update, addends: list[Addend], setup: Setup, pen: Printer
+) -> list[tuple[Sum, Sum]]:
     """(working, result) for the target, δ and the new value."""
-
-    def number(value: float, part: str = "", places: int = decimals) -> _Sum:
-        text = numeral(value, places)
-        return _Sum((Span(text, part),), printed(text))
-
-    def factor(value: float, part: str = "") -> _Sum:
-        return number(value, part, max(decimals + 1, 4))
-
-    reward, *values = (term for term in update.terms if term.role != PASSED_OVER)
-    work = number(reward.amount, REWARD)
-    if values:
-        first, *others = (
-            factor(term.share, NEXT) * number(term.amount, NEXT)
-            if term.role == AVERAGED
-            else number(term.amount, NEXT)
-            for term in values
-            if term.share > 0
+    if setup.method.waits and not setup.method.solves:
+        work = pen.total(
+            addends,
+            lambda each: pen.times(
+                each.weight, pen.number(each.amount, NEXT if each.term else REWARD)
+            ),
+            lambda each: each.weight * each.amount,
         )
-        ahead = sum(others, first).bracketed() if others else first
-        work += factor(values[0].discount) * ahead
-    old, delta = number(update.old, OLD), number(update.delta, DELTA)
-    change = factor(update.alpha) * delta
-    if reach_symbol(setup):
-        change *= factor(update.reach)
-    return [
-        (work, number(update.target, RESULT)),
-        (number(update.target) - old, delta),
-        (old + change, number(update.new, RESULT)),
-    ]
+    else:
+        work = pen.total(update.counted, lambda b: pen.times(b.share, _branch(b, pen)), worth_of)
+    target = work, pen.number(update.target, RESULT)
+    if setup.method.solves:
+        return [target]
+
+    old, delta, alpha = (
+        pen.number(update.old, OLD),
+        pen.number(update.delta, DELTA),
+        pen.factor(update.alpha),
+    )
+    drift = pen.number(update.asides[DRIFT]) if DRIFT in update.asides else None
+    change = alpha * (grouped(delta + drift) if drift else delta)
+    reaches = bool(words_for(setup)["reach"])
+    new = old + (change * pen.factor(update.reach) if reaches else change)
+    new = new - alpha * drift if drift and reaches else new
+    return [target, (pen.number(update.target) - old, delta), (new, pen.number(update.new, RESULT))]
+
+
+def worth_of(branch: Branch) -> float:
+    """What a branch adds to its target."""
+    return branch.share * (branch.reward + sum(t.gamma * t.share * t.amount for t in branch.terms))
+
+
+def _branch(branch: Branch, pen: Printer) -> Sum:
+    reward, terms = pen.number(branch.reward, REWARD), [term for term in branch.terms if term.share]
+    if not terms:
+        return reward
+    if terms[0].role != AVERAGED:
+        return reward + pen.factor(terms[0].gamma) * pen.number(terms[0].amount, NEXT)
+    groups: dict[object, list[Term]] = {}
+    for term in terms:
+        groups.setdefault(term.share if len(terms) > MOST_APART else term.action, []).append(term)
+
+    def weighted(group: list[Term]) -> Sum:
+        values = add_up([pen.number(term.amount, NEXT) for term in group])
+        return pen.factor(group[0].share, NEXT) * grouped(values)
+
+    return reward + pen.factor(terms[0].gamma) * grouped(
+        add_up(list(map(weighted, groups.values())))
+    )

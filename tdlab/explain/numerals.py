@@ -32,6 +32,14 @@ def brief(value: float, digits: int = 3) -> str:
     return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
 
 
+def compact(value: float) -> str:
+    """At most seven characters for all but the most extreme, for a narrow column."""
+    if 0.01 <= abs(value) < 1e5 or value == 0 or not math.isfinite(value):
+        return numeral(value, 2 if abs(value) < 100 else 1 if abs(value) < 1000 else 0)
+    mantissa, exponent = f"{value:.0e}".split("e")
+    return f"{mantissa}e{int(exponent)}".replace("-", MINUS)
+
+
 def printed(text: str) -> Decimal:
     """What a reader takes a numeral to be."""
     return Decimal(text.replace(MINUS, "-"))

@@ -3,19 +3,22 @@
 from dataclasses import dataclass
 
 from tdlab.core import tape
-from tdlab.core.recorder import StepRecord
+from tdlab.core.record import StepRecord, Update
 from tdlab.engine.setup import Setup
-from tdlab.explain.formula import value_symbol
 from tdlab.explain.numerals import numeral
+from tdlab.explain.wording import words_for
 
 HOW_CHOSEN = {
     tape.GREEDY: "greedy",
-    tape.TIED: "greedy, from a tie",
+    tape.TIED: "greedy, tied",
     tape.EXPLORED: "exploratory",
-    tape.GREEDY_BY_CHANCE: "exploratory, yet greedy",
+    tape.GREEDY_BY_CHANCE: "explored; greedy",
     tape.UNIFORM: "at random",
+    tape.BY_RULE: "by the policy",
+    tape.AS_WRITTEN: "as written",
+    tape.AS_A_START: "exploring start",
 }
-POLICIES = {"epsilon-greedy": "ε-greedy in Q", "softmax": "softmax of Q", "uniform": "uniformly"}
+OF_THE_UPDATE = ("target", "error", "trace", "write", "then", "sweep")
 
 
 @dataclass(frozen=True)
@@ -27,47 +30,38 @@ class Line:
     current: bool = False
 
 
-def pseudocode_of(setup: Setup, record: StepRecord | None = None) -> list[Line]:
+def pseudocode_of(
+    setup: Setup, record: StepRecord | None = None, update: Update | None = None
+) -> list[Line]:
     """Without a record, the box as it stands before the first step."""
-    words, lines, indent = _words(setup), list[Line](), 0
-    notes = _notes(setup, record) if record else {}
+    words, lines, indent = words_for(setup, update), list[Line](), 0
+    notes = _notes(setup, record) if record and record.state else {}
     for part, text in setup.method.pseudocode:
-        current = part == "write" if record else not lines
-        skipped = record is not None and _skipped(part, record)
+        current = part == ("write" if update else "act") if record else not lines
+        skipped = record is not None and _skipped(part, record, update)
         note = "" if skipped else notes.get(part, "")
-        lines.append(Line(text.format(**words), indent, note, skipped, current))
-        indent += part == "loop"
+        indent = {"then": 0, "advance": 1}.get(part, indent)
+        plain = text.format(**words).translate(str.maketrans("", "", "«»‹›"))
+        lines.append(Line(plain, indent, note, skipped, current))
+        indent += part in ("loop", "when", "then")
     return lines
 
 
 def choice_words(setup: Setup, action: int, how: int) -> str:
-    return f"{setup.world.action_names[action]} ({HOW_CHOSEN[how]})"
+    names = setup.world.action_names
+    return f"{names[action]} ({HOW_CHOSEN[how]})" if len(names) > 1 else names[action]
 
 
-def _words(setup: Setup) -> dict[str, str]:
-    value, settings, traced = value_symbol(setup), setup.settings, setup.method.traced
-    if setup.tabular:
-        visit = "e(S, A) ← 1" if settings.get("trace") == "replacing" else "e(S, A) += 1"
-        write = "Q ← Q + α δ e, for all pairs" if traced else f"{value} ← {value} + α δ"
-    else:
-        visit = "e += φ(S, A)"
-        write = "w ← w + α δ e" if traced else f"w ← w + α δ φ{value[1:]}"
-    return {
-        "value": value,
-        "target": f"R + γ {setup.method.bootstrap}",
-        "policy": POLICIES[settings["policy"]],
-        "decay": "λ" if settings.get("decay") == "lambda" else "γλ",
-        "visit": visit,
-        "write": write,
+def _skipped(part: str, record: StepRecord, update: Update | None) -> bool:
+    if part in OF_THE_UPDATE:
+        return update is None or (part == "sweep" and not update.asides.get(tape.SWEEP))
+    skips = {
+        "act": not record.state,
+        "choose": not record.chosen_now,
+        "choose next": record.next_choice is None,
+        "advance": record.ending != tape.GOES_ON,
     }
-
-
-def _skipped(part: str, record: StepRecord) -> bool:
-    if part == "choose":
-        return not record.chosen_now
-    if part == "choose next":
-        return record.next_choice is None
-    return part == "advance" and record.ending != tape.GOES_ON
+    return skips.get(part, False)
 
 
 def _notes(setup: Setup, record: StepRecord) -> dict[str, str]:

@@ -1,20 +1,29 @@
 """From what a user names or types to a world and a set-up."""
 
 import os
+import re
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from tdlab.core import catalogue
-from tdlab.core.errors import InputError, unknown
+from tdlab.core.errors import InputError, quoted, unknown
 from tdlab.core.registry import WORLDS, algorithm_name, plain_name
-from tdlab.engine.setup import Setup
+from tdlab.engine.setup import Setup, unsuited
 from tdlab.files.disk import read_text
+from tdlab.files.entries import read_entries
+from tdlab.files.episodes import parse_actions, parse_episodes
+from tdlab.files.lines import Cursor, numbered
 from tdlab.files.world_format import SUFFIX
-from tdlab.files.world_reader import parse_world
+from tdlab.files.world_reader import has_header, parse_world
+from tdlab.worlds.graph import Graph
 from tdlab.worlds.grid import Grid
+from tdlab.worlds.tabular import Tabular
+from tdlab.worlds.trials import graph_of
 from tdlab.worlds.world import World
 
 Source = str | os.PathLike[str]
@@ -24,18 +33,28 @@ def built_in(name: str, options: Mapping[str, Any] | None = None) -> World:
     entry, given = WORLDS[name], options or {}
     if not entry.source:
         return _resource(name)
-    defaults = {option: catalogue.WORLD_OPTIONS[option].default for option in entry.options}
-    return entry.load()(**{**defaults, **given})
+    return entry.load()(**{**entry.options, **given})
 
 
 @cache
-def _resource(name: str) -> Grid:
+def _resource(name: str) -> Tabular:
     text = (files("tdlab.resources") / "worlds" / f"{name}{SUFFIX}").read_text(encoding="utf-8")
     return parse_world(text, name)
 
 
-def read_world(path: Path) -> Grid:
-    return parse_world(read_text(path), str(path), title=path.stem)
+def read_world(path: Path) -> Tabular:
+    """A world file, or written-out episodes."""
+    text = read_text(path)
+    if has_header(text) or path.suffix.lower() == SUFFIX:
+        return parse_world(text, str(path), title=path.stem)
+    return episodes_world(text, str(path), path.stem)
+
+
+def episodes_world(text: str, source: str, title: str, actions: object = None) -> Graph:
+    with_actions, offered = parse_actions(actions)
+    with (cursor := Cursor(source)).naming_the_line():
+        trials = parse_episodes(numbered(text), cursor, with_actions, offered)
+        return graph_of(trials, offered, title=title)
 
 
 def built_in_name(source: Source) -> str | None:
@@ -53,6 +72,8 @@ def find_world(source: Source, options: Mapping[str, Any] | None = None) -> Worl
 
 def world_path(source: Source) -> Path:
     """A bare word that names no file is taken for a mistyped built-in world."""
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"A world is a name or a path, not {quoted(source)}.")
     path = Path(source)
     if not (path.suffix or len(path.parts) > 1 or os.path.lexists(path)):
         raise unknown("world or file", str(source), WORLDS)
@@ -70,16 +91,50 @@ def make_setup(
     rest = {parameter_name(name): value for name, value in typed.items()}
     if len(rest) < len(typed):
         raise InputError(f"A parameter is given twice among {', '.join(typed)}.")
+    world, algorithm = _with_own_numbers(_world_of(source, rest), rest), algorithm_name(algorithm)
+    if reason := unsuited(algorithm, world):
+        raise InputError(f"{algorithm} does not suit {world.title}: {reason}.")
+    seed, run = int(catalogue.SEED.parse(seed)), int(catalogue.count("run").parse(run))
+    setup = Setup(world, algorithm, seed=seed, run=run)
+    if rest.pop("chances", None) is not None and "target" not in rest:
+        rest.setdefault("policy", "fixed")
+    return setup.with_settings(rest)
+
+
+def _world_of(source: Source, rest: dict[str, Any]) -> World:
+    """Takes the world's own parameters out of `rest`."""
 
     def take(parameters: Mapping[str, Any]) -> dict[str, Any]:
         return {
             name: kind.parse(rest.pop(name)) for name, kind in parameters.items() if name in rest
         }
 
+    if not built_in_name(source) and {"actions", "world"} & set(rest):
+        path, actions = world_path(source), rest.pop("actions", None)
+        actions = find_world(rest.pop("world")).action_names if "world" in rest else actions
+        if has_header(text := read_text(path)):
+            raise InputError(f"{path} is a world file, which names its actions itself.")
+        return episodes_world(text, str(path), path.stem, actions)
     world = find_world(source, take(catalogue.WORLD_OPTIONS))
     if rules := take(catalogue.GRID_RULES):
         if not isinstance(world, Grid):
             raise InputError(f"{', '.join(rules)} applies only to grid worlds.")
         world = world.with_changes(**rules)
-    seed, run = int(catalogue.SEED.parse(seed)), int(catalogue.count("run").parse(run))
-    return Setup(world, algorithm_name(algorithm), seed=seed, run=run).with_settings(rest)
+    return world
+
+
+def _with_own_numbers(world: World, rest: dict[str, Any]) -> World:
+    """`initial` may be a table in place of a number, and `chances` gives the fixed policy."""
+    tables = {"policy": ("chances", rest["chances"])} if "chances" in rest else {}
+    initial = rest.get("initial", 0)
+    if np.iterable(initial) and (
+        not isinstance(initial, str) or re.search(r"[:=\n]|\.(csv|txt)$", initial)
+    ):
+        tables["starting"] = "initial", rest.pop("initial")
+    for field, (name, given) in tables.items():
+        if not isinstance(world, Tabular):
+            raise InputError(f"{name} by state needs a world with a table.")
+        if isinstance(given, str) and given.lower().endswith((".csv", ".txt")):
+            name, given = given, read_text(Path(given))
+        world = world.with_changes(**{field: read_entries(given, world, name, field == "policy")})
+    return world

@@ -1,41 +1,90 @@
-"""A grid as the text of a world file."""
+"""A world as the text of a world file."""
 
 from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from tdlab.core import catalogue
+from tdlab.files import tokens
 from tdlab.files import world_format as words
+from tdlab.files.entries import entry_lines
+from tdlab.files.episodes import episode_lines
+from tdlab.worlds.graph import Graph
 from tdlab.worlds.grid import Grid
-from tdlab.worlds.tiles import PAYING
+from tdlab.worlds.tabular import WHOLE_STATE, Entries, Tabular
+from tdlab.worlds.tiles import DIRECTIONS, PAYING
+
+Parts = tuple[dict[str, str], dict[str, list[str]]]  # settings, and the lines of each section
 
 
-def world_text(grid: Grid) -> str:
-    lines = [f"tdlab world {words.VERSION}", f"title: {' '.join(grid.title.split())}"]
-    for name, value in grid.rules.items():
-        lines.append(f"{name.replace('_', ' ')}: {catalogue.GRID_RULES[name].format(value)}")
+def world_text(world: Tabular) -> str:
+    lines = [f"tdlab world {words.VERSION}", *(f"// {note}" for note in world.notes)]
+    lines.append(f"title: {' '.join(world.title.split())}")
+    settings, sections = _of_graph(world) if isinstance(world, Graph) else _of_grid(world)
+    lines += (f"{name}: {value}" for name, value in settings.items() if value)
+    for algorithm, suggested in world.suggested.items():
+        for name, value in suggested.items():
+            lines.append(f"{algorithm} {name}: {catalogue.LEARNING[name].format(value)}".strip())
+    for name, entries in ("policy", world.policy), ("starting values", world.starting):
+        sections[name] = entry_lines(_of_what_exists(entries, world))
+    for name, rows in sections.items():
+        lines += ["", f"{name}:", *rows] if rows or name == "states" else []
+    return "\n".join(lines) + "\n"
+
+
+def _of_what_exists(entries: Entries, world: Tabular) -> Entries:
+    actions = {WHOLE_STATE, *(world.action_names if isinstance(world, Graph) else DIRECTIONS)}
+    kept = ((key, row) for key, row in entries.items() if world.number_of(key) is not None)
+    return {key: {name: x for name, x in row.items() if name in actions} for key, row in kept}
+
+
+def _of_graph(graph: Graph) -> Parts:
+    number, name = catalogue.AMOUNT.format, tokens.token_of
+    states = [
+        name(node.name)
+        + (" start" + f" {number(node.start)}" * (node.start != 1)) * bool(node.start)
+        + " terminal" * node.terminal
+        + f" at {number(node.x)} {number(node.y)}"
+        for node in graph.nodes
+    ]
+    transitions = [
+        f"{name(edge.state)} {name(edge.action)} -> {name(edge.to)}"
+        + f", chance {number(edge.chance)}" * (edge.chance != 1)
+        + f", reward {number(edge.reward)}" * bool(edge.reward)
+        + f", deviation {number(edge.deviation)}" * bool(edge.deviation)
+        for edge in (() if graph.trials else graph.edges)
+    ]
+    actions = " ".join(
+        f'"{action}"' for action in (graph.offered if graph.trials else graph.action_order)
+    )
+    settings = {"method": graph.method, "picture": graph.picture, "actions": actions}
+    return settings, {
+        "states": states,
+        "transitions": transitions,
+        "episodes": episode_lines(graph.trials),
+    }
+
+
+def _of_grid(grid: Tabular) -> Parts:
+    assert isinstance(grid, Grid)
+    rules = catalogue.GRID_RULES
+    settings = {name.replace("_", " "): rules[name].format(x) for name, x in grid.rules.items()}
     exceptions = []
     for tile in filter(grid.has, PAYING):
         cells = np.argwhere(grid.tiles == tile)
         amounts = grid.amounts[tuple(cells.T)]
         kinds, counts = np.unique(amounts, return_counts=True)
         usual = kinds[counts.argmax()]
-        lines.append(f"{tile.name.lower()} pays: {_amount(usual)}")
+        settings[f"{tile.name.lower()} pays"] = _amount(usual)
         differs = ~np.isnan(amounts) if np.isnan(usual) else amounts != usual
         for (row, column), amount in zip(cells[differs].tolist(), amounts[differs], strict=True):
             exceptions.append(f"({row}, {column}): {_amount(amount)}")
-    for algorithm, settings in grid.suggested.items():
-        for name, value in settings.items():
-            lines.append(f"{algorithm} {name}: {catalogue.LEARNING[name].format(value)}".strip())
-
-    lines += ["", "map:", *_rows(grid.tiles, words.TILE_SYMBOLS)]
-    if grid.edges.any():
-        lines += ["", "thin walls:", *_rows(grid.edges, words.EDGE_SYMBOLS)]
-    if grid.wind.any():
-        lines += ["", "wind:", *_wind_rows(grid.wind)]
-    if exceptions:
-        lines += ["", "amounts:", *exceptions]
-    return "\n".join(lines) + "\n"
+    return settings, {
+        "map": list(_rows(grid.tiles, words.TILE_SYMBOLS)),
+        "thin walls": list(_rows(grid.edges, words.EDGE_SYMBOLS)) if grid.edges.any() else [],
+        "wind": list(_wind_rows(grid.wind)) if grid.wind.any() else [],
+        "amounts": exceptions,
+    }
 
 
 def _amount(amount: float) -> str:

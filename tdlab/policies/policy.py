@@ -1,31 +1,64 @@
-"""ε-greedy, softmax and uniform choice. They are one type, so switching needs no new kernel."""
+"""Every way to choose an action. They are one type, so switching needs no new kernel."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tdlab.core import tape as marks
+from tdlab.core.arrays import absent
 from tdlab.core.compilable import compilable
 from tdlab.core.stream import Stream
 from tdlab.core.tape import Tape
-from tdlab.values.store import Store
+from tdlab.values.store import Readable
 
-EPSILON_GREEDY, SOFTMAX, UNIFORM = range(3)
-KINDS = {"epsilon-greedy": EPSILON_GREEDY, "softmax": SOFTMAX, "uniform": UNIFORM}
+EPSILON_GREEDY, SOFTMAX, GREEDY, UNIFORM, FIXED, SAME = range(6)
+KINDS = {
+    "epsilon-greedy": EPSILON_GREEDY,
+    "softmax": SOFTMAX,
+    "greedy": GREEDY,
+    "uniform": UNIFORM,
+    "fixed": FIXED,
+    "optimal": FIXED,
+    "same": SAME,
+}
+
+
+@compilable
+class Fading(NamedTuple):
+    """A number that has halved after `halving` episodes, or stays if that is 0."""
+
+    first: float
+    halving: int
+    current: np.ndarray
+
+    def fade_to(self, episodes: int) -> None:
+        self.current[0] = (
+            self.first / (1.0 + episodes / self.halving) if self.halving else self.first
+        )
+
+
+def new_fading(first: float, halving: int) -> Fading:
+    return Fading(float(first), halving, np.full(1, float(first)))
 
 
 @compilable
 class Policy(NamedTuple):
-    actions: tuple[int, ...]  # a tuple's length is known when compiling, so its loops unroll
+    actions: Sized  # a tuple's length is known when compiling, so its loops unroll
     kind: int
-    epsilon: float
+    epsilon: Fading
     temperature: float
+    first_of_ties: bool
+    legal: np.ndarray  # [state, action]; no rows if every action always is
+    fixed: np.ndarray  # [state, action] of chances; no rows if not in use
     chances: np.ndarray  # what `weigh` last found
     luck: Stream
 
-    def best(self, store: Store, key: int) -> tuple[int, float, int]:
+    def allows(self, key: int, action: int) -> bool:
+        return len(self.legal) == 0 or self.legal[key, action]
+
+    def best(self, store: Readable, key: int) -> tuple[int, float, int]:
         """The first best action, its value, and how many actions share that value."""
         first, top, ties = 0, store.read(key, 0), 1
         for action in range(1, len(self.actions)):  # no branches: they would be mispredicted
@@ -34,63 +67,96 @@ class Policy(NamedTuple):
             top = max(top, value)
         return first, top, ties
 
-    def act(self, store: Store, key: int, tape: Tape) -> int:
-        if self.kind == UNIFORM:  # reads no value, so it also serves a store of state values
-            action = self.luck.below(len(self.actions))
-            tape.chose(action, marks.UNIFORM)
-            return action
-        action, top, ties = self.best(store, key)
-        how = marks.GREEDY if ties == 1 else marks.TIED
-        if self.kind == SOFTMAX:
-            action = self.sample(store, key)
-            how = how if store.read(key, action) == top else marks.EXPLORED
-        elif self.luck.draw() < self.epsilon:
-            action = self.luck.below(len(self.actions))
-            how = marks.GREEDY_BY_CHANCE if store.read(key, action) == top else marks.EXPLORED
-        elif ties > 1:
+    def break_tie(self, store: Readable, key: int, first: int, top: float, ties: int) -> int:
+        action = first
+        if ties > 1 and not self.first_of_ties:
             for _ in range(self.luck.below(ties)):
                 action += 1
                 while store.read(key, action) != top:
                     action += 1
+        return action
+
+    def any_action(self, key: int) -> int:
+        action = self.luck.below(len(self.actions))
+        while not self.allows(key, action):
+            action = self.luck.below(len(self.actions))
+        return action
+
+    def act(self, store: Readable, key: int, tape: Tape) -> int:
+        if self.kind == EPSILON_GREEDY:
+            action, top, ties = self.best(store, key)
+            if self.luck.draw() < self.epsilon.current[0]:
+                action = self.any_action(key)
+                how = marks.GREEDY_BY_CHANCE if store.read(key, action) == top else marks.EXPLORED
+            else:
+                action = self.break_tie(store, key, action, top, ties)
+                how = marks.GREEDY if ties == 1 else marks.TIED
+        elif self.kind == UNIFORM:
+            action, how = self.any_action(key), marks.UNIFORM
+        else:
+            action, how = self.sample(store, key)
         tape.chose(action, how)
         return action
 
-    def sample(self, store: Store, key: int) -> int:
-        self.weigh(store, key, False)
-        left, picked = self.luck.draw(), 0
+    def sample(self, store: Readable, key: int) -> tuple[int, int]:
+        self.weigh(store, key, SAME)
+        left, picked, likeliest = self.luck.draw(), 0, 0.0
         for action in range(len(self.actions)):
             if left >= 0.0 and self.chances[action] > 0.0:
                 picked = action
-            left -= self.chances[action]
-        return picked
+            left, likeliest = left - self.chances[action], max(likeliest, self.chances[action])
+        if self.kind == FIXED:
+            return picked, marks.BY_RULE
+        return picked, marks.GREEDY if self.chances[picked] == likeliest else marks.EXPLORED
 
-    def weigh(self, store: Store, key: int, greedy: bool) -> None:
-        """Fill `chances` with π(a | s), of this policy or of the greedy one."""
-        _, top, ties = self.best(store, key)
-        count = len(self.actions)
-        if self.kind == SOFTMAX and not greedy:
-            total = 0.0
-            for action in range(count):  # exponents are at most 0, so nothing overflows
+    def weigh(self, store: Readable, key: int, kind: int) -> None:
+        """Fill `chances` with π(a | s), of this policy or of another kind."""
+        kind, count = self.kind if kind == SAME else kind, len(self.actions)
+        # Uniform and fixed policies read no value, so they also serve a store of state values.
+        first, top, ties = self.best(store, key) if kind < UNIFORM else (0, 0.0, 1)
+        total = 0.0
+        for action in range(count):
+            weight = 1.0 if self.allows(key, action) else 0.0
+            if kind == SOFTMAX:  # exponents are at most 0, so nothing overflows
                 weight = math.exp((store.read(key, action) - top) / self.temperature)
-                self.chances[action], total = weight, total + weight
-            for action in range(count):
-                self.chances[action] /= total
-        else:
-            epsilon = 0.0 if greedy else self.epsilon
-            for action in range(count):
-                bonus = (1.0 - epsilon) / ties if store.read(key, action) == top else 0.0
-                self.chances[action] = epsilon / count + bonus
+            elif kind == FIXED:
+                weight = self.fixed[key, action]
+            self.chances[action], total = weight, total + weight
+        spread = (
+            self.epsilon.current[0] if kind == EPSILON_GREEDY else 0.0 if kind == GREEDY else 1.0
+        )
+        bonus = (1.0 - spread) / (1 if self.first_of_ties else ties)
+        for action in range(count):
+            self.chances[action] *= spread / total
+            if bonus and (
+                action == first if self.first_of_ties else store.read(key, action) == top
+            ):
+                self.chances[action] += bonus
 
 
-def new_policy(actions: int, settings: Mapping[str, Any], luck: Stream) -> Policy:
-    kind = KINDS[settings["policy"]]
-    epsilon, temperature = settings.get("epsilon", 1.0), settings.get("temperature", 1.0)
-    return Policy(tuple(range(actions)), kind, epsilon, temperature, np.zeros(actions), luck)
+def new_policy(
+    actions: Sized,
+    settings: Mapping[str, Any],
+    luck: Stream,
+    legal: np.ndarray | None = None,
+    fixed: np.ndarray | None = None,
+) -> Policy:
+    return Policy(
+        actions=actions,
+        kind=KINDS[settings.get("policy", "uniform")],
+        epsilon=new_fading(settings.get("epsilon", 0.0), settings.get("epsilon_decay", 0)),
+        temperature=settings.get("temperature", 1.0),
+        first_of_ties=settings.get("ties") == "first",
+        legal=absent(bool) if legal is None else legal,
+        fixed=absent() if fixed is None else fixed,
+        chances=np.zeros(len(actions)),
+        luck=luck,
+    )
 
 
-def fill_chances(policy: Policy, store: Store, chances: np.ndarray) -> None:
-    """π(a | s) for every state of a table."""
-    for state in range(len(chances)):
-        policy.weigh(store, state, False)
+def fill_chances(policy: Policy, store: Readable, states: np.ndarray, chances: np.ndarray) -> None:
+    """π(a | s) for these states of a table."""
+    for state in states:
+        policy.weigh(store, state, SAME)
         for action in range(len(policy.actions)):
             chances[state, action] = policy.chances[action]

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QApplication, QLineEdit, QMenu
 
 from tdlab.ui import dialogs
+from tdlab.ui.typing_in import type_policy, type_starting_values, write_episodes
 
 if TYPE_CHECKING:
     from tdlab.ui.window import Window
@@ -35,8 +36,20 @@ def _menus(window: Window) -> dict[str, list[Command | None]]:
     session, filing = window.session, window.filing
     return {
         "&File": [
-            Command("new", "&New grid…", "Ctrl+N", window.start_drawing),
+            Command("new", "&New grid…", "Ctrl+N", lambda: window.start_drawing(filing.new)),
             Command("maze", "Generate a &maze…", "Ctrl+G", filing.new_maze),
+            Command(
+                "graph",
+                "New &graph",
+                "Ctrl+Shift+N",
+                lambda: window.start_drawing(filing.new_graph),
+            ),
+            Command(
+                "episodes",
+                "Write out &episodes…",
+                "Ctrl+E",
+                lambda: write_episodes(window, session, True),
+            ),
             Command("open", "&Open…", "Ctrl+O", filing.choose_and_open),
             None,
             Command("save", "&Save", "Ctrl+S", filing.save),
@@ -49,6 +62,13 @@ def _menus(window: Window) -> dict[str, list[Command | None]]:
             Command("redo", "&Redo", "Ctrl+Shift+Z; Ctrl+Y", session.undo_stack.redo),
             None,
             Command("resize", "Re&size the grid…", "", filing.resize),
+            Command(
+                "starting", "Starting &values…", "", lambda: type_starting_values(window, session)
+            ),
+            Command("policy", "Fixed &policy…", "", lambda: type_policy(window, session)),
+            Command(
+                "edit episodes", "&Episodes…", "", lambda: write_episodes(window, session, False)
+            ),
         ],
         "&Run": [
             Command(
@@ -92,12 +112,18 @@ def install(window: Window) -> dict[str, QAction]:
             action.setShortcuts(QKeySequence.listFromString(command.keys) if command.keys else [])
             action.setShortcutContext(Qt.ShortcutContext.ApplicationShortcut)  # floating docks too
             action.setToolTip(command.tip)
-            action.triggered.connect(lambda _=False, act=command.act: act())
+            action.triggered.connect(lambda _=False, act=command.act: _perform(act))
             window.addAction(action)
             if command.name == "open":
                 _add_recent(window, menu)
     actions["play"].setAutoRepeat(False)
     return actions
+
+
+def _perform(act: Callable[[], object]) -> None:
+    if isinstance(typing := QApplication.focusWidget(), QLineEdit):
+        typing.clearFocus()  # commits the number
+    act()
 
 
 def _add_recent(window: Window, menu: QMenu) -> None:

@@ -72,7 +72,11 @@ class Form(QDialog):
         buttons.rejected.connect(self.reject)
         parts = label(note, "caption", wrap=True), *self.controls.values(), buttons
         fill(self, column(*parts, margins=(16, 14, 16, 14), spacing=10))
-        self.setMinimumWidth(320)
+        self.setFixedWidth(340)
+        for control in self.controls.values():
+            control.editor.refused.connect(
+                lambda: self.resize(self.width(), self.sizeHint().height() + 40)
+            )
         next(iter(self.controls.values())).editor.selectAll()
 
     def _accept_if_sound(self) -> None:

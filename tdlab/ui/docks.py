@@ -95,6 +95,8 @@ class Area(DockArea):
         area = super().addTempArea()
         area.makeContainer = self.makeContainer
         area.win.setWindowTitle("tdlab")
+        area.win.setParent(self.window(), Qt.WindowType.Tool)  # so that it stays in front
+        area.win.show()
         return area
 
     def saved_layout(self) -> str:

@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSlider, QToolTip, QWidget
 
 from tdlab.core.errors import InputError
-from tdlab.core.parameter import Choice, Number, Parameter, Switch
+from tdlab.core.parameter import Choice, Mixture, Number, Parameter, Shares, Switch
 from tdlab.ui.widgets import RIGHT, Picker, column, fill, label, row, yielding
 
 SLIDER_STEPS = 100
@@ -27,8 +27,8 @@ class Field(QLineEdit):
 
     def __init__(self, parameter: Parameter, blank: str = "", width: int = 66) -> None:
         """If `blank` says what an empty field means, an empty field gives None."""
-        super().__init__(alignment=RIGHT, placeholderText=blank, maxLength=40)
-        self.parameter = parameter
+        super().__init__(alignment=RIGHT, placeholderText=blank, maxLength=400)
+        self.parameter, self._refused = parameter, False
         self.value: Any = None if blank else parameter.default
         self.setFixedWidth(width)
         self.setAccessibleName(parameter.title)
@@ -52,6 +52,7 @@ class Field(QLineEdit):
             self.show_value(None if empty else self.parameter.parse(self.text()))
         except InputError as error:
             self.show_value(self.value)
+            self._refused = True
             self.refuse(str(error))
         else:
             self.entered.emit(self.value)
@@ -67,8 +68,11 @@ class Field(QLineEdit):
         if event.key() == Qt.Key.Key_Escape:
             self.setModified(False)
             self.show_value(self.value)
+        self._refused = False
         super().keyPressEvent(event)
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape):
+        if self._refused and self.window().isModal():
+            self.selectAll()  # a dialog has nowhere better for the keys to go
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape):
             self.clearFocus()
 
 
@@ -113,15 +117,18 @@ class Control(QWidget):
 
     def _with_field(self, title: str, beside: QWidget | None) -> list[QWidget]:
         parameter = self.parameter
-        self.editor = Field(parameter, width=74 if beside else 66)
+        wide = isinstance(parameter, Shares | Mixture)
+        self.editor = Field(
+            parameter, width=126 if wide else 74 if parameter.name == "seed" else 56
+        )
         self.editor.entered.connect(self._on_entered)
-        self.editor.refused.connect(self._complain)
-        parts = [row(label(title), None, self.editor, *filter(None, [beside]))]
+        self.editor.refused.connect(self.complain)
+        parts = [row((yielding(label(title)), 1), self.editor, *filter(None, [beside]), spacing=4)]
         if isinstance(parameter, Number) and (parameter.low, parameter.high) == (0, 1):
             self.slider = Slider(title, SLIDER_STEPS)
             self.slider.valueChanged.connect(lambda step: self._on_entered(step / SLIDER_STEPS))
             parts.append(row(label("0", "range"), self.slider, label("1", "range")))
-        elif isinstance(parameter, Number) and beside is None:
+        elif isinstance(parameter, Number) and parameter.name != "seed":
             parts.append(label(parameter.span, "range"))
         return parts
 
@@ -129,7 +136,7 @@ class Control(QWidget):
         self.error.hide()
         self.changed.emit(value)
 
-    def _complain(self, message: str) -> None:
+    def complain(self, message: str) -> None:
         self.error.setText(message)
         self.error.show()
 
@@ -140,7 +147,7 @@ class Control(QWidget):
             self.editor.offer(parameter.options, value)
         else:
             self.editor.show_value(value)
-        if self.slider is not None:
+        if self.slider is not None and not isinstance(value, str):
             self.slider.blockSignals(True)
             self.slider.setValue(round(value * SLIDER_STEPS))
             self.slider.blockSignals(False)

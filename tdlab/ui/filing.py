@@ -17,9 +17,11 @@ from tdlab.ui.model.document import Document, file_document
 from tdlab.ui.model.recovery import Recovery
 from tdlab.ui.model.session import Session
 from tdlab.worlds import editing, generate
+from tdlab.worlds.graph_editing import new_graph
 from tdlab.worlds.grid import Grid
+from tdlab.worlds.tabular import Tabular
 
-FILTER = f"tdlab worlds (*{SUFFIX});;All files (*)"
+FILTER = f"tdlab worlds (*{SUFFIX});;Episodes and logs (*.txt *.csv);;All files (*)"
 MOST_RECENT = 8
 USUAL_SIZE = 8, 12
 
@@ -47,8 +49,12 @@ class Filing(QObject):
         QApplication.restoreOverrideCursor()
         return future.result()
 
-    def _start(self, world: Grid) -> None:
-        self._session.open(Document(world.title, world, saved=world))
+    def _start(self, world: Tabular) -> None:
+        self._session.open(Document(self._session.unused_title(world.title), world, saved=world))
+
+    def new_graph(self) -> bool:
+        self._start(new_graph())
+        return True
 
     def new(self) -> bool:
         note = "An empty grid, with a start and a goal in opposite corners."
@@ -93,14 +99,14 @@ class Filing(QObject):
         except InputError as error:
             dialogs.tell(self._window, str(error))
             return
-        self._remember(document.path)
+        self._remember(path.resolve())
         self._unlink_others(document)
         self._session.open(document)
 
     def _unlink_others(self, document: Document) -> None:
         """One file has one document, so that saving one cannot overwrite another."""
         for other in list(self._session.documents):
-            if other is not document and other.path == document.path:
+            if other is not document and document.path and other.path == document.path:
                 other.path = None
                 if other.modified:
                     other.title = f"{other.title} (earlier edits)"
@@ -113,7 +119,7 @@ class Filing(QObject):
                 return False
             title = path.stem
         world = document.world
-        assert isinstance(world, Grid)
+        assert isinstance(world, Tabular)
         titled = world.with_changes(title=title, suggested=self._session.suggestions(document))
         try:
             self._while_drawing(lambda: write_text(path, world_text(titled)))
@@ -123,6 +129,7 @@ class Filing(QObject):
         if document.built_in:
             document = self._session.adopt_copy()
         document.path, document.title, document.saved = path.resolve(), title, world
+        document.suggested = titled.suggested
         self._unlink_others(document)
         self._remember(document.path)
         self._session.documents_changed.emit()
@@ -140,6 +147,8 @@ class Filing(QObject):
 
     def may_close(self) -> bool:
         for document in [each for each in self._session.documents if each.modified]:
+            if document is not self._session.document:  # so that nobody decides blind
+                self._session.open(document)
             question = f"Save your edits to “{document.title}”?"
             wanted = dialogs.ask(self._window, question, "Save", "Discard", "Cancel")
             if wanted is None or (wanted and not self.save(document)):

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 
-from tdlab.explain.formula import RESULT, Span
+from tdlab.explain.wording import RESULT, Span
 from tdlab.ui import theme
 
-# A subscript, or a letter that stands alone.
-PIECES = re.compile(r"(_\w+|(?<![A-Za-z\d])[A-Za-z](?![A-Za-z]))")
+# A sub- or superscript, or a letter that stands alone.
+PIECES = re.compile(r"([_^][\w≠′−]+|(?<![A-Za-z\d])[A-Za-z](?![A-Za-z]))")
 
 
 class Glyphs(NamedTuple):
@@ -27,11 +27,13 @@ def _glyphs(text: str, size: int, bold: bool) -> tuple[Glyphs, ...]:
     found = []
     for index, piece in enumerate(PIECES.split(text)):
         if piece:
-            low = piece.startswith("_")
-            font = theme.math_font(round(size * 0.72) if low else size, index % 2 == 1, bold)
-            shown = piece.removeprefix("_")
-            width = QFontMetricsF(font).horizontalAdvance(shown)
-            found.append(Glyphs(shown, font, size * 0.2 * low, width))
+            drop = {"_": 0.2, "^": -0.36}.get(piece[0], 0.0)
+            shown = piece[1:] if drop else piece
+            italic = index % 2 == 1 and not shown.isdigit()
+            font = theme.math_font(round(size * 0.72) if drop else size, italic, bold)
+            found.append(
+                Glyphs(shown, font, size * drop, QFontMetricsF(font).horizontalAdvance(shown))
+            )
     return tuple(found)
 
 

@@ -5,19 +5,20 @@ from importlib.resources import files
 from string import Template
 
 from PySide6.QtCore import QDir, Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette, QPen
+from PySide6.QtGui import QBrush, QColor, QFont, QFontDatabase, QIcon, QPalette, QPen
 from PySide6.QtWidgets import QApplication
 
-from tdlab.explain import formula
+from tdlab.explain import wording
 
 INK, MUTED, FAINT, RULE = "#1b2030", "#5d677c", "#a9b1bf", "#d9dde5"
 PAPER, DESK, ACCENT, TINT, MARK = "#ffffff", "#eef0f4", "#2156d4", "#e8eefc", "#fdf0c4"
 ALARM, ALARM_TINT = "#b3261e", "#fdecea"
+WAITING = "#e0a800"
 PARTS = {
-    formula.REWARD: "#0b8550",
-    formula.NEXT: "#c85a00",
-    formula.OLD: "#1a6ad0",
-    formula.DELTA: "#9c27b0",
+    wording.REWARD: "#0b8550",
+    wording.NEXT: "#c85a00",
+    wording.OLD: "#1a6ad0",
+    wording.DELTA: "#9c27b0",
 }
 TEXT_FAMILIES = ("Inter", "Segoe UI", "Helvetica Neue", "Noto Sans", "Liberation Sans")
 MATH_FAMILIES = ("STIX Two Text", "STIXGeneral", "STIX", "Cambria", "Times New Roman")
@@ -67,3 +68,8 @@ def math_font(size: int, italic: bool = False, bold: bool = False) -> QFont:
 def pen(colour: str | QColor, width: float = 1.0, dashed: bool = False) -> QPen:
     style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
     return QPen(QColor(colour), width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
+
+
+@cache
+def brush(colour: str) -> QBrush:
+    return QBrush(QColor(colour))

@@ -13,9 +13,10 @@ from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.session import Session
 from tdlab.ui.panel import Panel
 from tdlab.ui.widgets import RIGHT, button, fill, label, row, yielding
+from tdlab.worlds.graph import Graph
 
 SPEEDS = (1, 2, 4, 8, 15, 30, 60, 120, 250, 500, 1000, 3000, 10_000, 100_000, 1_000_000, None)
-USUAL_SPEED = 120
+USUAL_SPEED, SLOW_SPEED = 120, 2
 BUTTONS = {"reset": "Reset", "back": "Back", "play": "Play", "step": "Step", "end": "Episode"}
 
 
@@ -37,7 +38,21 @@ class Toolbar(Panel):
         fill(self, row(*parts, margins=(10, 4, 14, 8)))
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         session.playing_changed.connect(self._on_playing)
+        session.setup_changed.connect(self._suit_the_world)
+        self._usual = USUAL_SPEED
         self._on_speed()
+        self._suit_the_world()
+
+    def _suit_the_world(self) -> None:
+        """A few given steps would be over in a blink. A speed that the user set stays."""
+        world = self.session.setup.world
+        brief = isinstance(world, Graph) and (
+            world.picture == "journey" or 0 < len(world.trials) <= 20
+        )
+        usual = SLOW_SPEED if brief else USUAL_SPEED
+        if SPEEDS[self.speed.value()] == self._usual:
+            self.speed.setValue(SPEEDS.index(usual))
+        self._usual = usual
 
     def _on_speed(self) -> None:
         self.session.set_speed(SPEEDS[self.speed.value()])
@@ -56,7 +71,8 @@ class Toolbar(Panel):
         self._show_pace()
 
     def draw(self, frame: Frame) -> None:
-        self.position.setText(f"Episode {frame.episode:,}     Step {frame.step:,}")
+        unit = "Sweep" if frame.setup.method.plans else "Episode"
+        self.position.setText(f"{unit} {frame.episode:,}     Step {frame.step:,}")
         self.buttons["back"].setEnabled(frame.step > 0)
         seconds, speed = time.monotonic() - self._measured[0], SPEEDS[self.speed.value()]
         if self.session.playing and seconds > 0.5 and (speed is None or speed > 1000):

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QScrollArea,
     QSizePolicy,
+    QStyledItemDelegate,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -49,6 +50,7 @@ def button(text: str, tip: str, act: Callable[[], object], style: str = "small")
     made.setText(text)
     made.setToolTip(tip)
     made.setObjectName(style)
+    made.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # a click commits a number that was being typed
     made.clicked.connect(lambda: act())
     return made
 
@@ -108,9 +110,10 @@ class Picker(QComboBox):
 
     def __init__(self, name: str, options: Mapping[Any, str] | None = None) -> None:
         super().__init__()
-        self._options: dict[Any, str] = {}
+        self.options: dict[Any, str] = {}
         self.setAccessibleName(name)
-        self.setMaxVisibleItems(30)
+        self.setMaxVisibleItems(34)
+        self.setItemDelegate(QStyledItemDelegate(self))  # the usual one ignores an item's colour
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.activated.connect(lambda _: self.picked.emit(self.value))
         if options:
@@ -118,17 +121,28 @@ class Picker(QComboBox):
 
     @property
     def value(self) -> Any:
-        return list(self._options)[self.currentIndex()]
+        return list(self.options)[self.currentIndex()]
 
     def offer(self, options: Mapping[Any, str], value: Any) -> None:
-        if list(options.items()) != list(self._options.items()):
-            self._options = dict(options)
+        if list(options.items()) != list(self.options.items()):
+            self.options = dict(options)
             self.clear()
             self.addItems(list(options.values()))
         self.setCurrentIndex(list(options).index(value))
 
+    def mark(self, value: Any, heading: bool = False, doubt: str = "") -> None:
+        """A heading cannot be picked. What is in doubt is greyed, and says why."""
+        item = self.model().item(list(self.options).index(value))  # type: ignore[attr-defined]
+        item.setSelectable(not heading)
+        item.setEnabled(not heading)
+        item.setFont(theme.text_font(11 if heading else 13, heading))
+        item.setForeground(
+            theme.brush(theme.ACCENT if heading else theme.FAINT if doubt else theme.INK)
+        )
+        item.setToolTip(doubt)
+
     def pick(self, value: Any) -> None:
-        self.setCurrentIndex(list(self._options).index(value))
+        self.setCurrentIndex(list(self.options).index(value))
         self.picked.emit(value)
 
     def wheelEvent(self, event: QWheelEvent) -> None:

@@ -1,5 +1,6 @@
 """The main window: the toolbar, the docks and their layout."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import platformdirs
@@ -20,7 +21,10 @@ from tdlab.ui.panels.value_table import ValueTable
 from tdlab.ui.panels.world import WorldPanel
 from tdlab.ui.toolbar import Toolbar
 from tdlab.ui.widgets import column
+from tdlab.worlds.grid import Grid
+from tdlab.worlds.tabular import Tabular
 
+FRAME = QSize(0, 32)  # the title bar, whose size is not known until the window shows
 PANELS = {
     "Set-up": SetupPanel,
     "World": WorldPanel,
@@ -73,7 +77,8 @@ class Window(QMainWindow):
         desk.setObjectName("desk")
         self.setCentralWidget(column(self.toolbar, (desk, 1), spacing=0))
         self._restore_layout()
-        self.world.commanded.connect(lambda name: self.commands[name].trigger())
+        for panel in self.world, self.cards["Set-up"].content:
+            panel.commanded.connect(lambda name: self.commands[name].trigger())
         session.documents_changed.connect(self._show_document)
         session.undo_stack.indexChanged.connect(self._show_document)
         session.failed.connect(self.tell_of_fault)
@@ -88,21 +93,30 @@ class Window(QMainWindow):
     def _restore_layout(self) -> None:
         geometry = self.settings.value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
-            self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
+            self.resize((self.screen().availableSize() - FRAME).boundedTo(QSize(1440, 900)))
         self.area.restore(self.settings.value("layout"), LAYOUT)
 
     def reset_layout(self) -> None:
         self.area.arrange(LAYOUT)
 
-    def start_drawing(self) -> None:
-        if self.filing.new():
-            self.world.take_up_brush()
+    def start_drawing(self, make_world: Callable[[], bool]) -> None:
+        if make_world():
+            self.world.take_up_a_tool()
 
     def _show_document(self) -> None:
         document, stack = self.session.document, self.session.undo_stack
         self.setWindowTitle(f"{document.title}{' •' * document.modified} — tdlab")
-        for name in "save", "save as", "resize", "zoom in", "zoom out", "fit":
-            self.commands[name].setEnabled(self.session.setup.tabular)
+        setup = self.session.setup
+        tabular = setup.world if isinstance(setup.world, Tabular) else None
+        applying = {
+            ("save", "save as"): tabular is not None and tabular.editable,
+            ("resize", "zoom in", "zoom out", "fit"): isinstance(setup.world, Grid),
+            ("starting", "policy"): tabular is not None,
+            ("edit episodes",): setup.scripted,
+        }
+        for names, applies in applying.items():
+            for name in names:
+                self.commands[name].setEnabled(applies)
         self.commands["undo"].setEnabled(stack.canUndo())
         self.commands["undo"].setText(f"&Undo {stack.undoText()}")
         self.commands["redo"].setEnabled(stack.canRedo())

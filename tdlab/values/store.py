@@ -5,13 +5,15 @@ from typing import Protocol
 import numpy as np
 
 
-class Store(Protocol):
+class Readable(Protocol):
+    def read(self, key: int, action: int) -> float: ...
+
+
+class Store(Readable, Protocol):
     """Values by state and action. A store of state values has the one action 0."""
 
     def look(self, state: np.ndarray) -> int:
         """A key for this state. The latest two keys are valid."""
-
-    def read(self, key: int, action: int) -> float: ...
 
     def nudge(self, key: int, action: int, amount: float, decay: float) -> float:
         """Move a value by `amount` along its gradient, and return its change per unit of amount.

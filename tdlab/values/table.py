@@ -13,9 +13,16 @@ LONGEST_CREDIT = 1000  # steps, for the same reason when traces do not decay
 
 
 @compilable
+def refill(weights: np.ndarray, start: np.ndarray) -> None:
+    for state in range(weights.shape[0]):
+        for action in range(weights.shape[1]):
+            weights[state, action] = start[min(state, len(start) - 1), action]
+
+
+@compilable
 class Table(NamedTuple):
-    weights: np.ndarray  # [state, action]
-    initial: float
+    weights: np.ndarray  # [state, action]; −∞ where the action is not allowed
+    start: np.ndarray  # the weights before learning, or one row for all states
 
     def look(self, state: np.ndarray) -> int:
         return state[0]
@@ -31,9 +38,7 @@ class Table(NamedTuple):
         pass
 
     def wipe(self) -> None:
-        for state in range(self.weights.shape[0]):
-            for action in range(self.weights.shape[1]):
-                self.weights[state, action] = self.initial
+        refill(self.weights, self.start)
 
     def all_values(self) -> np.ndarray:
         return self.weights.copy()
@@ -57,7 +62,7 @@ class TracedTable(NamedTuple):
     cells: np.ndarray  # [state, action] of records
     traced: np.ndarray  # the (state, action) pairs that have a trace
     ledger: np.ndarray  # one record
-    initial: float
+    start: np.ndarray
     replacing: bool
 
     @property
@@ -71,6 +76,10 @@ class TracedTable(NamedTuple):
         return with_credit(self.cells[key, action], self.ledger[0]["total"])
 
     def nudge(self, key: int, action: int, amount: float, decay: float) -> float:
+        return self.pass_back(key, action, amount, decay, 0.0 if self.replacing else 1.0)
+
+    def pass_back(self, key: int, action: int, amount: float, decay: float, kept: float) -> float:
+        """The visited trace becomes 1 + kept × itself; then all move by amount × trace."""
         ledger, cell = self.ledger[0], self.cells[key, action]
         ledger["scale"] *= decay if ledger["used"] else 1.0
         ledger["age"] += 1
@@ -79,11 +88,14 @@ class TracedTable(NamedTuple):
         if cell["trace"] == 0.0:
             self.traced[ledger["used"], 0], self.traced[ledger["used"], 1] = key, action
             ledger["used"] += 1
-        trace = 1.0 if self.replacing else 1.0 + cell["trace"] * ledger["scale"]
+        trace = 1.0 + kept * cell["trace"] * ledger["scale"]
         cell["weight"] = self.read(key, action)
         cell["trace"], cell["mark"] = trace / ledger["scale"], ledger["total"]
         ledger["total"] += amount * ledger["scale"]
         return trace
+
+    def move_alone(self, key: int, action: int, amount: float) -> None:
+        self.cells[key, action]["weight"] += amount
 
     def settle(self) -> None:
         ledger, kept = self.ledger[0], 0
@@ -105,7 +117,9 @@ class TracedTable(NamedTuple):
         self.drop_traces()
         for state in range(self.cells.shape[0]):
             for action in range(self.cells.shape[1]):
-                self.cells[state, action]["weight"] = self.initial
+                self.cells[state, action]["weight"] = self.start[
+                    min(state, len(self.start) - 1), action
+                ]
 
     def all_values(self) -> np.ndarray:
         return np.asarray(with_credit(self.cells, self.ledger[0]["total"]))
@@ -114,11 +128,12 @@ class TracedTable(NamedTuple):
         return self.cells["trace"] * self.ledger[0]["scale"]
 
 
-def new_table(states: int, actions: int, initial: float, trace: str | None) -> Table | TracedTable:
-    if trace is None:
-        return Table(np.full((states, actions), initial), initial)
-    cells = records((states, actions), weight="f8", trace="f8", mark="f8")
+def new_table(states: int, start: np.ndarray) -> Table:
+    return Table(np.broadcast_to(start, (states, start.shape[1])).copy(), start)
+
+
+def new_traced_table(states: int, start: np.ndarray, replacing: bool) -> TracedTable:
+    cells = records((states, start.shape[1]), weight="f8", trace="f8", mark="f8")
     ledger = records(1, total="f8", scale="f8", used="i8", age="i8")
-    cells["weight"], ledger["scale"] = initial, 1.0
-    traced = np.zeros((states * actions, 2), np.uint32)
-    return TracedTable(cells, traced, ledger, initial, trace == "replacing")
+    cells["weight"], ledger["scale"] = start, 1.0
+    return TracedTable(cells, np.zeros((cells.size, 2), np.uint32), ledger, start, replacing)

@@ -29,7 +29,12 @@ class EdgePaint:
     pass
 
 
-Paint = TilePaint | WindPaint | EdgePaint
+@dataclass(frozen=True)
+class ArrowPaint:
+    action: str
+
+
+Paint = TilePaint | WindPaint | EdgePaint | ArrowPaint
 
 
 def _with(grid: Grid, cells: Cells, **fills: ArrayLike) -> Grid:
@@ -47,6 +52,15 @@ def painted(grid: Grid, cells: Cells, paint: TilePaint | WindPaint) -> Grid:
         return _with(grid, cells, wind=paint.push)
     amount = paint.amount if paint.tile in PAYING else np.nan
     return _with(grid, cells, tiles=paint.tile, amounts=amount)
+
+
+def with_arrows(grid: Grid, cells: Cells, action: str | None) -> Grid:
+    """The fixed policy takes this action there; with None, it is silent there."""
+    inside = np.zeros(grid.shape, bool)
+    inside[cells] = True
+    keys = list(map(tuple, np.argwhere(inside).tolist()))
+    policy = {**grid.policy, **dict.fromkeys(keys, {action: 1.0} if action else {})}
+    return grid.with_changes(policy={key: row for key, row in policy.items() if row})
 
 
 def erased(grid: Grid, cells: Cells) -> Grid:

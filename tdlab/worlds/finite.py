@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tdlab.core.arrays import frozen
 from tdlab.core.compilable import compilable
 from tdlab.core.stream import Stream
-from tdlab.core.tape import Tape
+from tdlab.core.tape import NO_ACTION, Tape
 
 # What happens once a move has landed.
 CONTINUES, ENDS, RESTARTS = range(3)
@@ -16,47 +17,87 @@ OUTCOME = np.dtype([("reward", "f8"), ("to", "u4"), ("fate", "u4")], align=True)
 class Model(NamedTuple):
     """An action draws a plain move, and a plain move has one outcome in each state.
 
-    Plain move a is action a with nothing gone astray. Slip and gusts are one distribution that
-    all states share, so they add little to the table.
+    On a grid, slip and gusts are one distribution that all states share, so they add little to
+    the table. In a graph, each branch of each action is a plain move of its own.
     """
 
     outcomes: np.ndarray  # [state, plain move] of OUTCOME
+    deviations: np.ndarray  # [state, plain move], of the rewards; no rows if all are fixed
     moves: np.ndarray  # [action, k]: the plain moves that the action can turn into
-    chances: np.ndarray  # [action, k]
-    starts: np.ndarray  # equally likely
+    chances: np.ndarray  # [state, action, k]; or one row that all states share
+    starts: np.ndarray
+    start_chances: np.ndarray
+    legal: np.ndarray  # [state, action]; no rows if every action always is
     acting: np.ndarray  # [state]: whether an agent can stand here and choose
     terminal: np.ndarray  # [state]
+
+    def allowed(self) -> np.ndarray:
+        """[state, action]"""
+        every = np.broadcast_to(self.acting[:, None], (len(self.acting), len(self.moves)))
+        return self.legal & every if len(self.legal) else every
+
+
+@compilable
+class Lottery(NamedTuple):
+    states: np.ndarray
+    bounds: np.ndarray  # cumulative chances
+
+    def draw_state(self, luck: Stream) -> int:
+        low, high = 0, len(self.states) - 1
+        drawn = luck.draw() if high else 0.0
+        while low < high:
+            middle = (low + high) // 2
+            low, high = (middle + 1, high) if drawn >= self.bounds[middle] else (low, middle)
+        return self.states[low]
 
 
 @compilable
 class FiniteSampler(NamedTuple):
     outcomes: np.ndarray
+    deviations: np.ndarray
     moves: np.ndarray
-    chances: np.ndarray
-    starts: np.ndarray
+    bounds: np.ndarray  # the model's chances, cumulative
+    first: Lottery  # where episodes begin
+    after_a_fall: Lottery
     state: np.ndarray  # unsigned, which spares numba's test for a negative index
     luck: Stream
 
-    def begin(self) -> None:
-        several = len(self.starts) > 1
-        self.state[0] = self.starts[self.luck.below(len(self.starts)) if several else 0]
+    def begin(self, episode: int) -> None:
+        self.state[0] = self.first.draw_state(self.luck)
 
     def take(self, action: int, tape: Tape) -> tuple[float, bool]:
-        move = action
+        state, move, noise = self.state[0], action, 0.0
         if self.moves.shape[1] > 1:
-            left, drawn = self.luck.draw(), 0
-            for k in range(self.moves.shape[1] - 1):
-                left -= self.chances[action, k]
-                drawn += int(left >= 0.0)
-            move = self.moves[action, drawn]
-        outcome = self.outcomes[self.state[0], move]
+            drawn, row, k = self.luck.draw(), min(state, len(self.bounds) - 1), 0
+            for i in range(self.moves.shape[1] - 1):
+                k += int(drawn >= self.bounds[row, action, i])
+            move = self.moves[action, k]
+        if len(self.deviations) and self.deviations[state, move] > 0.0:
+            noise = self.deviations[state, move] * self.luck.normal()
+        outcome = self.outcomes[state, move]
         tape.drew(move, outcome["to"])
         self.state[0] = outcome["to"]
         if outcome["fate"] == RESTARTS:
-            self.begin()
-        return outcome["reward"], outcome["fate"] == ENDS
+            self.state[0] = self.after_a_fall.draw_state(self.luck)
+        return outcome["reward"] + noise, outcome["fate"] == ENDS
+
+    def dictated(self) -> int:
+        return NO_ACTION
+
+    def breaks_off(self) -> bool:
+        return False
 
 
-def new_sampler(model: Model, luck: Stream) -> FiniteSampler:
-    state = np.zeros(1, np.uint32)
-    return FiniteSampler(model.outcomes, model.moves, model.chances, model.starts, state, luck)
+def _bounds(chances: np.ndarray) -> np.ndarray:
+    """The last is exactly 1, so that no draw can fall beyond it."""
+    sums = chances.cumsum(axis=-1)
+    return frozen(sums / np.maximum(sums[..., -1:], 1e-300))
+
+
+def new_sampler(model: Model, luck: Stream, anywhere: bool = False) -> FiniteSampler:
+    starts = first = Lottery(model.starts, _bounds(model.start_chances))
+    if anywhere:
+        states = frozen(np.flatnonzero(model.acting).astype(np.uint32))
+        first = Lottery(states, _bounds(np.ones(len(states))))
+    table = model.outcomes, model.deviations, model.moves, _bounds(model.chances)
+    return FiniteSampler(*table, first, starts, np.zeros(1, np.uint32), luck)

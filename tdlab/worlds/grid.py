@@ -1,27 +1,24 @@
 """A grid world as it is drawn and saved. Cell (row, column) is state row × width + column."""
 
-from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from tdlab.core import catalogue
 from tdlab.core.arrays import frozen
-from tdlab.core.recorder import State, StepRecord
-from tdlab.core.stream import Stream
-from tdlab.worlds.finite import FiniteSampler, Model, new_sampler
+from tdlab.core.record import StepRecord
+from tdlab.worlds.finite import Model
 from tdlab.worlds.movement import build_model
+from tdlab.worlds.tabular import Tabular
 from tdlab.worlds.tiles import DIRECTIONS, GUST_CHANGES, Tile
-from tdlab.worlds.world import Suggestions
 
 Cell = tuple[int, int]
 LAYERS = ("tiles", "amounts", "edges", "wind")
 
 
-@dataclass(frozen=True, eq=False)
-class Grid:
-    title: str
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Grid(Tabular):
     tiles: np.ndarray  # [row, column] of Tile
     amounts: np.ndarray  # what landing here pays in place of the step reward, or NaN
     edges: np.ndarray  # RIGHT_EDGE | LOWER_EDGE
@@ -31,7 +28,6 @@ class Grid:
     moves: int = catalogue.MOVES.default
     stay: bool = catalogue.STAY.default
     gusts: bool = catalogue.GUSTS.default
-    suggested: Suggestions = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for layer in LAYERS:  # edits share the layers that they leave alone
@@ -58,30 +54,31 @@ class Grid:
         return (self.wind[..., 0] | self.wind[..., 1]) != 0
 
     @property
-    def model(self) -> Model:
-        return _model(self)
+    def obstacle(self) -> str:
+        return "" if len(self.model.starts) else "has no start"
+
+    def build_model(self) -> Model:
+        return build_model(self)
 
     def has(self, tile: Tile) -> bool:
         return bool((self.tiles == tile).any())
 
-    def plays_like(self, other: "Grid") -> bool:
-        """Whether the two differ at most in title and suggestions."""
+    def plays_like(self, other: object) -> bool:
+        if not (isinstance(other, Grid) and super().plays_like(other)):
+            return False
         pairs = ((getattr(self, layer), getattr(other, layer)) for layer in LAYERS)
         return self.rules == other.rules and all(
             ours is theirs or np.array_equal(ours, theirs, equal_nan=True) for ours, theirs in pairs
         )
 
-    def with_changes(self, **changes: Any) -> "Grid":
-        return replace(self, **changes)
-
-    def sampler(self, luck: Stream) -> FiniteSampler:
-        return new_sampler(self.model, luck)
-
     def cell(self, state: float) -> Cell:
         return divmod(int(state), self.shape[1])
 
-    def name_state(self, state: State) -> str:
-        return str(self.cell(state[0]))
+    key_of = cell
+
+    def number_of(self, key: Any) -> int | None:
+        (row, column), (height, width) = key, self.shape
+        return row * width + column if 0 <= row < height and 0 <= column < width else None
 
     def move_made(self, record: StepRecord) -> str:
         """The direction that the agent really set off in."""
@@ -103,15 +100,10 @@ class Grid:
         return notes
 
 
-@lru_cache(maxsize=2)  # the past keeps many grids, and must not keep all their tables
-def _model(grid: Grid) -> Model:
-    return build_model(grid)
-
-
 def blank_grid(height: int, width: int, title: str = "Untitled") -> Grid:
     shape = height, width
     return Grid(
-        title,
+        title=title,
         tiles=np.zeros(shape, np.uint8),
         amounts=np.full(shape, np.nan),
         edges=np.zeros(shape, np.uint8),

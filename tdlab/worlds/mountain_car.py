@@ -7,9 +7,9 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from tdlab.core.compilable import compilable
-from tdlab.core.recorder import State, StepRecord
+from tdlab.core.record import State, StepRecord
 from tdlab.core.stream import Stream
-from tdlab.core.tape import Tape
+from tdlab.core.tape import NO_ACTION, Tape
 from tdlab.worlds.world import ANY_METHOD, Suggestions
 
 LEFT_BOUND, RIGHT_BOUND, GOAL = -1.2, 0.6, 0.5
@@ -28,7 +28,7 @@ class CarSampler(NamedTuple):
     state: np.ndarray  # position, velocity
     luck: Stream
 
-    def begin(self) -> None:
+    def begin(self, episode: int) -> None:
         self.state[0] = START_LOW + (START_HIGH - START_LOW) * self.luck.draw()
         self.state[1] = 0.0
 
@@ -41,6 +41,12 @@ class CarSampler(NamedTuple):
         self.state[0], self.state[1] = position, velocity if position > LEFT_BOUND else 0.0
         return -1.0, position >= GOAL
 
+    def dictated(self) -> int:
+        return NO_ACTION
+
+    def breaks_off(self) -> bool:
+        return False
+
 
 @dataclass(frozen=True)
 class MountainCar:
@@ -48,6 +54,7 @@ class MountainCar:
     title: str = "Mountain car"
 
     largest_reward: ClassVar[float] = 1.0
+    obstacle: ClassVar[str] = ""
     axes: ClassVar = ("Position", "Velocity")
     box: ClassVar = ((LEFT_BOUND, RIGHT_BOUND), (-TOP_SPEED, TOP_SPEED))
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tdlab.core.arrays import frozen
+from tdlab.core.arrays import absent, frozen
 from tdlab.worlds import finite
 from tdlab.worlds.tiles import (
     COMPASS,
@@ -43,7 +43,11 @@ def build_model(grid: Grid) -> finite.Model:
 
     moves, chances = _lottery(grid, len(gusts))
     starts = np.flatnonzero(tiles == Tile.START).astype(np.uint32)
-    parts = arrival.take(landings), moves, chances, starts, can_stand(tiles), is_terminal(tiles)
+    parts = (
+        *(arrival.take(landings), absent(), moves, chances),
+        *(starts, np.ones(len(starts)) / max(1, len(starts))),
+        *(absent(bool), can_stand(tiles), is_terminal(tiles)),
+    )
     return finite.Model(*map(frozen, parts))
 
 
@@ -89,4 +93,4 @@ def _lottery(grid: Grid, gusts: int) -> tuple[np.ndarray, np.ndarray]:
 
     moves = [[gust * len(names) + veered(name, veer) for gust, veer, _ in draws] for name in names]
     chances = [[chance / gusts for *_, chance in draws]] * len(names)
-    return np.array(moves, np.uint32), np.array(chances)
+    return np.array(moves, np.uint32), np.array([chances])

@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from tdlab.worlds import editing
-from tdlab.worlds.editing import Cells, Corner, EdgePaint, Paint, WindPaint
+from tdlab.worlds.editing import ArrowPaint, Cells, Corner, EdgePaint, Paint, WindPaint
 from tdlab.worlds.grid import Cell, Grid
+from tdlab.worlds.tiles import DIRECTIONS
 
 Point = tuple[float, float]
 BRUSH, LINE, BOX, FILL = "Brush", "Line", "Box", "Fill"
@@ -26,6 +27,8 @@ class Stroke:
         start = self._last if self._tool == BRUSH else self._start
         if isinstance(self._paint, EdgePaint):
             self._draw_edges(start, point)
+        elif isinstance(self._paint, ArrowPaint) and self._tool == BRUSH and not self._erasing:
+            self._drawn = self.result = self._lay_arrows(start, point, self._paint.action)
         else:
             self._drawn = self.result = self._apply(self._cells(start, point))
         if self._tool != BRUSH:
@@ -41,11 +44,25 @@ class Stroke:
     def _apply(self, cells: Cells) -> Grid:
         paint = self._paint
         assert not isinstance(paint, EdgePaint)
+        if isinstance(paint, ArrowPaint):
+            return editing.with_arrows(self._drawn, cells, None if self._erasing else paint.action)
         if not self._erasing:
             return editing.painted(self._drawn, cells, paint)
         if isinstance(paint, WindPaint):
             return editing.painted(self._drawn, cells, WindPaint((0, 0)))
         return editing.erased(self._drawn, cells)
+
+    def _lay_arrows(self, start: Point, end: Point, clicked: str) -> Grid:
+        """Each cell that the brush leaves points to the next. A mere click takes the set way."""
+        grid, (rows, columns) = self._drawn, editing.line(self._cell(start), self._cell(end))
+        if grid is self.before:
+            grid = editing.with_arrows(grid, (rows[:1], columns[:1]), clicked)
+        names = {step: name for name, step in DIRECTIONS.items()}
+        for i, step in enumerate(
+            zip(np.diff(rows).tolist(), np.diff(columns).tolist(), strict=True)
+        ):
+            grid = editing.with_arrows(grid, (rows[i : i + 1], columns[i : i + 1]), names[step])
+        return grid
 
     def _draw_edges(self, start: Point, end: Point) -> None:
         """A drag runs from corner to corner; until it has, the nearest edge is meant."""

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from tdlab.core.recorder import State, StepRecord
+from tdlab.core.record import State, StepRecord
 from tdlab.core.stream import Stream
 from tdlab.core.tape import Tape
 
@@ -21,11 +21,17 @@ class Sampler(Protocol):
     @property
     def luck(self) -> Stream: ...
 
-    def begin(self) -> None:
+    def begin(self, episode: int) -> None:
         """Put a starting state in `state`."""
 
     def take(self, action: int, tape: Tape) -> tuple[float, bool]:
         """Change `state`; return the reward, and whether the episode has ended."""
+
+    def dictated(self) -> int:
+        """The action that written-out episodes take next, or NO_ACTION."""
+
+    def breaks_off(self) -> bool:
+        """Whether a written-out episode stops here, short of a terminal state."""
 
 
 class World(Protocol):
@@ -40,6 +46,10 @@ class World(Protocol):
 
     @property
     def largest_reward(self) -> float: ...
+
+    @property
+    def obstacle(self) -> str:
+        """What keeps any step from being taken, in words that follow the title; or ""."""
 
     def sampler(self, luck: Stream) -> Sampler: ...
 

@@ -3,11 +3,20 @@
 import numpy as np
 import pytest
 
-from tdlab.engine.machine import LENGTH, RETURN
-from tdlab.exact.answers import solve
+from tdlab.engine.answers import solve
+from tdlab.engine.machine import CUT_OFF, LENGTH, RETURN
+from tdlab.explain.advice import why_unfinished
 from tests.support.runs import compiled_run, repeat
 
 CONTROL = ("sarsa", "expected-sarsa", "q-learning", "sarsa-lambda")
+OF_TABLES = (
+    "double-q",
+    "n-step-sarsa",
+    "n-step-expected-sarsa",
+    "tree-backup",
+    "q-sigma",
+    "q-lambda",
+)
 # Episodes to learn for, and a mean length that a good exploring policy stays under after them.
 LENGTHS = {
     "cliff": (500, 26),
@@ -41,3 +50,29 @@ def test_td_comes_close_to_the_exact_values(world):
     run.advance(steps=2_000_000)
     exact, seen = solve(run.setup, "current").v, run.timeline.learner.watch.visits.sum(1) > 500
     assert np.abs(run.values - exact)[seen].mean() < 0.1 * np.abs(exact[seen]).max()
+
+
+@pytest.mark.parametrize("algorithm", OF_TABLES)
+@pytest.mark.parametrize("world", ["cliff", "windy", "maze", "four-rooms", "open"])
+def test_the_other_td_methods_learn_the_grids(world, algorithm):
+    episodes, bound = LENGTHS[world]
+    assert (
+        repeat(world, algorithm, 10, episodes=2 * episodes).curve.means[-100:, LENGTH].mean()
+        < bound
+    )
+
+
+@pytest.mark.parametrize("algorithm", ["mc-control", "mc-exploring-starts"])
+@pytest.mark.parametrize("world", ["cliff", "windy", "maze"])
+def test_monte_carlo_control_finishes_its_episodes(world, algorithm):
+    latest = repeat(world, algorithm, 20, episodes=1000).curve.means[-100:].mean(axis=0)
+    assert latest[CUT_OFF] < 0.01
+    assert latest[LENGTH] < 30
+
+
+def test_where_monte_carlo_cannot_finish_it_says_why():
+    run = compiled_run("open", "mc-control", max_steps=60)
+    run.advance(episodes=60)
+    assert "a loop holds it until the cap" in why_unfinished(
+        run.setup, run.timeline.learner.curve()
+    )

@@ -5,7 +5,9 @@ import pytest
 from hypothesis import given
 
 import tdlab
+from tdlab.engine.answers import solve
 from tdlab.engine.setup import Setup
+from tdlab.worlds.graph import Edge, Graph, Node
 from tests.support.worlds import grids
 
 
@@ -34,3 +36,44 @@ def test_doubling_the_rewards_doubles_the_values(world):
     for algorithm in "q-learning", "sarsa-lambda":
         single = values(world, algorithm, initial=1.5)
         assert np.array_equal(2 * single, values(doubled, algorithm, initial=3), equal_nan=True)
+
+
+def test_without_exploring_or_staying_in_place_sarsa_is_q_learning():
+    moves = [Edge("a", "1", "b", reward=-1), Edge("a", "2", "c", reward=-2), Edge("b", "1", "a")]
+    moves += [Edge("b", "2", "c", 0.5, 3), Edge("b", "2", "a", 0.5, -1)]
+    nodes = Node("a", start=1), Node("b"), Node("c", terminal=True)
+    world, greedy = (
+        Graph(title="", nodes=nodes, edges=tuple(moves)),
+        {"epsilon": 0, "ties": "first"},
+    )
+    assert (
+        values(world, "sarsa", **greedy).tolist() == values(world, "q-learning", **greedy).tolist()
+    )
+
+
+@given(grids)
+def test_planning_reaches_the_exact_values_where_no_error_is_expected(world):
+    for algorithm, kind in ("policy-evaluation", "current"), ("value-iteration", "optimal"):
+        run = tdlab.Run.of(Setup(world, algorithm, {"gamma": 0.8}))
+        run.advance(episodes=120)
+        assert run.values == pytest.approx(solve(run.setup, kind).v, abs=1e-9, nan_ok=True)
+        assert run.explain().update.delta == pytest.approx(0, abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "kind"),
+    [
+        ("td", "current"),
+        ("sarsa", "current"),
+        ("expected-sarsa", "current"),
+        ("q-learning", "optimal"),
+    ],
+)
+def test_at_the_exact_values_td_errors_average_to_0(algorithm, kind):
+    given = {"policy": "uniform", "gamma": 0.9}
+    setup = tdlab.Run("frozen-lake", algorithm, **given).setup
+    exact = solve(setup, kind).q if setup.learns_q else solve(setup, kind).v
+    run = tdlab.Run("frozen-lake", algorithm, alpha=0, initial=exact, **given)
+    run.advance(steps=2**20)
+    signed, size = run.timeline.learner.watch.error_series().means.mean(axis=0)
+    assert abs(signed) < 2e-4 < size / 10

@@ -66,7 +66,7 @@ def test_solve(tmp_path):
         ("run cliff sarsa alpha=2 --steps 1", "from 0 to 1"),
         ("run cliff sarsa alpha --steps 1", "name=value"),
         ("run cliff sarsa lambda=0.5 --steps 1", "lambda does not apply"),
-        ("run cliff td policy=softmax --steps 1", "must be uniform"),
+        ("run cliff td policy=softmax --steps 1", "must be uniform or optimal or fixed"),
         ("run cliff sarsa size=3x3 --steps 1", "only to open"),
         ("run cliff sarsa", "--episodes N or --steps N"),
         ("run cliff sarsa --steps 0", "--steps must be a whole number"),
@@ -74,6 +74,13 @@ def test_solve(tmp_path):
         ("solve open size=2000x2", "at most 1,024"),
         ("solve mountain-car", "only finite worlds"),
         ("solve missing.world", "Cannot read missing.world"),
+        ("run mountain-car mc-control --steps 1", "these states are continuous"),
+        ("run random-walk td states=6 --steps 1", "states must be odd"),
+        ("run cliff compound-return weights=2:0.5,4:0.4 --steps 1", "sums to 0.9"),
+        ("run cliff sarsa seed=3 --steps 1", "Write --seed 3"),
+        ("run cliff sarsa --alpha 1", "Write alpha=VALUE"),
+        ("replay cliff sarsa", "no written-out episodes"),
+        ("cliff sarsa", "Unknown command"),
         ("nonsense", "Unknown world or file"),
     ],
 )
@@ -117,3 +124,40 @@ def test_no_display_and_a_missing_library(tmp_path):
     assert done.returncode == 2
     assert "sudo apt install" in done.stderr
     assert "libxcb-cursor0" in done.stderr
+
+
+SLIDE = """1: s,a2 → r=0.2,s',a4 → r=0
+2: s',a3→ r=1
+3: s',a4→ r=0
+4: s',a3→ r=1
+5: s,a1 → r=0
+6: s',a4→ r=0
+7: s',a4→ r=0.5
+8: s',a3→ r=1
+9. s,a2→ r=0.2,s',a4→ r=0.5
+10. s,a1 → r=0
+"""
+
+
+@pytest.mark.parametrize(
+    ("method", "value"),
+    [("mc-prediction learn=q", 0.45), ("batch-expected-sarsa", 0.8), ("expected-sarsa", 0.48125)],
+)
+def test_replay(tmp_path, method, value):
+    (path := tmp_path / "slide.txt").write_text(SLIDE, encoding="utf-8")
+    found = answer("replay", path, *method.split())["values"]
+    assert found["s"] == pytest.approx({"a1": 0, "a2": value})
+    assert found["s'"] == pytest.approx({"a3": 1, "a4": 0.2})
+
+
+def test_replay_says_its_defaults_and_takes_a_worlds_actions(tmp_path):
+    (path := tmp_path / "path.txt").write_text("(3, 0) up -1 (2, 0) right 4")
+    assert "gamma=1, alpha=1/N, a uniform policy" in tdlab("replay", path, "td").stdout
+    assert answer("replay", path, "td")["values"] == {"(3, 0)": -1, "(2, 0)": 4}
+    found = answer("replay", path, "batch-expected-sarsa", "world=cliff")["values"]
+    assert found["(3, 0)"] == {"up": -1 + 4 / 4, "right": 0, "down": 0, "left": 0}
+
+
+def test_solve_a_graph():
+    found = answer("solve", "random-walk")
+    assert list(found["values"].values()) == pytest.approx([n / 6 for n in range(1, 6)])

@@ -12,7 +12,7 @@ import tdlab
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="moves the cache through XDG")
 SCRIPT = """
-from tdlab.engine.kernels import call
+from tdlab.compiling.kernels import call
 from tdlab.engine.machine import run_machine
 from tdlab.engine.learner import Learner
 from tdlab.engine.setup import Setup

@@ -4,7 +4,7 @@ import pytest
 
 import tdlab
 from tdlab.engine.machine import RETURN
-from tests.support.runs import bits, compiled_run, repeat
+from tests.support.runs import check_compiled_equals_interpreted, compiled_run, repeat
 
 GUSTY = {"moves": 8, "stay": True, "gusts": True, "slip": 0.2}
 COVERING = [
@@ -15,6 +15,20 @@ COVERING = [
     ("maze", "td", {"initial": 0.5}),
     ("four-rooms", "sarsa-lambda", {}),
     ("cliff", "sarsa-lambda", {"trace": "replacing", "lambda_": 1}),
+    ("maximization-bias", "double-q", {"alpha": "1/N", "epsilon_decay": 50}),
+    ("tic-tac-toe", "afterstate-td", {"alpha_decay": 20}),
+    ("blackjack", "mc-exploring-starts", {}),
+    ("cliff", "mc-control", {"max_steps": 300, "ties": "first", "epsilon": 0.4}),
+    ("random-walk", "lambda-return", {"states": 19, "offline": "summed"}),
+    ("random-walk", "compound-return", {}),
+    ("random-walk", "true-online-td", {}),
+    ("random-walk", "batch-td", {}),
+    ("ten-episodes", "batch-expected-sarsa", {}),
+    ("windy", "q-sigma", {"sigma": "1,0,0.5", "target": "greedy"}),
+    ("track", "n-step-expected-sarsa", {"policy": "softmax"}),
+    ("maze", "q-lambda", {}),
+    ("cliff", "value-iteration", {"slip": 0.2}),
+    ("blackjack", "policy-evaluation", {}),
     ("mountain-car", "sarsa-lambda", {"epsilon": 0.1, "lambda_": 0.3, "max_steps": 400}),
     ("mountain-car", "q-learning", {"centres": 13, "width": 1, "normalise": False, "alpha": 0.1}),
 ]
@@ -22,21 +36,17 @@ COVERING = [
 
 @pytest.mark.parametrize(("world", "algorithm", "given"), COVERING)
 def test_interpreted_equals_compiled(world, algorithm, given):
-    slow, fast, mixed = (compiled_run(world, algorithm, seed=3, **given) for _ in range(3))
-    for _ in range(1500):
-        slow.timeline.record_step()
-    fast.advance(steps=1500)
-    for _ in range(15):
-        mixed.advance(steps=97)
-        assert mixed.values.shape == fast.values.shape  # looking must change nothing
-        mixed.explain()
-        for _ in range(3):
-            mixed.timeline.record_step()
-    assert bits(slow) == bits(fast) == bits(mixed)
+    check_compiled_equals_interpreted(world, algorithm, given)
 
 
 @pytest.mark.parametrize(
-    ("world", "algorithm"), [("cliff", "sarsa-lambda"), ("mountain-car", "sarsa-lambda")]
+    ("world", "algorithm"),
+    [
+        ("cliff", "sarsa-lambda"),
+        ("mountain-car", "sarsa-lambda"),
+        ("random-walk", "batch-td"),
+        ("cliff", "mc-control"),
+    ],
 )
 def test_run_i_of_a_batch_can_be_opened_alone(world, algorithm):
     runs = [compiled_run(world, algorithm, seed=5, run=number) for number in range(40)]

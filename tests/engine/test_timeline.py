@@ -29,7 +29,9 @@ def changed(setup, kind, number):
 
 
 @given(
-    st.sampled_from(["q-learning", "sarsa-lambda"]),
+    st.sampled_from(
+        ["q-learning", "sarsa-lambda", "double-q", "tree-backup", "mc-control", "true-online-td"]
+    ),
     st.lists(
         st.tuples(
             st.sampled_from(["go", "go", "seek", "seek", "look", "alpha", "wall", "size", "stay"]),

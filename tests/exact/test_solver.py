@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tdlab
+from tdlab.engine.aims import aims_of
+from tdlab.engine.answers import landmarks, solve
 from tdlab.exact import bellman
-from tdlab.exact.aims import aims_of
-from tdlab.exact.answers import landmarks, solve
 from tdlab.exact.bellman import Bellman
 from tdlab.exact.reach import survey
 from tdlab.files.library import built_in, make_setup

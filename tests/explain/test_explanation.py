@@ -1,15 +1,14 @@
 import re
-from fractions import Fraction
 from itertools import pairwise
 
 import pytest
 
 import tdlab
 from tdlab.core import tape
-from tdlab.core.recorder import Term, Update
-from tdlab.core.registry import ALGORITHMS
+from tdlab.core.record import Branch, Term, Update
 from tdlab.explain.formula import formula_of
 from tdlab.explain.numerals import brief, numeral
+from tests.support.reading import check_lines, worked
 
 WORLDS = ("cliff", "frozen-lake", "mountain-car")
 
@@ -21,38 +20,22 @@ def steps(world, algorithm, count=300, **given):
         yield run, run.explain()
 
 
-def worked(text):
-    """What a reader gets from the printed digits."""
-    plain = text.replace("−", "-").replace("×", "*")
-    return eval(re.sub(r"[\d.]+(e-?\d+)?", r"Fraction('\g<0>')", plain), {"Fraction": Fraction})
-
-
-def check_lines(formula):
-    for row in formula.rows[1::2]:
-        text = str(row).strip().removeprefix("= ")
-        if " = " in text:
-            working, result = text.split(" = ")
-            assert worked(working) == worked(result), text
-        elif " ≈ " in text:
-            working, result = map(worked, text.split(" ≈ "))
-            assert working != result
-            assert abs(working - result) <= 3 * Fraction(10) ** -formula.decimals, text
-
-
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize(
+    "algorithm", ["sarsa", "expected-sarsa", "q-learning", "td", "sarsa-lambda"]
+)
 @pytest.mark.parametrize("world", WORLDS)
 def test_terms_sum_to_the_target_and_lines_add_up(world, algorithm):
     for _, told in steps(world, algorithm, gamma=0.93):
         update = told.update
-        assert sum(t.discount * t.share * t.amount for t in update.terms) == update.target
+        assert sum(each.weight * each.amount for each in update.addends()) == update.target
         change = update.alpha * update.delta * update.reach
         assert update.new == pytest.approx(update.old + change, abs=1e-9)
         check_lines(told.formula)
 
 
 def test_more_digits_where_two_would_not_add_up():
-    terms = Term(1.0, -1.0, (1,)), Term(1.0, -7.3151, (1,), tape.BEST, action=1)
-    update = Update((0,), 1, terms, -7.9049, -8.3151, 0.5, 1.0, -8.11)
+    branch = Branch(1.0, 1, -1.0, (1,), False, [Term(tape.BEST, 1.0, 1.0, 1, -7.3151)])
+    update = Update((0,), 1, [branch], {}, -7.9049, -8.3151, 0.5, 1.0, -8.11)
     formula = formula_of(update, tdlab.Run("cliff", "q-learning").setup)
     assert str(formula.rows[3]).strip() == "= −8.315 − (−7.905) = −0.410"
 
@@ -61,7 +44,7 @@ def test_the_action_in_sarsas_target_is_taken_next():
     records = [told.record for _, told in steps("cliff", "sarsa", epsilon=0.5)]
     for record, following in pairwise(records):
         if record.ending == tape.GOES_ON:
-            assert record.updates[0].terms[1].action == following.action
+            assert record.updates[0].branches[0].terms[0].action == following.action
             assert record.next_choice == (following.action, following.how)
 
 
@@ -105,3 +88,38 @@ def test_the_diagram_holds_what_the_max_passed_over():
 )
 def test_numerals(value, two, short):
     assert (numeral(value), brief(value)) == (two, short)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "given"), [("n-step-sarsa", {"n": 100}), ("mc-prediction", {})]
+)
+def test_long_backups_fold_their_middle(algorithm, given):
+    run = tdlab.Run("open", algorithm, max_steps=500, gamma=0.99, **given)
+    run.advance(episodes=1)
+    told, nodes = run.explain().updates[0], []
+    check_lines(told.formula)
+    assert f"[{given.get('n', 500) + 1 - 5} terms: " in str(told)
+    node = told.diagram
+    while node.children:
+        nodes.append(node := node.children[0])
+    assert len(nodes) < 10
+    assert f"{given.get('n', 500) - 3} more steps" in [node.name for node in nodes]
+
+
+def test_off_policy_updates_show_their_ratios():
+    run = tdlab.Run("cliff", "q-sigma", target="greedy", epsilon=0.2)
+    run.advance(steps=3000)
+    shown = {re.search(r"ρ = π/b = ([\d.]+),", str(run.explain(s)))[1] for s in range(2992, 3001)}
+    assert shown == {"0", "1.18"}  # for a greedy action, 1 / 0.85
+
+
+def test_a_bellman_backup_branches_over_next_states():
+    run = tdlab.Run("frozen-lake", "value-iteration")
+    run.advance(steps=11)
+    root = run.explain().diagram
+    assert (root.name, root.arc) == ("(3, 2)", "max")
+    assert [action.value for action in root.children] == ["0.33", "0.33", "0.33", "0"]
+    [opened] = [action for action in root.children if action.children]
+    cells = {"up": "(2, 2)", "right": "(3, 3)", "down": "(3, 2)", "left": "(3, 1)"}
+    del cells[{"up": "down", "right": "left", "down": "up"}[opened.name]]
+    assert {leaf.name for leaf in opened.children} == set(cells.values())

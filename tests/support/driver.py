@@ -129,6 +129,12 @@ def pixels(widget):
     return np.array(image.constBits()).reshape(image.height(), -1, 4)[..., :3].astype(int)
 
 
+def shades(widget):
+    """How many brightnesses it shows."""
+    image = widget.grab().toImage().convertToFormat(QImage.Format.Format_Grayscale8)
+    return np.count_nonzero(np.bincount(np.array(image.constBits())))
+
+
 def count_colour(widget, colour):
     wanted = [int(colour[i : i + 2], 16) for i in (1, 3, 5)]
     return np.count_nonzero(np.abs(pixels(widget) - wanted).max(axis=2) < 12)

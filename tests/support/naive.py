@@ -7,7 +7,9 @@ from tdlab.worlds.finite import ENDS, RESTARTS
 
 def outcomes(model, state, action):
     """(chance, reward, next state or None)"""
-    for chance, move in zip(model.chances[action], model.moves[action], strict=True):
+    for chance, move in zip(
+        model.chances[min(state, len(model.chances) - 1), action], model.moves[action], strict=True
+    ):
         reward, to, fate = model.outcomes[state, move].tolist()
         landings = [None] if fate == ENDS else model.starts.tolist() if fate == RESTARTS else [to]
         for landing in landings:

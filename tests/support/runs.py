@@ -19,3 +19,17 @@ def compiled_run(*arguments, **parameters):
 def repeat(world, algorithm, runs, steps=None, episodes=None, seed=0, **parameters):
     limit = {"steps": steps} if steps else {"episodes": episodes}
     return Repetition(make_setup(world, algorithm, parameters, seed), runs, **limit).run()
+
+
+def check_compiled_equals_interpreted(world, algorithm, given, steps=1500):
+    slow, fast, mixed = (compiled_run(world, algorithm, seed=3, **given) for _ in range(3))
+    for _ in range(steps):
+        slow.timeline.record_step()
+    fast.advance(steps=steps)
+    for _ in range(steps // 100):
+        mixed.advance(steps=97)
+        assert mixed.values.shape == fast.values.shape  # looking must change nothing
+        mixed.explain()
+        for _ in range(3):
+            mixed.timeline.record_step()
+    assert bits(slow) == bits(fast) == bits(mixed)

@@ -1,57 +1,53 @@
-"""A world and a policy that follow a script, around the product's own loop, rules and stores."""
+"""Runs over episodes that a test writes out."""
 
 import numpy as np
 
-from tdlab.core.recorder import Recorder
-from tdlab.core.registry import ALGORITHMS
-from tdlab.engine.bins import new_bins
-from tdlab.engine.machine import NO_LIMIT, Machine, new_clock
-from tdlab.engine.watch import new_watch
-from tdlab.policies.policy import Policy
-from tdlab.values.table import new_table
+import tdlab
+from tdlab.engine.setup import Setup
+from tdlab.worlds.script import Trial
+from tdlab.worlds.trials import graph_of
 
 
-class ScriptedWorld:
-    def __init__(self, episodes):
-        self.episodes, self.state = iter(episodes), np.zeros(1, np.uint32)
+def scripted_run(algorithm, episodes, start, chances=None, cut=(), **given):
+    """Episodes are lists of (state, action, reward). `cut` is the (state, action) at which the
+    first is cut off. `start` and `chances` have a row for each state."""
+    start = np.array(start, float).reshape(len(start), -1)
+    actions = tuple(map(str, range(1 + max(a for episode in episodes for _, a, _ in episode))))
+    actions = tuple(map(str, range(max(len(actions), start.shape[1], len((chances or [()])[0])))))
+    trials = [
+        Trial(tuple((str(s), str(a), float(r)) for s, a, r in each), "end") for each in episodes
+    ]
+    if cut:
+        trials[0] = Trial(trials[0].steps, str(cut[0]), True, str(cut[1]))
+    columns = actions if start.shape[1] > 1 else ("",)
+    world = graph_of(
+        trials,
+        actions,
+        title="script",
+        starting={
+            str(s): dict(zip(columns, row, strict=True)) for s, row in enumerate(start.tolist())
+        },
+        policy={
+            str(s): dict(zip(actions, row, strict=True)) for s, row in enumerate(chances or ())
+        },
+    )
+    setup = Setup(world, algorithm, {name.rstrip("_"): value for name, value in given.items()})
+    typed = {name: value for name, value in setup.given.items() if name in setup.parameters}
+    return tdlab.Run.of(setup.with_settings(typed))
 
-    def begin(self):
-        self.steps = list(next(self.episodes))
-        self.state[0] = self.steps[0][0]
 
-    def take(self, action, tape):
-        _, expected, reward = self.steps.pop(0)
-        assert action == expected
-        if self.steps:
-            self.state[0] = self.steps[0][0]
-        return reward, not self.steps
+def values_of(run, start):
+    """In the order and shape of `start`, which stands for the states that never came up."""
+    values = np.array(start, float)
+    for name, row in zip(run.states, run.values, strict=True):
+        if name != "end":
+            values[int(name)] = row
+    return values
 
 
-class ScriptedPolicy:
-    best = Policy.best
-
-    def __init__(self, world, chances):
-        self.world, self.table, self.actions = world, np.array(chances), range(len(chances[0]))
-
-    def act(self, store, key, tape):
-        return self.world.steps[0][1]
-
-    def weigh(self, store, key, greedy):
-        self.chances = self.table[key]
-
-
-def learn(algorithm, episodes, start, chances=None, steps=None, cap=NO_LIMIT, **given):
-    """Episodes are lists of (state, action, reward). Returns the values and the step records."""
-    method, start = ALGORITHMS[algorithm].load(), np.array(start, float)
-    settings = {"target": "same", "decay": "gamma-lambda", "trace": "accumulating"}
-    settings |= {name.rstrip("_"): value for name, value in given.items()}
-    store = new_table(len(start), start[0].size, 0.0, settings["trace"] if method.traced else None)
-    store.weights[:] = start.reshape(len(start), -1)
-    world = ScriptedWorld(episodes)
-    policy = ScriptedPolicy(world, chances or [[0.5, 0.5]] * len(start))
-    parts = world, store, policy, method.rule(settings), new_bins(16, 3), new_clock(), cap, 10.0
-    machine, watch, records = Machine(*parts), new_watch(1, 0, 0), []
-    for _ in range(steps or sum(map(len, episodes))):
-        machine.advance(recorder := Recorder(watch), 1, 1)
-        records.append(recorder.record)
-    return store.all_values().reshape(start.shape), records
+def learn(algorithm, episodes, start, chances=None, cut=(), **given):
+    """Parameters that do not apply to the method are passed over."""
+    run = scripted_run(algorithm, episodes, start, chances, cut, **given)
+    while run.episodes < len(episodes):
+        run.timeline.record_step()
+    return values_of(run, start)

@@ -3,6 +3,16 @@ import threading
 import pytest
 
 from tdlab.ui import theme
+from tdlab.ui.model.compiler import Compiler
+
+REQUEST = Compiler.request
+
+
+def claim_only(compiler, kernel, arguments):
+    kernel.claimed = True
+    compiler._claimed.add(kernel)
+
+
 from tests.support.driver import Driver
 
 
@@ -12,11 +22,13 @@ def themed(qapp):
 
 
 @pytest.fixture
-def start(themed, qtbot, tmp_path):
+def start(themed, qtbot, tmp_path, monkeypatch):
     """Opens windows that share one home. None may fail, or leave a thread behind."""
     drivers, threads = [], set(threading.enumerate())
 
-    def open_window(source="cliff"):
+    def open_window(source="cliff", compiling=False):
+        """Most tests take a few steps, for which a compiler in the background is a waste."""
+        monkeypatch.setattr(Compiler, "request", REQUEST if compiling else claim_only)
         drivers.append(Driver(qtbot, source, tmp_path / "home"))
         return drivers[-1]
 

@@ -100,6 +100,7 @@ def test_a_change_in_the_past_loses_no_edit_for_good(app):
     app.keys(",")
     app.type_in(app.panel("Set-up").controls["alpha"].editor, "0.2")
     assert app.keys("..").setup.world is not edited
+    assert [each.world for each in app.session.documents if each.modified] == [edited]
     assert app.keys("z", CONTROL).setup.world is edited
 
 
@@ -178,3 +179,50 @@ def test_a_bad_file_changes_nothing_and_its_text_stays_text(app, tmp_path):
     assert "line 2" in box.text()
     assert box.textFormat().name == "PlainText"
     assert app.settle().setup.world is built_in("cliff")
+
+
+def test_undo_from_before_an_edit_takes_that_edit_back(app):
+    app.keys(".")
+    first = app.drag((3, 2), button=RIGHT).setup.world
+    app.keys("..")
+    app.drag((3, 5), button=RIGHT)
+    app.keys(",,,")
+    assert "before some of your edits" in app.window.world.notice.text()
+    frame = app.keys("z", CONTROL)
+    assert (frame.step, frame.setup.world) == (3, first)
+
+
+def test_saving_keeps_comments_and_parameters(start, tmp_path):
+    (path := tmp_path / "mine.world").write_text(
+        "Lecture 3\ntdlab world 1\n// keep this\nmap:\nS.G"
+    )
+    app = start(path)
+    app.type_in(app.panel("Set-up").controls["alpha"].editor, "0.25")
+    app.keys("s", CONTROL)
+    mine = app.session.document
+    app.choose("world", "cliff")
+    assert app.choose("world", mine).setup.settings["alpha"] == 0.25
+    app.keys("s", CONTROL)
+    assert read_world(path).notes == ("Lecture 3", "keep this")
+    assert read_world(path).suggested["q-learning"] == {"alpha": 0.25}
+
+
+def test_recovered_edits_still_belong_to_their_file(start, tmp_path):
+    (path := tmp_path / "mine é.world").write_text("tdlab world 1\nmap:\nS#G")
+    crashed = start(path)
+    crashed.drag((0, 1), button=RIGHT)
+    crashed.window.shut_down(unsaved_work=True)
+    [found] = start().window.filing.recovery.orphans()
+    assert (found.path, found.world.notes, found.world.has(Tile.WALL)) == (
+        path.resolve(),
+        (),
+        False,
+    )
+
+
+def test_zoom_keeps_the_point_under_the_pointer(start):
+    canvas = start("open").view.canvas
+    spot = canvas.viewport.corner(3.5, 2.5)
+    for _ in range(8):
+        canvas.zoom(1.2, spot)
+    assert canvas.pointer == pytest.approx((3.5, 2.5), abs=0.01)

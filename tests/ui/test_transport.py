@@ -13,7 +13,7 @@ def same(one, other):
 
 @pytest.mark.parametrize("world", ["cliff", "mountain-car"])
 def test_the_window_learns_what_the_api_learns(start, world):
-    app = start(world)
+    app = start(world, compiling=True)
     assert "tdlab" in app.window.windowTitle()
     app.keys("...")
     app.play(300)
@@ -121,7 +121,18 @@ def test_divergence_pauses_and_reset_recovers(start):
     app.window.toolbar.speed.setValue(99)
     app.keys(" ")
     app.wait(lambda: not app.session.playing)
+    app.type_in(app.panel("Set-up").controls["alpha"].editor, "0.01")
     assert "diverged" in app.window.world.notice.text()
+    assert "α = 1 is too large" in app.window.world.notice.text()
     app.keys("r", CONTROL)
     assert app.keys(".").step == 1
     assert not app.window.world.notice.isVisible()
+
+
+def test_a_click_on_a_button_commits_a_number_that_was_being_typed(app):
+    field = app.panel("Set-up").controls["alpha"].editor
+    field.setFocus()
+    field.selectAll()
+    app.keys("0.9")
+    assert app.click(app.window.toolbar.buttons["step"]).explanation.update.alpha == 0.9
+    assert app.keys(".").step == 2

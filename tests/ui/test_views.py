@@ -8,11 +8,12 @@ from PySide6.QtWidgets import QApplication
 
 from tdlab.core.registry import ALGORITHMS, WORLDS
 from tdlab.engine.bins import Series
+from tdlab.engine.setup import unsuited
 from tdlab.files.library import built_in
 from tdlab.ui import theme
 from tdlab.ui.colours import signed_scale, value_scale
 from tdlab.ui.window import PANELS
-from tests.support.driver import LEFT, count_colour, pixels
+from tests.support.driver import LEFT, count_colour, pixels, shades
 
 
 def show_layer(app, name):
@@ -24,16 +25,16 @@ def show_layer(app, name):
 @pytest.mark.parametrize("world", WORLDS)
 def test_every_view_of_every_method_draws(app, world):
     app.choose("world", world)
-    for algorithm in ALGORITHMS:
+    for algorithm in [name for name in ALGORITHMS if not unsuited(name, built_in(world))]:
         app.choose("algorithm", algorithm)
         app.session.move(40)
         app.settle()
         for name in PANELS:
-            assert len(np.unique(pixels(app.panel(name)))) > 20
+            assert shades(app.panel(name)) > 20
         tabs = app.view.header.findChildren(type(app.window.toolbar.buttons["step"]))
         for tab in [each for each in tabs if each.isVisible()]:
             app.click(tab)
-            assert len(np.unique(pixels(app.view))) > 20
+            assert shades(app.view) > 20
 
 
 def test_a_term_has_one_colour_everywhere(app):
@@ -147,9 +148,9 @@ def test_the_table_marks_and_copies(app):
     while (told := app.keys(".").explanation).record.after == told.record.state or told.number < 9:
         pass
     entry = table.sheet.content.entry
-    assert entry(told.update.state[0], 2 + told.update.action).ink == theme.PARTS["old"]
+    assert entry(told.update.state[0], told.update.action).ink == theme.PARTS["old"]
     [(state, action)] = told.reads
-    assert entry(state[0], 2 + action).ink == theme.PARTS["next"]
+    assert entry(state[0], action).ink == theme.PARTS["next"]
     app.click(table.copy_button)
     heading, *rows = (line.split("\t") for line in QApplication.clipboard().text().splitlines())
     assert heading == ["row", "column", "up", "right", "down", "left"]

@@ -5,7 +5,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtWidgets import QWidget
 
-from tdlab.explain import formula
+from tdlab.explain import wording
 from tdlab.ui import theme
 from tdlab.ui.plots import new_plot
 from tdlab.ui.widgets import fill
@@ -23,7 +23,7 @@ class Plane(QWidget):
         for item in self.image, goal, self.path, self.ends:
             self.plot.addItem(item)
         self.plot.setRange(xRange=MountainCar.box[0], yRange=MountainCar.box[1], padding=0)
-        self._brushes = [pg.mkBrush(theme.PARTS[part]) for part in (formula.OLD, formula.NEXT)]
+        self._brushes = [pg.mkBrush(theme.PARTS[part]) for part in (wording.OLD, wording.NEXT)]
         fill(self, self.plot)
 
     def show_colours(self, colours: np.ndarray) -> None:

@@ -1,6 +1,7 @@
 """Mountain car: the valley, the greedy actions with the car's path, and the value surfaces."""
 
 import numpy as np
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
 
 from tdlab.ui.car.plane import Plane
@@ -39,6 +40,9 @@ class Chart(QStackedWidget):
 
 
 class CarView(QWidget):
+    commanded = Signal(str)
+    wants = ""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self.eye = session, Eye()
@@ -48,6 +52,7 @@ class CarView(QWidget):
             {SOLID: "Drag to rotate", "Heat map": "From above"}, "toggle", 0
         )
         self.valley, self.plane, self.colour_bar = Valley(), Plane(), ColourBar()
+        self.cost_bar = ColourBar()
         self._keys = {name: label(name, "range") for name in PALE}
         for name, key in self._keys.items():
             key.setStyleSheet(f"background: {PALE[name]}; padding: 1px 5px; color: black")
@@ -57,7 +62,9 @@ class CarView(QWidget):
         self.charts: list[Chart] = []
         self._board = QGridLayout(board := QWidget())
         self._board.setContentsMargins(0, 0, 0, 0)
-        right = column((board, 1), row((self.colour_bar, 1), self.style_switch), spacing=0)
+        right = column(
+            (board, 1), row((self.colour_bar, 1), (self.cost_bar, 1), self.style_switch), spacing=0
+        )
         fill(self, row((self._left, 4), (right, 5), margins=(8, 6, 8, 0)))
         self.tabs.picked.connect(self._redraw)
         self.style_switch.picked.connect(self._redraw)
@@ -67,7 +74,7 @@ class CarView(QWidget):
             self.draw(frame)
 
     def draw(self, frame: Frame) -> None:
-        names = frame.setup.world.action_names if frame.setup.method.learns_q else ()
+        names = frame.setup.world.action_names if frame.setup.learns_q else ()
         for name in ACTION_COLOURS:
             self.tabs.offer(f"Q {name}", name in names)
             self._keys[name].setVisible(name in names)
@@ -77,14 +84,13 @@ class CarView(QWidget):
         self._draw_charts(frame, names)
 
     def _draw_car(self, frame: Frame, names: tuple[str, ...]) -> None:
-        values, told, states = frame.values, frame.shown, frame.recent.states
+        values, told, episode = frame.values, frame.shown, frame.trail
         colours = np.full(values.shape[:2], argb(NO_VALUE), np.uint32)
         if names:
             pale = np.array([argb(PALE[name]) for name in names], np.uint32)
             colours = np.where(np.ptp(values, axis=2) > 0, pale[values.argmax(axis=2)], colours)
         self._plane_title.setText("Path, and greedy action:" if names else "Path")
         self.plane.show_colours(colours)
-        episode = states[max(0, len(states) - frame.episode_length) :]
         move = np.array([told.record.state, told.record.after] if told else np.zeros((0, 2)))
         self.plane.show_path(np.concatenate([episode[:1, 0], episode[:, 1]]), move)
         if told:
@@ -107,5 +113,7 @@ class CarView(QWidget):
             chart.setVisible(index < len(shown))
         for chart, (title, (values, scale)) in zip(self.charts, shown.items(), strict=False):
             chart.show_values(values, scale, title, self.style_switch.value == SOLID)
-        title, (_, scale) = next(iter(shown.items()))
-        self.colour_bar.show_scale(scale, "steps" if title == COST else "Q")
+        self.colour_bar.show_scale(of_q, "Q")
+        self.colour_bar.setVisible(self.tabs.value != COST)
+        self.cost_bar.show_scale(shown[COST][1] if COST in shown else None, "cost")
+        self.cost_bar.setVisible(COST in shown)

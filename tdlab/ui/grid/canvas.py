@@ -55,6 +55,9 @@ class Canvas(QWidget):
         old = self.viewport
         self.viewport = old.zoomed(factor, about or old.window.center())
         self._fitted = self.viewport.cell <= Viewport.fitting(old.shape, old.room).cell
+        self.lay_out(old.shape)
+        if about is not None:
+            self._point_at(about)
         self.looked.emit()
 
     def _world(self) -> Grid | None:
@@ -103,18 +106,23 @@ class Canvas(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         position = event.position()
-        if self._grip is not None:
+        if self._grip is not None and not self._fitted:
             moved, self._grip = position - self._grip, position
             self.viewport = self.viewport.panned(moved.x(), moved.y())
             self.update()
-        point = self.viewport.point_at(position)
-        self.pointer = (
-            point if self.viewport.seen.adjusted(0, 0, -0.5, -0.5).contains(position) else None
-        )
+        point = self._point_at(position)
         if self._stroke is not None:
             self._stroke.reach(point)
             self.update()
         self.pointed.emit()
+
+    def _point_at(self, position: QPointF) -> Point:
+        point, inside = (
+            self.viewport.point_at(position),
+            self.viewport.seen.adjusted(0, 0, -0.5, -0.5),
+        )
+        self.pointer = point if inside.contains(position) else None
+        return point
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         stroke, self._stroke, self._grip = self._stroke, None, None

@@ -15,8 +15,10 @@ from tdlab.worlds.tiles import can_stand
 
 LEARNED, EXACT, ERROR = "Learned", "Exact", "Error"
 TRACES, VISITS, CHANGES = "Traces", "Visits", "Changes"
+TWINS = ("Q₁", "Q₂")
 TIPS = {
     LEARNED: "The values that the agent has now",
+    **dict.fromkeys(TWINS, "One of the two tables; Learned shows their mean"),
     EXACT: "The values that it heads for, solved from the world's rules",
     ERROR: "Learned minus exact",
     TRACES: "The eligibility traces that the latest update used",
@@ -47,8 +49,8 @@ def best_of(values: np.ndarray) -> np.ndarray:
 def build_layer(name: str, frame: Frame, solution: Solution | None, by_action: bool) -> Layer:
     assert isinstance(frame.setup.world, Grid)
     acting = can_stand(frame.setup.world.tiles).ravel()
-    learns_q, values = frame.setup.method.learns_q, frame.values
-    ranking = values if learns_q else None
+    learns_q, values = frame.setup.learns_q, frame.values
+    ranking = frame.ranking
     symbol = "Q(s, a)" if by_action else "max Q" if learns_q else "V(s)"
 
     def shown(numbers: np.ndarray) -> np.ndarray:
@@ -60,11 +62,16 @@ def build_layer(name: str, frame: Frame, solution: Solution | None, by_action: b
     if name == LEARNED:
         learned = shown(values)
         return Layer(learned, value_scale(of_acting(learned)), symbol, ranking)
+    if name in TWINS and frame.twins:
+        twin = shown(frame.twins[TWINS.index(name)])
+        scale = value_scale(np.concatenate([of_acting(shown(each)) for each in frame.twins]))
+        return Layer(twin, scale, f"{name}(s, a)", frame.twins[TWINS.index(name)])
     if name in (EXACT, ERROR) and solution is not None:
         exact = shown(solution.q if learns_q else solution.v[:, None])
         if name == EXACT:
             scale = value_scale(of_acting(exact))
-            return Layer(exact, scale, symbol, solution.q, never_ends=solution.never_ends)
+            favoured = ranking if frame.setup.method.predicts else solution.q
+            return Layer(exact, scale, symbol, favoured, never_ends=solution.never_ends)
         error = shown(values) - exact
         scale = signed_scale(of_acting(error))
         return Layer(error, scale, "learned − exact", ranking, never_ends=solution.never_ends)

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPixmap, QPolygonF
 
-from tdlab.explain import formula
+from tdlab.explain import wording
 from tdlab.explain.explanation import Explanation
 from tdlab.explain.numerals import brief, numeral
 from tdlab.ui import theme
@@ -20,11 +20,12 @@ from tdlab.worlds.tiles import DIRECTIONS, Tile
 
 SMALLEST_WITH_ARROWS = 11  # pixels a cell
 TRAIL = 40  # steps
+MOST_OUTLINES = 120
 
 
 def room_for_numbers(facets: Facets) -> int:
     """The smallest cell, in pixels, whose numbers can be read."""
-    return 28 if not facets.actions else 48 if facets.triangles else 72
+    return 28 if not facets.actions else 54 if facets.triangles else 78
 
 
 def _head(tip: QPointF, down: float, right: float, size: float) -> QPolygonF:
@@ -53,13 +54,21 @@ def _arrow_stamp(names: tuple[str, ...], size: int, ratio: float) -> QPixmap:
 
 
 def draw_arrows(
-    painter: QPainter, viewport: Viewport, world: Grid, cells: np.ndarray, ranking: np.ndarray
+    painter: QPainter,
+    viewport: Viewport,
+    world: Grid,
+    cells: np.ndarray,
+    ranking: np.ndarray,
+    small: bool,
 ) -> None:
     """At every best action, but not where all are tied and there is nothing to say."""
     best = ranking.max(axis=1, keepdims=True)
     tied = np.isclose(ranking, best, rtol=1e-13, atol=0)
     codes = np.where(tied.all(axis=1), 0, tied @ (1 << np.arange(tied.shape[1])))
-    size, ratio = round(min(13, viewport.cell * 0.16 + 3)), painter.device().devicePixelRatioF()
+    size, ratio = (
+        round(min(13, viewport.cell * (0.08 if small else 0.16) + 3)),
+        painter.device().devicePixelRatioF(),
+    )
     corners = (cells + 0.5) * viewport.cell + (viewport.top - size, viewport.left - size)
     for code in np.unique(codes[codes > 0]).tolist():
         names = tuple(name for bit, name in enumerate(world.action_names) if code >> bit & 1)
@@ -79,6 +88,7 @@ def draw_numbers(
 ) -> None:
     """`lift` raises a whole cell's number, in cells, to make way for its arrow."""
     size = int(min(15, max(8, viewport.cell / room_for_numbers(facets) * 8.6)))
+    digits = 2 if facets.actions and viewport.cell < 2.2 * room_for_numbers(facets) else 3
     painter.setFont(theme.text_font(size))
     for facet in range(numbers.shape[1]):
         down, right = facets.label_offset(facet) if facets.actions else (-lift, 0.0)
@@ -89,16 +99,16 @@ def draw_numbers(
                 places[chosen].tolist(), numbers[chosen, facet].tolist(), strict=True
             ):
                 if not math.isnan(number):
-                    painter.drawText(QRectF(x - 40, y - 10, 80, 20), CENTRE, _short(number))
+                    painter.drawText(QRectF(x - 40, y - 10, 80, 20), CENTRE, _short(number, digits))
 
 
 @lru_cache(maxsize=8192)
-def _short(number: float) -> str:
+def _short(number: float, digits: int) -> str:
     if 0 < abs(number) < 0.005:
         return f"{number:.0e}".replace("e-0", "e-").replace("-", "−")
     if 1e4 <= abs(number) < 1e6:
         return brief(number / 1e3, 2) + "k"
-    return brief(round(number, 2), 3)
+    return brief(round(number, 2), digits)
 
 
 def draw_never_ending(painter: QPainter, viewport: Viewport, cells: np.ndarray) -> None:
@@ -111,8 +121,7 @@ def draw_never_ending(painter: QPainter, viewport: Viewport, cells: np.ndarray) 
 
 def draw_trail(painter: QPainter, viewport: Viewport, world: Grid, frame: Frame) -> None:
     """This episode's latest moves. The jump from a cliff back to the start is no move."""
-    count = min(TRAIL, frame.episode_length, len(frame.recent.numbers))
-    moves = frame.recent.states[len(frame.recent.numbers) - count :, :, 0].tolist()
+    moves = frame.trail[-TRAIL:, :, 0].tolist()
     width = min(2.2, max(1.0, viewport.cell / 14))
     for age, (state, after) in enumerate(reversed(moves)):
         start, end = world.cell(state), world.cell(after)
@@ -127,17 +136,23 @@ def draw_trail(painter: QPainter, viewport: Viewport, world: Grid, frame: Frame)
 
 
 def draw_update(
-    painter: QPainter, viewport: Viewport, world: Grid, facets: Facets, told: Explanation
+    painter: QPainter, viewport: Viewport, world: Grid, facets: Facets, frame: Frame
 ) -> None:
-    """The values that were read and written, in the colours that they have in the formula."""
-    outlined = [(state, action, formula.NEXT) for state, action in told.reads]
-    outlined.append((told.update.state, told.update.action, formula.OLD))
+    """The values that wait, were read and were written, in their colours from the formula."""
+    read, written = frame.touched
+    inks = dict.fromkeys(frame.waiting[-MOST_OUTLINES:], theme.WAITING)
+    for pairs, part in (read[:MOST_OUTLINES], wording.NEXT), (written, wording.OLD):
+        inks = {pair: ink for pair, ink in inks.items() if pair not in pairs} | dict.fromkeys(
+            pairs, theme.PARTS[part]
+        )
+    shapes = [(facets.outline(viewport.box(world.cell(s)), a), ink) for (s, a), ink in inks.items()]
     width = min(3.0, max(1.4, viewport.cell / 18))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     for halo in True, False:
-        for state, action, part in outlined:
-            painter.setPen(theme.pen(theme.PAPER if halo else theme.PARTS[part], width + 3 * halo))
-            painter.drawPolygon(facets.outline(viewport.box(world.cell(state[0])), action))
+        for shape, ink in shapes:
+            if not (halo and ink == theme.WAITING):
+                painter.setPen(theme.pen(theme.PAPER if halo else ink, width + 3 * halo))
+                painter.drawPolygon(shape)
 
 
 def draw_move(painter: QPainter, viewport: Viewport, world: Grid, told: Explanation) -> None:
@@ -156,7 +171,7 @@ def draw_move(painter: QPainter, viewport: Viewport, world: Grid, told: Explanat
         tag = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 10, 16)
         tag.moveCenter(end - QPointF(0, viewport.cell * 0.5 + 4))
         tag.moveLeft(min(max(tag.left(), 0), viewport.room[0] - tag.width()))
-        painter.setPen(theme.pen(theme.PARTS[formula.REWARD], 1))
+        painter.setPen(theme.pen(theme.PARTS[wording.REWARD], 1))
         painter.setBrush(QColor(theme.PAPER))
         painter.drawRoundedRect(tag, 8, 8)
         painter.drawText(tag, CENTRE, text)

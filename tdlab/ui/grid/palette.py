@@ -1,7 +1,7 @@
 """The editor's tools and paints. Paints appear only once a tool is in hand."""
 
 import numpy as np
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QWidget
 
@@ -10,12 +10,12 @@ from tdlab.ui import theme
 from tdlab.ui.fields import Field
 from tdlab.ui.grid.raster import TILE_COLOURS
 from tdlab.ui.grid.scenery import WIND as WIND_COLOUR
-from tdlab.ui.widgets import Picker, Segments, button, column, fill, label, row
-from tdlab.worlds.editing import EdgePaint, Paint, TilePaint, WindPaint
+from tdlab.ui.widgets import Picker, Segments, button, column, fill, label, row, yielding
+from tdlab.worlds.editing import ArrowPaint, EdgePaint, Paint, TilePaint, WindPaint
 from tdlab.worlds.strokes import BOX, BRUSH, FILL, LINE
 from tdlab.worlds.tiles import CLIFF_PENALTY, DIRECTIONS, Tile
 
-INSPECT, THIN_WALL, WIND = "Inspect", "Thin wall", "Wind"
+INSPECT, THIN_WALL, WIND, ARROW = "Inspect", "Thin wall", "Wind", "Arrow"
 TOOLS = {
     INSPECT: "Point at a cell for its values. Drag to pan; the wheel zooms.",
     BRUSH: "Paint by click and drag. Right-drag erases.",
@@ -33,6 +33,7 @@ PAINTS = {
     "Cliff": "Pays its penalty and sends the agent back to the start; the episode goes on",
     "Hole": "Pays its amount and ends the episode, short of a goal",
     WIND: "Pushes an agent that leaves this cell",
+    ARROW: "The fixed policy: the brush points each cell along your drag",
 }
 
 
@@ -56,6 +57,9 @@ class PaletteBar(QWidget):
         self._blows = row(
             label("Blows", "caption"), self.direction, label("by", "caption"), self.strength
         )
+        self.arrow = Picker("Arrow", {name: name for name in DIRECTIONS})
+        self.arrow.setObjectName("small")
+        self._points = row(label("Points", "caption"), self.arrow)
         self._commands = row(
             button(
                 "New…", "Start from an empty grid", lambda: self.commanded.emit("new"), "toggle"
@@ -64,8 +68,8 @@ class PaletteBar(QWidget):
             button("Resize…", "Change the size", lambda: self.commanded.emit("resize"), "toggle"),
             spacing=0,
         )
-        self._paint_row = row(self.paints, None)
-        top = row(self.tools, None, self._pays, self._blows, self._commands)
+        self._paint_row = yielding(row(self.paints, None))
+        top = row(self.tools, None, self._pays, self._blows, self._points, self._commands)
         top.setFixedHeight(27)
         fill(self, column(top, self._paint_row, spacing=4))
         self.tools.picked.connect(self._show_what_applies)
@@ -77,14 +81,23 @@ class PaletteBar(QWidget):
         self._paint_row.setVisible(painting)
         self._pays.setVisible(painting and name in self._amounts)
         self._blows.setVisible(painting and name == WIND)
-        self._commands.setVisible(self._pays.isHidden() and self._blows.isHidden())
+        self._points.setVisible(self.paints_arrows)
+        self._commands.setVisible(
+            all(each.isHidden() for each in (self._pays, self._blows, self._points))
+        )
         self.amount.show_value(self._amounts.get(name))
+
+    @property
+    def paints_arrows(self) -> bool:
+        return self.tools.value != INSPECT and self.paints.value == ARROW
 
     @property
     def paint(self) -> Paint:
         name = self.paints.value
         if name == THIN_WALL:
             return EdgePaint()
+        if name == ARROW:
+            return ArrowPaint(self.arrow.value)
         if name == WIND:
             down, right = DIRECTIONS[self.direction.value]
             return WindPaint((down * self.strength.value, right * self.strength.value))
@@ -95,7 +108,7 @@ class PaletteBar(QWidget):
 def _swatch(name: str) -> QIcon:
     swatch = QPixmap(48, 48)
     swatch.fill(Qt.GlobalColor.transparent)
-    others = {THIN_WALL: theme.PAPER, WIND: WIND_COLOUR}
+    others = {THIN_WALL: theme.PAPER, WIND: WIND_COLOUR, ARROW: theme.PAPER}
     with QPainter(swatch) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(theme.pen(theme.MUTED, 4))
@@ -103,4 +116,7 @@ def _swatch(name: str) -> QIcon:
         painter.drawRoundedRect(3, 3, 42, 42, 8, 8)
         if name == THIN_WALL:
             painter.fillRect(19, 3, 10, 42, theme.INK)
+        elif name == ARROW:
+            painter.setBrush(QColor(theme.INK))
+            painter.drawPolygon([QPoint(15, 13), QPoint(36, 24), QPoint(15, 35)])
     return QIcon(swatch)

@@ -25,6 +25,7 @@ class Scene:
     numbers: np.ndarray | None  # [state, facet]; one a cell where there is no room for more
     arrows: bool
     trail: bool
+    painted_arrows: bool  # in place of the agent's
 
 
 class Picture:
@@ -55,11 +56,14 @@ class Picture:
         told = scene.frame.shown
         if scene.trail:
             marks.draw_trail(painter, viewport, world, scene.frame)
-        if told:
-            marks.draw_update(painter, viewport, world, scene.facets, told)
+        marks.draw_update(painter, viewport, world, scene.facets, scene.frame)
         if cell := _agent_cell(world, scene.frame):
             marks.draw_agent(painter, viewport, cell)
-        if told and viewport.seen.contains(viewport.centre(world.cell(told.record.landing))):
+        if (
+            told
+            and told.record.state
+            and viewport.seen.contains(viewport.centre(world.cell(told.record.landing)))
+        ):
             painter.setClipping(False)
             marks.draw_move(painter, viewport, world, told)
 
@@ -75,9 +79,15 @@ class Picture:
         if layer.never_ends is not None:
             marks.draw_never_ending(painter, viewport, cells[layer.never_ends[states]])
         arrows = scene.arrows and not (numbers is not None and "stay" in written.actions)
-        if arrows and layer.ranking is not None:
+        ranking = None if layer.ranking is None or not arrows else layer.ranking[states]
+        if scene.painted_arrows:
+            rows = (world.policy.get((row, column), {}) for row, column in cells.tolist())
+            ranking = np.array(
+                [[row.get(name, 0.0) for name in world.action_names] for row in rows]
+            )
+        if arrows := ranking is not None and len(ranking) > 0:
             lowered = cells + (0.17 * (numbers is not None and not written.actions), 0)
-            marks.draw_arrows(painter, viewport, world, lowered, layer.ranking[states])
+            marks.draw_arrows(painter, viewport, world, lowered, ranking, numbers is not None)
         if numbers is not None:
             dark = is_dark(colours[open_cells])
             marks.draw_numbers(painter, viewport, written, cells, numbers, dark, 0.2 * arrows)
@@ -102,7 +112,9 @@ class Picture:
 
 def _agent_cell(world: Grid, frame: Frame) -> Cell | None:
     """Where the step on show left it, unless an edit has swept it away since."""
-    if told := frame.shown:
+    if frame.setup.method.plans:
+        return None
+    if (told := frame.shown) and told.record.state:
         state, before = told.record.after[0], told.setup.world
         assert isinstance(before, Grid)
         cell = world.cell(state)

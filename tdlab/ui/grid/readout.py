@@ -34,7 +34,7 @@ def describe(scene: Scene, name: str, solution: Solution | None, point: Point) -
 
     facet = int(scene.facets.at(np.array(point[0] % 1), np.array(point[1] % 1)))
     one = facet < len(scene.facets.actions)
-    columns, learns_q = slice(facet, facet + 1) if one else slice(None), frame.setup.method.learns_q
+    columns, learns_q = slice(facet, facet + 1) if one else slice(None), frame.setup.learns_q
     which = f" {world.action_names[facet]}" if one else " best action" * learns_q
     parts = [f"{cell}{which}", f"learned {numeral(frame.values[state, columns].max(), 3)}"]
     if solution is None:

@@ -121,9 +121,10 @@ def _draw_cliffs(painter: QPainter, viewport: Viewport, world: Grid, size: int) 
 
 
 def _draw_tag(painter: QPainter, box: QRectF, text: str, tile: Tile) -> None:
-    painter.setPen(theme.pen(TILE_COLOURS[tile], 2.4))
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.drawRect(box.adjusted(1.8, 1.8, -1.8, -1.8))
+    for ink, inset in (theme.PAPER, 3.2), (TILE_COLOURS[tile], 1.8):
+        painter.setPen(theme.pen(ink, 2.4))
+        painter.drawRect(box.adjusted(inset, inset, -inset, -inset))
     painter.setFont(theme.text_font(10, True))
     tag = QRectF(
         box.left() + 1, box.top() + 1, painter.fontMetrics().horizontalAdvance(text) + 6, 13

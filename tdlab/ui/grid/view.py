@@ -1,9 +1,9 @@
 """The grid with its layers, legend and editor."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from tdlab.exact.aims import aims_of
+from tdlab.engine.aims import aims_of
 from tdlab.ui.grid import layers, marks, readout
 from tdlab.ui.grid.canvas import Canvas
 from tdlab.ui.grid.facets import Facets
@@ -20,6 +20,8 @@ SPANS = {extras.STEP_CHANGES: "in this step", extras.EPISODE_CHANGES: "in this e
 
 
 class GridView(QWidget):
+    commanded = Signal(str)
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -35,14 +37,16 @@ class GridView(QWidget):
         self.trail = toggle("Trail", "The agent's latest moves", self._redraw, True)
         for picker in self.aim, self.span:
             picker.setObjectName("small")
-        switches = self.kind, label("·", "range"), self.numbers, self.arrows, self.trail
-        legend = row((self.colour_bar, 1), row(*switches, spacing=2))
+        switches = self.kind, self.numbers, self.arrows, self.trail
+        legend = row((self.colour_bar, 1), row(*switches, spacing=4))
         footer = row((yielding(self.readout), 1), self.aim, self.span)
         footer.setFixedHeight(26)
         parts = self.palette_bar, (self.canvas, 1), legend, footer
         fill(self, column(*parts, margins=(10, 7, 8, 0), spacing=2))
-        self.layers.picked.connect(self._on_layer)
-        self.span.picked.connect(self._on_layer)
+        for changed in self.layers.picked, self.span.picked:
+            changed.connect(self._on_layer)
+        self.palette_bar.commanded.connect(self.commanded)
+        self.palette_bar.paints.picked.connect(self._redraw)
         self.aim.picked.connect(session.exact.choose)
         self.kind.picked.connect(self._redraw)
         self.canvas.looked.connect(self._redraw)
@@ -54,24 +58,30 @@ class GridView(QWidget):
         self.canvas.setCursor(
             Qt.CursorShape.CrossCursor if painting else Qt.CursorShape.ArrowCursor
         )
-        self._show_readout()
+        self._redraw()
+
+    @property
+    def wants(self) -> str:
+        wanted = {layers.TRACES: extras.TRACES, layers.VISITS: extras.VISITS}
+        return (wanted | {layers.CHANGES: self.span.value}).get(self.layers.value, "")
 
     def _on_layer(self) -> None:
-        wanted = {layers.TRACES: extras.TRACES, layers.VISITS: extras.VISITS}
-        wanted[layers.CHANGES] = self.span.value
-        self._session.want(wanted.get(self.layers.value, ""))
+        self._session.want(self.wants)
+        self._redraw()
 
     def _redraw(self) -> None:
-        if (frame := self._session.frame) is not None and frame.setup.tabular:
+        if (frame := self._session.frame) is not None and isinstance(frame.setup.world, Grid):
             self.draw(frame)
 
     def draw(self, frame: Frame) -> None:
         setup, world, exact = frame.setup, frame.setup.world, self._session.exact
         assert isinstance(world, Grid)
-        self.layers.offer(layers.TRACES, setup.method.traced)
-        name, learns_q = self.layers.value, setup.method.learns_q
+        offered = {layers.TRACES: setup.method.traced, layers.VISITS: not setup.method.plans}
+        for name, has in (offered | dict.fromkeys(layers.TWINS, bool(frame.twins))).items():
+            self.layers.offer(name, has)
+        name, learns_q = self.layers.value, setup.learns_q
         self.kind.setVisible(learns_q)
-        self.arrows.setVisible(learns_q)
+        self.arrows.setVisible(frame.ranking is not None)
         self.span.setVisible(name == layers.CHANGES)
         self.aim.setVisible(name in (layers.EXACT, layers.ERROR))
         if exact.aim is not None:
@@ -83,13 +93,15 @@ class GridView(QWidget):
         )
         facets = Facets(world.action_names if divided else ())
         layer = layers.build_layer(name, frame, exact.solution, divided)
-        arrows = self.arrows.isChecked() and learns_q
+        arrows, painted = self.arrows.isChecked(), self.palette_bar.paints_arrows
         numbers, cell = None, self.canvas.viewport.cell
         if self.numbers.isChecked() and cell >= marks.room_for_numbers(facets):
             numbers = layer.numbers
         elif self.numbers.isChecked() and cell >= marks.room_for_numbers(Facets(())):
             numbers = layers.build_layer(name, frame, exact.solution, by_action=False).numbers
-        self.canvas.show_scene(Scene(frame, layer, facets, numbers, arrows, self.trail.isChecked()))
+        self.canvas.show_scene(
+            Scene(frame, layer, facets, numbers, arrows, self.trail.isChecked(), painted)
+        )
         self.colour_bar.show_scale(layer.scale, layer.caption)
         self._show_readout()
 

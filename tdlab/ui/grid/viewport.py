@@ -24,7 +24,9 @@ class Viewport:
     def fitting(cls, shape: tuple[int, int], room: tuple[int, int]) -> "Viewport":
         width, height = max(8, room[0] - LEFT_RULER - EDGE), max(8, room[1] - TOP_RULER - 4)
         cell = min(width / shape[1], height / shape[0], LARGEST_FITTED_CELL)
-        return cls(shape, room, math.floor(cell) if cell >= 12 else cell, 0, 0).panned(0, 0)
+        cell = math.floor(cell) if cell >= 12 else cell
+        left, top = (width - shape[1] * cell) / 2, (height - shape[0] * cell) / 2
+        return cls(shape, room, cell, round(LEFT_RULER + left), round(TOP_RULER + top))
 
     @property
     def window(self) -> QRectF:
@@ -38,11 +40,11 @@ class Viewport:
         return whole & self.window
 
     def panned(self, right: float, down: float) -> "Viewport":
-        """A grid that fits stays centred; a larger one always fills the window."""
+        """Half the window always shows the grid."""
 
         def placed(start: float, cells: int, first: float, room: float) -> float:
-            spare = room - cells * self.cell
-            return round(first + spare / 2 if spare >= 0 else min(first, max(first + spare, start)))
+            kept = min(room, cells * self.cell) / 2
+            return min(first + room - kept, max(first + kept - cells * self.cell, start))
 
         window = self.window
         left = placed(self.left + right, self.shape[1], window.left(), window.width())

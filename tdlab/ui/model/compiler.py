@@ -4,7 +4,7 @@ import gc
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
-from tdlab.engine.kernels import Kernel
+from tdlab.compiling.kernels import Kernel
 from tdlab.ui.model.helper import Helper, Interrupted
 
 

@@ -8,8 +8,10 @@ from typing import Any
 
 from tdlab.core.registry import WORLDS
 from tdlab.files import library
-from tdlab.worlds.grid import Grid
-from tdlab.worlds.world import World
+from tdlab.files.disk import read_text
+from tdlab.files.world_reader import has_header
+from tdlab.worlds.tabular import Tabular
+from tdlab.worlds.world import Suggestions, World
 
 
 @dataclass(eq=False)
@@ -20,15 +22,13 @@ class Document:
     path: Path | None = None
     built_in: str = ""
     options: Mapping[str, Any] = field(default_factory=dict)
+    suggested: Suggestions | None = None  # as last saved, if that differs from the world's
     key: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     @property
     def modified(self) -> bool:
         world, saved = self.world, self.saved
-        return isinstance(world, Grid) and not (isinstance(saved, Grid) and world.plays_like(saved))
-
-    def copy(self) -> "Document":
-        return Document(f"{self.title} (copy)", self.world, self.world)
+        return isinstance(world, Tabular) and world.editable and not world.plays_like(saved)
 
 
 def built_in_document(name: str, options: Mapping[str, Any] | None = None) -> Document:
@@ -38,7 +38,8 @@ def built_in_document(name: str, options: Mapping[str, Any] | None = None) -> Do
 
 def file_document(path: Path) -> Document:
     world = library.read_world(path)
-    return Document(world.title, world, world, path.resolve())
+    own = has_header(read_text(path))  # saving must not overwrite a log or a list of episodes
+    return Document(world.title, world, world, path.resolve() if own else None)
 
 
 def named_document(source: str) -> Document:

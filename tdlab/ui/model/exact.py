@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from tdlab.exact.aims import Aim, aims_of
+from tdlab.engine.aims import Aim, aims_of
 from tdlab.exact.results import Landmark, Solution, Survey
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.helper import Helper, Interrupted
@@ -53,8 +53,10 @@ class Exact(QObject):
         aims = aims_of(setup) if setup.tabular else []
         self.aim = next((a for a in aims if a.kind == self._chosen_kind), aims[0] if aims else None)
         if self.aim is not None:
-            relevant = map(setup.settings.get, ("gamma", "policy", "epsilon", "temperature"))
-            question = (setup.world, self.aim.kind, *relevant)  # type: ignore[assignment]
+            relevant = map(
+                setup.settings.get, ("gamma", "policy", "epsilon", "temperature", "ties")
+            )
+            question = (setup.world, self.aim.kind, setup.algorithm, *relevant)  # type: ignore[assignment]
         if question != self._question:
             if question[:1] != self._question[:1]:
                 self.survey = None
@@ -67,8 +69,7 @@ class Exact(QObject):
         frame, aim = self._frame, self.aim
         if frame is None or aim is None:
             return (), -1
-        moving = aim.kind == "current" and frame.setup.settings["policy"] != "uniform"
-        return self._question, frame.step if moving else -1
+        return self._question, frame.step if aim.moving else -1
 
     def _ask(self) -> None:
         wanted, age = self._wanted(), time.monotonic() - self._asked_at
@@ -83,12 +84,18 @@ class Exact(QObject):
         elif wanted != self._asked or self.solution is None:
             self._asked, self._busy, self._asked_at = wanted, True, time.monotonic()
             learned = self._frame.values if wanted[1] >= 0 else None
-            arguments = self._frame.setup, self.aim.kind, learned, same_question
+            arguments = (
+                self._frame.setup,
+                self.aim.kind,
+                learned,
+                self._frame.episode - 1,
+                same_question,
+            )
             self._thread.submit(self._solve, self._question, arguments)
 
     def _solve(self, question: tuple, arguments: tuple) -> None:
         try:
-            for name, found in self._helper.stream("tdlab.exact.answers:assess", *arguments):
+            for name, found in self._helper.stream("tdlab.engine.answers:assess", *arguments):
                 self._answered.emit(question, name, found)
         except Interrupted:
             pass

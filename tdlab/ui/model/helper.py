@@ -63,6 +63,7 @@ def _serve(pipe: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the window to answer
     if hasattr(os, "nice"):
         os.nice(10)  # frames come first
+    threading.Thread(target=_end_with_the_window, daemon=True).start()
     with contextlib.suppress(EOFError, OSError):  # the window has gone
         while True:
             target, arguments = pipe.recv()
@@ -72,3 +73,9 @@ def _serve(pipe: Any) -> None:
                 pipe.send(None)
             except Exception as error:
                 pipe.send(error)
+
+
+def _end_with_the_window() -> None:
+    if (parent := multiprocessing.parent_process()) is not None:
+        parent.join()
+        os._exit(0)

@@ -11,6 +11,7 @@ from tdlab.engine.machine import NO_LIMIT
 from tdlab.run import Run
 from tdlab.ui.model.compiler import Compiler
 from tdlab.ui.model.frame import Camera, Frame
+from tdlab.worlds.graph import Graph
 
 FRAME_TIME = 0.025  # seconds; a slice may run over, and 30 frames a second must still fit
 INTERPRETER_TIME = 0.004  # a frame: the interpreter and the window cannot run at the same time
@@ -37,7 +38,7 @@ class Player:
         self._compiler = Compiler(fail)
         self._jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
         self._jobs_done = 0
-        self._playing = self._stale = self._closing = self._started = False
+        self._playing = self._stale = self._to_episode_end = self._closing = self._started = False
         self._window_ready = True
         self._last_episode = NO_LIMIT
         self._owed = self._paid_at = self._next_frame = 0.0
@@ -60,22 +61,39 @@ class Player:
         self._compiler.close()
 
     def play(self, to_episode_end: bool = False) -> None:
-        self._playing, self.camera.picked = True, None
-        self._last_episode = self.run.episodes + 1 if to_episode_end else NO_LIMIT
+        """Written-out episodes are played once through."""
+        self.pause()
+        self._playing, self._to_episode_end, self.camera.cursor = True, to_episode_end, -1
+        world, done = self.run.setup.world, self.run.episodes
+        count = 1 if to_episode_end else len(world.trials) if isinstance(world, Graph) else 0
+        self._last_episode = (done // count + 1) * count if count else NO_LIMIT
         self._owed, self._paid_at = 1.0, time.perf_counter()
 
     def pause(self) -> None:
         self._playing, self.camera.picked = False, None
 
+    def let_go(self) -> None:
+        """Before the run is changed or replaced."""
+        self.camera.picked, self.camera.cursor = None, -1
+
     def set_speed(self, speed: float | None) -> None:
         self.speed, self._paid_at = speed, time.perf_counter()
 
     def move(self, steps: int) -> None:
+        """A single step goes through a step's updates one at a time."""
         self.pause()
-        self.run.seek(max(0, self.run.step + steps))
+        count = len(self.run.explain().record.updates) if self.run.step and abs(steps) == 1 else 0
+        place = (self.camera.cursor if self.camera.cursor >= 0 else count - 1) + steps
+        if 0 <= place < count:
+            self.camera.cursor = place
+        else:
+            self.camera.cursor = -1
+            self.run.seek(max(0, self.run.step + steps))
+            self.camera.cursor = 0 if steps == 1 else -1
 
     def pick(self, step: int | None) -> None:
         self.pause()
+        self.let_go()
         self.camera.picked = step if step is not None and step < self.run.step else None
 
     def _serve(self) -> None:
@@ -98,7 +116,7 @@ class Player:
 
     @property
     def _hurried(self) -> bool:
-        return self.speed is None or self._last_episode != NO_LIMIT
+        return self.speed is None or self._to_episode_end
 
     @property
     def _compiled(self) -> bool:
@@ -160,3 +178,5 @@ class Player:
         if timeline.episodes < self._last_episode and (seconds or steps == 1):
             timeline.record_step()
         self._playing = timeline.episodes < self._last_episode
+        if not self._playing and self._to_episode_end:
+            self.camera.cursor = 0  # so that the updates of the ending can be stepped through

@@ -14,7 +14,9 @@ from tdlab.files.library import read_world
 from tdlab.files.world_format import SUFFIX
 from tdlab.files.world_writer import world_text
 from tdlab.ui.model.document import Document
-from tdlab.worlds.grid import Grid
+from tdlab.worlds.tabular import Tabular
+
+ORIGIN = "unsaved edits of "
 
 
 class Recovery:
@@ -23,16 +25,16 @@ class Recovery:
     def __init__(self, root: Path) -> None:
         self._root, self._folder = root, root / uuid.uuid4().hex
         self._lock = _lock_on(self._folder)
-        self._wanted: dict[str, tuple[str, Grid]] = {}
-        self._written: dict[str, tuple[str, Grid]] = {}
+        self._wanted: dict[str, tuple[str, Path | None, Tabular]] = {}
+        self._written: dict[str, tuple[str, Path | None, Tabular]] = {}
         self._adopted: list[tuple[Path, QLockFile]] = []
         self._thread = ThreadPoolExecutor(1, "recovery")
 
     def keep(self, documents: list[Document]) -> None:
         self._wanted = {
-            document.key: (document.title, document.world)
+            document.key: (document.title, document.path, document.world)
             for document in documents
-            if isinstance(document.world, Grid) and document.modified
+            if isinstance(document.world, Tabular) and document.modified
         }
         self._thread.submit(self._write)
 
@@ -43,11 +45,12 @@ class Recovery:
                 self._root.mkdir(parents=True, exist_ok=True)
                 self._lock.tryLock(0)
                 self._folder.mkdir(exist_ok=True)
-            for key, (title, world) in wanted.items():
-                if self._written.get(key) != (title, world):
-                    text = world_text(world.with_changes(title=title))
+            for key, (title, path, world) in wanted.items():
+                if self._written.get(key) != wanted[key]:
+                    notes = f"{ORIGIN}{path or ''}", *world.notes
+                    text = world_text(world.with_changes(title=title, notes=notes))
                     write_text(self._folder / f"{key}{SUFFIX}", text)
-                    self._written[key] = title, world
+                    self._written[key] = wanted[key]
             for key in set(self._written) - set(wanted):
                 (self._folder / f"{key}{SUFFIX}").unlink()
                 del self._written[key]
@@ -61,7 +64,11 @@ class Recovery:
                 for path in folder.glob(f"*{SUFFIX}"):
                     with contextlib.suppress(InputError):
                         world = read_world(path)
-                        found.append(Document(world.title, world, saved=None))
+                        origin = "".join(world.notes[:1]).removeprefix(ORIGIN.strip()).strip()
+                        world = world.with_changes(notes=world.notes[1:])
+                        found.append(
+                            Document(world.title, world, None, Path(origin) if origin else None)
+                        )
         return found
 
     def forget_orphans(self) -> None:

@@ -1,20 +1,25 @@
 """What the window is working on. Views call this, and draw the frames that it emits."""
 
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
-from PySide6.QtGui import QUndoCommand, QUndoStack
+from PySide6.QtGui import QUndoStack
 
-from tdlab.engine.setup import Setup
+from tdlab.core.errors import InputError
+from tdlab.core.registry import ALGORITHMS
+from tdlab.engine.setup import Setup, unsuited
 from tdlab.run import Run
 from tdlab.ui.model.document import Document
 from tdlab.ui.model.exact import Exact
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.player import Job, Player, Report
-from tdlab.worlds.grid import Grid
+from tdlab.ui.model.undoable import Undoable
+from tdlab.worlds.graph import Graph
+from tdlab.worlds.tabular import Entries, Tabular
 from tdlab.worlds.world import World
 
 RUNS_KEPT = 8  # undoing further back than this many runs restores the set-up, at step 0
@@ -29,29 +34,6 @@ class Desk:
     setup: Setup  # at the step on show
     newest: Setup  # with every change, also those at later steps
     run: Run | None = None  # for the player's thread only
-
-
-class _Undoable(QUndoCommand):
-    def __init__(
-        self, text: str, redo: Callable[[], None], undo: Callable[[], None], merging: bool = False
-    ) -> None:
-        super().__init__(text)
-        self._redo, self._undo, self._merging = redo, undo, merging
-
-    def id(self) -> int:
-        return 1 if self._merging else -1
-
-    def mergeWith(self, later: QUndoCommand) -> bool:
-        """One drag of a slider is one edit."""
-        assert isinstance(later, _Undoable)
-        self._redo = later._redo
-        return True
-
-    def redo(self) -> None:
-        self._redo()
-
-    def undo(self) -> None:
-        self._undo()
 
 
 class Session(QObject):
@@ -70,10 +52,12 @@ class Session(QObject):
         self.frame: Frame | None = None
         self.playing, self.compiled, self.notice = False, False, ""
         self._jobs_posted = self._jobs_shown = 0
+        self._wanted = ""
+        self.learned: Frame | None = None  # the latest that has a greedy policy to evaluate
         self._set_aside: deque[Desk] = deque()
         self._reported.connect(self._on_report, Qt.ConnectionType.QueuedConnection)
         self._player = Player(self._reported.emit, self.failed.emit)
-        setup = Setup(document.world, algorithm)
+        setup = Setup(document.world, _method_for(document.world, algorithm))
         self._sit_at(Desk(document, setup, setup))
 
     @property
@@ -112,6 +96,7 @@ class Session(QObject):
     def reset(self) -> None:
         setup = self._desk.setup = self._desk.newest
         self.pause()
+        self._post(Player.let_go)
         self._post(lambda player: player.run.timeline.restart(setup))
         self.setup_changed.emit()
 
@@ -119,14 +104,16 @@ class Session(QObject):
         self._post(lambda player: player.set_speed(speed))
 
     def want(self, extra: str) -> None:
-        self._post(lambda player: setattr(player.camera, "wanted", extra))
+        if extra != self._wanted:
+            self._wanted = extra
+            self._post(lambda player: setattr(player.camera, "wanted", extra))
 
     # Changes that keep what has been learned
 
     def set_parameter(self, name: str, value: Any) -> None:
-        if value == self.setup.settings[name]:
+        old, parameter = self.setup.settings[name], self.setup.parameters[name]
+        if value == old:
             return
-        parameter = self.setup.parameters[name]
         if parameter.live:
             self._give_up_later_edits()
             self._change(self.setup.with_settings({name: value}))
@@ -134,47 +121,93 @@ class Session(QObject):
             given = {**self._desk.newest.given, name: value}
             self._start_afresh(f"change of {parameter.title.lower()}", self.document, given=given)
 
-    def edit(self, text: str, world: Grid, merging: bool = False) -> None:
+    def edit(self, text: str, world: Tabular, merging: bool = False) -> None:
         before = self.setup.world
-        assert isinstance(before, Grid)
         if not world.plays_like(before):
             self._give_up_later_edits()
             self._push_edit(text, before, world, merging)
 
+    def follow_policy(self, policy: Entries) -> None:
+        """Make this the world's fixed policy, and the agent's unless it is only the target."""
+        world = self.setup.world
+        assert isinstance(world, Tabular)
+        untitled = {"policy_title": ""} if isinstance(world, Graph) else {}
+        self.edit("change of policy", world.with_changes(policy=policy, **untitled))
+        if "policy" in self.setup.settings and self.setup.settings.get("target") != "fixed":
+            self.set_parameter("policy", "fixed")
+
+    @property
+    def has_later_edits(self) -> bool:
+        return self._desk.newest.world is not self.setup.world
+
     def _give_up_later_edits(self) -> None:
-        """A change in the past starts a new future. Undo can still bring the old edits back."""
-        if self._desk.newest.world is not self.setup.world:
-            self._push_edit("dropping later edits", self._desk.newest.world, self.setup.world)
+        """A change in the past starts a new future. The old one's world stays in the list."""
+        if self.has_later_edits:
+            newest, document = self._desk.newest.world, self.document
+            title = self.unused_title(f"{document.title} (later edits)")
+            self._desk.newest = self.setup
+            self._push_edit("dropping later edits", newest, self.setup.world)
+            self._list(Document(title, newest, document.saved))
 
     def _push_edit(self, text: str, before: World, after: World, merging: bool = False) -> None:
-        original = self.document
-        edited = original.copy() if original.built_in else original
+        original, edited = self.document, self._own_document()
 
         def show(document: Document, world: World) -> None:
+            if self.has_later_edits:  # Undo is about the newest world, so go to where that is
+                self._desk.setup = self._desk.newest
+                self._post(lambda player: player.run.seek(player.run.timeline.changes[-1].step))
             self._desk.document, edited.world = document, world
             self._change(self.setup.with_world(world))
             self._list(document)
 
         self.undo_stack.push(
-            _Undoable(text, lambda: show(edited, after), lambda: show(original, before), merging)
+            Undoable(text, lambda: show(edited, after), lambda: show(original, before), merging)
+        )
+
+    def _own_document(self) -> Document:
+        """The present one, or a copy if that is built in."""
+        old = self.document
+        return (
+            Document(self.unused_title(f"{old.title} (copy)"), old.world, old.world)
+            if old.built_in
+            else old
+        )
+
+    def unused_title(self, wish: str) -> str:
+        taken = {
+            document.title for document in self.documents if document.modified or document.path
+        }
+        return next(
+            title for n in count(1) if (title := f"{wish} {n}" if n > 1 else wish) not in taken
         )
 
     def _change(self, setup: Setup) -> None:
         self._desk.setup = self._desk.newest = setup
+        self._post(Player.let_go)
         self._post(lambda player: player.run.timeline.change(setup))
         self.setup_changed.emit()
 
     # Changes that start another run
 
     def open(self, document: Document) -> None:
-        """Another world comes with its own parameters."""
-        self._start_afresh("change of world", document, given={})
+        """Another world comes with its own parameters, and perhaps its own method."""
+        world = document.world
+        if isinstance(world, Tabular) and document.suggested is not None:
+            document.world = world.with_changes(suggested=document.suggested)
+        algorithm = _method_for(world, self.setup.algorithm)
+        self._start_afresh("change of world", document, given={}, algorithm=algorithm)
 
     def set_options(self, document: Document) -> None:
         """The same built-in world with other options, under the same parameters."""
         self._start_afresh("change of world", document)
 
+    def restart_in(self, text: str, world: Tabular) -> None:
+        """An edit that only a new run can show, such as other starting values."""
+        self._start_afresh(text, self._own_document(), world=world)
+
     def set_algorithm(self, name: str) -> None:
+        if reason := unsuited(name, self.setup.world):
+            raise InputError(f"{ALGORITHMS[name].title} does not suit this world: {reason}.")
         if name != self.setup.algorithm:
             self._start_afresh("change of method", self.document, algorithm=name)
 
@@ -183,9 +216,19 @@ class Session(QObject):
             self._start_afresh("change of seed", self.document, seed=seed)
 
     def _start_afresh(self, text: str, document: Document, **changes: Any) -> None:
-        setup = replace(self._desk.newest, world=document.world, **changes)
+        setup, before = (
+            replace(self._desk.newest, **{"world": document.world, **changes}),
+            document.world,
+        )
         old, new = self._desk, Desk(document, setup, setup)
-        self.undo_stack.push(_Undoable(text, lambda: self._sit_at(new), lambda: self._sit_at(old)))
+
+        def show(desk: Desk, world: World) -> None:
+            document.world = world
+            self._sit_at(desk)
+
+        self.undo_stack.push(
+            Undoable(text, lambda: show(new, setup.world), lambda: show(old, before))
+        )
 
     def _sit_at(self, desk: Desk) -> None:
         self._desk, newest = desk, desk.newest
@@ -199,6 +242,7 @@ class Session(QObject):
             if others and others[-1].run:
                 others[-1].run.timeline.lighten()
             player.pause()
+            player.let_go()
 
         self._post(switch, playing=False)
         self._list(desk.document)
@@ -211,14 +255,14 @@ class Session(QObject):
 
     def adopt_copy(self) -> Document:
         """Go on with a copy of the built-in world, as when it is saved."""
-        self._desk.document = self.document.copy()
+        self._desk.document = self._own_document()
         self._list(self.document)
         self.setup_changed.emit()
         return self.document
 
     def suggestions(self, document: Document) -> Mapping[str, Mapping[str, Any]]:
         """A saved world opens under the parameters that it was last used with."""
-        suggested, setup = dict(document.world.suggested), self._desk.newest
+        suggested, setup = dict(document.suggested or document.world.suggested), self._desk.newest
         if document is self.document:
             mine = {name: value for name, value in setup.given.items() if name in setup.settings}
             shared = {name: value for name, value in mine.items() if name in ("gamma", "max_steps")}
@@ -248,5 +292,13 @@ class Session(QObject):
             if report.frame.setup is not self.setup:  # time has crossed a change
                 self._desk.setup = report.frame.setup
                 self.setup_changed.emit()
-        self.exact.follow(report.frame)
+        frame = report.frame
+        if frame.step and frame.setup.tabular and not frame.setup.method.predicts:
+            self.learned = frame
+        self.exact.follow(frame)
         self.frame_ready.emit(report.frame)
+
+
+def _method_for(world: World, in_use: str) -> str:
+    wishes = *([world.method] if isinstance(world, Graph) and world.method else []), in_use, "sarsa"
+    return next(name for name in wishes if not unsuited(name, world))

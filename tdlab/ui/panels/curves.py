@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox
 
 from tdlab.core.parameter import Number
 from tdlab.engine.bins import Series
 from tdlab.engine.machine import CUT_OFF, LENGTH, RETURN
 from tdlab.engine.watch import ERROR_SIZE, SIGNED_ERROR
-from tdlab.explain import formula
+from tdlab.explain import wording
 from tdlab.explain.numerals import brief
 from tdlab.ui import theme
 from tdlab.ui.fields import Field
@@ -40,7 +41,7 @@ LIMIT = Number(
     low=-1e15,
     high=1e15,
 )
-MOST_MARKS = 60
+MOST_MARKS, FEW = 60, 30
 
 
 class Level(NamedTuple):
@@ -71,7 +72,8 @@ class CurvePanel(Panel):
         self.mean.setSegmentedLineMode("on")
         self.clipped = pg.ScatterPlotItem(size=7, pen=None, brush=theme.MUTED)
         self.capped = pg.ScatterPlotItem(size=8, pen=None, brush=theme.ALARM, symbol="x")
-        for item in self.raw, self.mean, self.clipped, self.capped:
+        self.points = pg.ScatterPlotItem(size=5, pen=None, brush=pale)
+        for item in self.raw, self.mean, self.points, self.clipped, self.capped:
             self.plot.addItem(item)
         self.levels: list[pg.InfiniteLine] = []
         heading = row(self.quantity, (yielding(self.caption), 1), self.more)
@@ -82,7 +84,8 @@ class CurvePanel(Panel):
             changed.connect(self.refresh)
         for field in self.smoothing, self.low, self.high:
             field.entered.connect(self.refresh)
-        self._title = ""
+        self._titles: tuple = ()
+        self._world_title = ""
 
     def _on_more(self) -> None:
         self.options.setVisible(self.more.isChecked())
@@ -101,6 +104,8 @@ class CurvePanel(Panel):
         self.raw.setData(*thinned(x, placed(y)))
         stride = slice(None, None, -(len(x) // MOST_POINTS + 1))
         self.mean.setData(x[stride], placed(mean[stride]))
+        few = slice(None if len(x) <= FEW else 0)
+        self.points.setData(x[few], placed(y[few]))
         outside = _some(np.flatnonzero(warp(y) != placed(y)))
         symbols = np.where(warp(y[outside]) < low, "t", "t1").tolist()
         self.clipped.setData(x[outside], placed(y[outside]), symbol=symbols)
@@ -124,7 +129,8 @@ class CurvePanel(Panel):
             spread = max(abs(low) * 0.1, 0.5)
             low, high = low - spread, high + spread
         if len(marked):  # room for their labels
-            low, high = low - (high - low) * 0.1, high + (high - low) * 0.1
+            room = (high - low) * 17 / max(20, self.plot.getViewBox().height() - 34)
+            low, high = min(low, warp(marked).min() - room), max(high, warp(marked).max() + room)
         span = high - low
         if self.low.value is not None:
             low = float(warp(self.low.value))
@@ -158,9 +164,20 @@ class CurvePanel(Panel):
         self.caption.setText(f"dark: mean of {window * width:,} {unit}{'s' * (window * width > 1)}")
         pale = f"pale: each {unit}" if width == 1 else f"pale: means of {width:,}"
         self.key.setText("    ".join([pale, *["▾ clipped"] * clipped, *["× capped"] * capped]))
-        if title != self._title:
-            self._title = title
+        if (title, unit) != self._titles:
+            self._titles = title, unit
             self.plot.getAxis("left").setLabel(title)
+            self.plot.getAxis("bottom").setLabel(unit.title())
+
+    def refresh(self) -> None:
+        if (title := self.session.setup.world.title) != self._world_title:
+            self._world_title = title  # limits that suited one world mislead in another
+            self.low.show_value(None)
+            self.high.show_value(None)
+        super().refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._later.start(0)
 
 
 def _some(indices: np.ndarray) -> np.ndarray:
@@ -172,6 +189,12 @@ class LearningCurve(CurvePanel):
         super().__init__(session, "episode", {RETURN: "Return", LENGTH: "Length"}, theme.ACCENT)
 
     def draw(self, frame: Frame) -> None:
+        plans = frame.setup.method.plans
+        self._unit = "sweep" if plans else "episode"
+        self._quantities = (
+            {RETURN: "Start value"} if plans else {RETURN: "Return", LENGTH: "Length"}
+        )
+        self.quantity.offer(self._quantities, RETURN if plans else self.quantity.value)
         levels = [
             Level(mark.title, mark.total if self.quantity.value == RETURN else mark.length)
             for mark in self.session.exact.landmarks
@@ -185,7 +208,7 @@ class LearningCurve(CurvePanel):
 class ErrorCurve(CurvePanel):
     def __init__(self, session: Session) -> None:
         quantities = {ERROR_SIZE: "Size |δ|", SIGNED_ERROR: "Error δ"}
-        super().__init__(session, "step", quantities, theme.PARTS[formula.DELTA])
+        super().__init__(session, "update", quantities, theme.PARTS[wording.DELTA])
         self.smoothing.show_value(50)
 
     def draw(self, frame: Frame) -> None:

@@ -6,124 +6,219 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from tdlab.explain.diagram import ACTION, TERMINAL, Node
+from tdlab.explain.diagram import ACTION, FOLD, TERMINAL, Node
 from tdlab.ui import theme
 from tdlab.ui.widgets import CENTRE, LEFT, RIGHT
 
-TOP, BOTTOM, WIDEST_SLOT, LONGEST_EDGE = 34, 46, 100, 105
-ARROWS = {"up": "↑", "right": "→", "down": "↓", "left": "←", "stay": "•"} | {
-    "up-right": "↗",
-    "down-right": "↘",
-    "down-left": "↙",
-    "up-left": "↖",
-}
+TOP, BOTTOM, WIDEST_SLOT, LONGEST_EDGE = 32, 54, 100, 105
+SHORT_EDGE, FAN_EDGE, BELOW_A_FAN = 28, 50, 72  # the least that each needs for its labels
+ARROWS = dict(
+    zip(
+        ("up", "right", "down", "left", "up-right", "down-right", "down-left", "up-left", "stay"),
+        "↑→↓←↗↘↙↖•",
+        strict=True,
+    )
+)
 
 
-def _depth(node: Node) -> int:
-    return 1 + max(map(_depth, node.children)) if node.children else 0
+def _least_drop(node: Node, in_a_fan: bool) -> int:
+    if len(node.children) > 1:
+        return FAN_EDGE + 14 * any("\n" in child.edge for child in node.children)
+    return BELOW_A_FAN if in_a_fan else SHORT_EDGE + 6 * bool(node.children[0].edge)
+
+
+def _least_height(node: Node, in_a_fan: bool = False) -> int:
+    below = (_least_height(child, len(node.children) > 1) for child in node.children)
+    return _least_drop(node, in_a_fan) + max(below) if node.children else 0
+
+
+def _leaves(node: Node) -> int:
+    return sum(map(_leaves, node.children)) or 1
 
 
 class DiagramView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.tree: Node | None = None
-        self.setMinimumHeight(180)
+        self._hint, self._stretch = "", 1.0
 
-    def show_tree(self, tree: Node | None) -> None:
-        self.tree = tree
+    def show_tree(self, tree: Node | None, hint: str) -> None:
+        self.tree, self._hint = tree, hint
+        self.setMinimumHeight(
+            max(self.minimumHeight(), TOP + BOTTOM + (_least_height(tree) if tree else 0))
+        )
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            _write(painter, QRectF(14, 6, 200, 18), LEFT, "Backup diagram", theme.MUTED)
+            _write(painter, QRectF(14, 4, 200, 18), LEFT, "Backup diagram", theme.MUTED)
             if self.tree is None:
-                hint = "The first step will draw it."
-                _write(painter, QRectF(self.rect()), CENTRE, hint, theme.FAINT)
+                _write(painter, QRectF(self.rect()), CENTRE, self._hint, theme.FAINT)
                 return
-            room = self.height() - TOP - BOTTOM
-            drop = min(LONGEST_EDGE, room / max(2, _depth(self.tree)))
-            top = TOP + (room - drop * max(2, _depth(self.tree))) / 3
-            self._draw(painter, self.tree, QPointF(self.width() / 2, top), drop)
+            self._stretch = (self.height() - TOP - BOTTOM) / max(1, _least_height(self.tree))
+            self._draw(painter, self.tree, QPointF(self.width() / 2, TOP), self.width() - 12, None)
 
-    def _draw(self, painter: QPainter, node: Node, at: QPointF, drop: float, fan: int = 1) -> None:
-        count = len(node.children)
-        slot = min(WIDEST_SLOT, (self.width() - 12) / max(count, 1))
-        places = [at + QPointF((i - (count - 1) / 2) * slot, drop) for i in range(count)]
-        for child, place in zip(node.children, places, strict=True):
-            _draw_edge(painter, child, at, place, count)
-        if node.arc and count > 1:
-            _draw_arc(painter, node.arc, at, places[-1], min(44, drop * 0.55))
-        for child, place in zip(node.children, places, strict=True):
-            self._draw(painter, child, place, drop, count)
-        _draw_node(painter, node, at, faded=fan > 1 and not node.part)
-        if fan > 1:
-            _label_below(painter, node, at, min(WIDEST_SLOT, (self.width() - 12) / fan))
+    def _places(self, node: Node, at: QPointF, room: float) -> list[tuple[float, float]]:
+        """(x, width) for each child. A lone one that goes on stays on the trunk."""
+        children, onward = node.children, [child for child in node.children if child.children]
+        if len(onward) == 1:
+            others, half = len(children) - 1, (len(children)) // 2
+            slot = min(WIDEST_SLOT, (room - 110) / max(1, 2 * half))
+            offsets = iter(
+                [(i - half) * slot + slot / 2 + (55 if i >= half else -55) for i in range(others)]
+            )
+            return [
+                (at.x(), room) if child.children else (at.x() + next(offsets), slot)
+                for child in children
+            ]
+        if len(children) == 1:
+            return [(at.x(), room)]
+        slot, places = min(WIDEST_SLOT, room / _leaves(node)), []
+        left = at.x() - slot * _leaves(node) / 2
+        for child in children:
+            places.append((left + slot * _leaves(child) / 2, slot * _leaves(child)))
+            left += slot * _leaves(child)
+        return places
+
+    def _draw(
+        self, painter: QPainter, node: Node, at: QPointF, room: float, parent: Node | None
+    ) -> None:
+        in_a_fan = parent is not None and len(parent.children) > 1
+        if node.children:
+            y = at.y() + min(LONGEST_EDGE, _least_drop(node, in_a_fan) * self._stretch)
+            places = self._places(node, at, room)
+            for child, (x, width) in zip(node.children, places, strict=True):
+                _draw_edge(painter, child, at, QPointF(x, y), width, len(places) > 1, in_a_fan)
+            if node.arc and len(places) > 1:
+                _draw_arc(painter, node.arc, at, QPointF(max(x for x, _ in places), y))
+            for child, (x, width) in zip(node.children, places, strict=True):
+                self._draw(painter, child, QPointF(x, y), width, node)
+        _draw_node(painter, node, at, faded=in_a_fan and not (node.part or node.children))
+        if in_a_fan and not node.children:
+            _label_below(painter, node, at, room)
         else:
-            _label_beside(painter, node, at)
+            _label_beside(painter, node, at, min(room, 130) if in_a_fan else self.width(), in_a_fan)
 
 
 def _write(
-    painter: QPainter, box: QRectF, align: Qt.AlignmentFlag, text: str, ink: str, bold: bool = False
+    painter: QPainter,
+    box: QRectF,
+    align: Qt.AlignmentFlag,
+    text: str,
+    ink: str,
+    bold: bool = False,
+    size: int = 13,
 ) -> None:
-    for size in 13, 12, 11, 10, 9:
-        painter.setFont(theme.text_font(size, bold))
-        if painter.fontMetrics().horizontalAdvance(text) <= box.width():
-            break
+    painter.setFont(theme.text_font(size, bold))
+    while size > 9 and painter.fontMetrics().horizontalAdvance(text) > box.width():
+        painter.setFont(theme.text_font(size := size - 1, bold))
     painter.setPen(ink)
-    painter.drawText(box, align | Qt.TextFlag.TextDontClip, text)
+    fitted = painter.fontMetrics().elidedText(
+        text, Qt.TextElideMode.ElideRight, int(box.width()) + 6
+    )
+    painter.drawText(box, align | Qt.TextFlag.TextDontClip, fitted)
 
 
-def _draw_edge(painter: QPainter, child: Node, start: QPointF, end: QPointF, fan: int) -> None:
-    colour = theme.PARTS.get(child.part, theme.FAINT) if fan > 1 else theme.INK
-    heavy = fan > 1 and child.part and not child.edge
-    painter.setPen(theme.pen(colour, 2.6 if heavy else 1.4))
+def _draw_edge(
+    painter: QPainter, child: Node, start: QPointF, end: QPointF, room: float, fan: bool, low: bool
+) -> None:
+    """A `low` label keeps clear of the labels of the fan above."""
+    leaf = fan and not child.children
+    heavy = leaf and child.part and not child.edge
+    colour = (
+        theme.PARTS.get(child.part, theme.FAINT) if leaf and child.shape == ACTION else theme.INK
+    )
+    painter.setPen(theme.pen(colour, 2.6 if heavy else 1.3, dashed=child.shape == FOLD))
     painter.drawLine(start, end)
     ink = theme.PARTS.get(child.edge_part, theme.MUTED)
-    if child.edge and fan == 1:
-        middle = (start + end) / 2
-        _write(
-            painter, QRectF(middle.x() + 10, middle.y() - 9, 170, 18), LEFT, child.edge, ink, True
-        )
+    if child.edge and not fan and room > 150:
+        middle = start * 0.3 + end * 0.7 if low else (start + end) / 2
+        box = QRectF(middle.x() + 9, middle.y() - 9, 170, 18)
+        _write(painter, box, LEFT, child.edge.replace("\n", ",  "), ink, True, 12)
     elif child.edge:
-        middle, room = start * 0.3 + end * 0.7, 44 if fan <= 5 else 27
-        box = QRectF(middle.x() - room / 2, middle.y() - 8, room, 15)
-        painter.fillRect(box, theme.PAPER)
-        _write(painter, box, CENTRE, child.edge, ink)
+        lines = child.edge.split("\n")
+        middle = end + (start - end) * min(0.5, (14 + 7 * len(lines)) / (end.y() - start.y()))
+        for index, line in enumerate(lines):
+            painter.setFont(theme.text_font(11))
+            width = min(room, painter.fontMetrics().horizontalAdvance(line) + 2)
+            box = QRectF(
+                middle.x() - width / 2, middle.y() + 12 * (index - len(lines) / 2), width, 12
+            )
+            painter.fillRect(box, theme.PAPER)
+            _write(
+                painter, box, CENTRE, line, ink if index == len(lines) - 1 else theme.MUTED, size=11
+            )
 
 
-def _draw_arc(painter: QPainter, text: str, at: QPointF, last: QPointF, radius: float) -> None:
+def _draw_arc(painter: QPainter, text: str, at: QPointF, last: QPointF) -> None:
     half = math.degrees(math.atan2(last.x() - at.x(), last.y() - at.y()))
+    radius = min(44, (last.y() - at.y()) * 0.55)
     painter.setPen(theme.pen(theme.INK, 1.4))
     circle = QRectF(at.x() - radius, at.y() - radius, 2 * radius, 2 * radius)
     painter.drawArc(circle, round(16 * (270 - half)), round(16 * 2 * half))
-    _write(painter, QRectF(at.x() + radius + 6, at.y() - 4, 60, 18), LEFT, text, theme.INK)
+    _write(
+        painter, QRectF(at.x() + max(radius + 30, 84), at.y() - 4, 70, 18), LEFT, text, theme.INK
+    )
 
 
 def _draw_node(painter: QPainter, node: Node, at: QPointF, faded: bool) -> None:
-    colour = theme.PARTS.get(node.part, theme.FAINT if faded else theme.INK)
-    painter.setPen(theme.pen(colour, 2.4 if node.part else 1.6))
-    if node.shape == ACTION:
+    colour = theme.PARTS.get(
+        node.part, theme.FAINT if faded and node.shape == ACTION else theme.INK
+    )
+    painter.setPen(theme.pen(colour, 2.2 if node.part else 1.5))
+    if node.shape == FOLD:
+        painter.fillRect(QRectF(at.x() - 10, at.y() - 8, 20, 16), theme.PAPER)
+        _write(painter, QRectF(at.x() - 12, at.y() - 9, 24, 18), CENTRE, "• • •", theme.INK, size=9)
+    elif node.shape == ACTION:
         painter.setBrush(QColor(colour))
-        painter.drawEllipse(at, 7, 7)
+        painter.drawEllipse(at, 5.5, 5.5)
     elif node.shape == TERMINAL:
         painter.setBrush(QColor(theme.RULE))
-        painter.drawRect(QRectF(at.x() - 11, at.y() - 11, 22, 22))
+        painter.drawRect(QRectF(at.x() - 8.5, at.y() - 8.5, 17, 17))
     else:
         painter.setBrush(QColor(theme.PAPER))
-        painter.drawEllipse(at, 12, 12)
+        painter.drawEllipse(at, 9.5, 9.5)
 
 
-def _label_beside(painter: QPainter, node: Node, at: QPointF) -> None:
-    room = at.x() - 24
-    _write(painter, QRectF(4, at.y() - 9, room, 18), RIGHT, node.name, theme.INK)
+def _short(name: str, room: float) -> str:
+    return ARROWS.get(name, name) if room < 6.5 * len(name) else name
+
+
+def _label_beside(painter: QPainter, node: Node, at: QPointF, width: float, in_a_fan: bool) -> None:
+    gap = 9 if in_a_fan else 16
+    room, size, ink = (
+        width / 2 - gap,
+        11 if in_a_fan else 13,
+        theme.PARTS.get(node.part, theme.MUTED),
+    )
+    left, right = (
+        QRectF(at.x() - width / 2, at.y() - 9, room, 18),
+        QRectF(at.x() + gap, at.y() - 9, room, 18),
+    )
+    _write(painter, left, RIGHT, _short(node.name, room), theme.INK, size=size)
     value = "terminal" if node.shape == TERMINAL else node.value
-    ink = theme.PARTS.get(node.part, theme.MUTED)
-    _write(painter, QRectF(at.x() + 20, at.y() - 9, room, 18), LEFT, value, ink, bool(node.part))
+    if in_a_fan and node.note:  # under the fan's own labels, where there is room
+        below = QRectF(at.x() - 200, at.y() + 40, 191, 14)
+        _write(painter, below, RIGHT, node.note, theme.INK, size=11)
+    else:
+        value = f"{value}   {node.note}".strip()
+    _write(painter, right, LEFT, value, ink, bool(node.part), size)
 
 
 def _label_below(painter: QPainter, node: Node, at: QPointF, slot: float) -> None:
-    box, ink = QRectF(at.x() - slot / 2, at.y() + 10, slot, 16), theme.PARTS.get(node.part)
-    name = ARROWS.get(node.name, node.name) if slot < 64 else node.name
-    _write(painter, box, CENTRE, name, ink or theme.MUTED)
-    _write(painter, box.translated(0, 16), CENTRE, node.value, ink or theme.MUTED, bool(ink))
+    box, ink = QRectF(at.x() - slot / 2, at.y() + 9, slot, 14), theme.PARTS.get(node.part)
+    size = 13 if slot > 70 else 11
+    _write(painter, box, CENTRE, _short(node.name, slot), ink or theme.MUTED, size=size)
+    plain = ink if ink and not node.note else theme.MUTED
+    _write(painter, box.translated(0, 14), CENTRE, node.value, plain, plain == ink, size)
+    if node.note:
+        _write(
+            painter,
+            box.adjusted(-30, 28, 30, 28),
+            CENTRE,
+            node.note,
+            ink or theme.MUTED,
+            True,
+            size,
+        )

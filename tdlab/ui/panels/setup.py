@@ -1,41 +1,75 @@
 """The world, the method, and the parameters that apply to them."""
 
 import random
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from tdlab.algorithms.method import trace_decay
 from tdlab.core import catalogue
-from tdlab.core.parameter import Choice
-from tdlab.core.registry import ALGORITHMS, WORLDS
+from tdlab.core.errors import InputError
+from tdlab.core.parameter import BY_COUNT, Choice, StepSize
+from tdlab.core.registry import ALGORITHMS, FAMILIES, WORLDS
+from tdlab.engine.carrying import same_layout
+from tdlab.engine.setup import unsuited
 from tdlab.ui.fields import Control
 from tdlab.ui.model.document import Document, built_in_document
 from tdlab.ui.model.session import Session
-from tdlab.ui.widgets import Disclosure, Picker, button, column, fill, label, scrolling, yielding
+from tdlab.ui.widgets import (
+    Disclosure,
+    Picker,
+    button,
+    column,
+    fill,
+    label,
+    scrolling,
+    toggle,
+    yielding,
+)
 from tdlab.worlds.grid import Grid
+from tdlab.worlds.tabular import Tabular, greedy_chances
 
+LEARNED = "learned"  # in the list of policies; it becomes the fixed one
+OF_CHOOSING = ("policy", "target", "epsilon", "epsilon_decay", "temperature", "ties")
 WORLD_PARAMETERS = {**catalogue.WORLD_OPTIONS, **catalogue.GRID_RULES}
 
 
 class SetupPanel(QWidget):
+    commanded = Signal(str)
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
         self.world, self.algorithm = Picker("World"), Picker("Algorithm")
         self.world.picked.connect(self._on_world)
-        self.algorithm.picked.connect(session.set_algorithm)
+        self.algorithm.picked.connect(self._on_algorithm)
         self.summary, self.help = (label(style="caption", wrap=True) for _ in range(2))
         self.help.setContentsMargins(12, 4, 10, 6)
         self.new_seed = button("New seed", "Start again with other luck", self._on_new_seed)
         declared = {**catalogue.LEARNING, **WORLD_PARAMETERS}
-        self.controls = {name: Control(parameter) for name, parameter in declared.items()}
-        self.controls["seed"] = Control(catalogue.SEED, beside=self.new_seed)
+        self.by_count = toggle(
+            BY_COUNT, "Make each value the mean of its targets", self._on_by_count
+        )
+        self.by_state = button(
+            "…", "Type or paste them by state", lambda: self.commanded.emit("starting")
+        )
+        self.policy_button = button(
+            "Type the fixed policy…", "", lambda: self.commanded.emit("policy")
+        )
+        self.factor, self.objection = label(style="range"), label(style="error", wrap=True)
+        beside = {"seed": self.new_seed, "alpha": self.by_count, "initial": self.by_state}
+        declared["seed"] = catalogue.SEED
+        self.controls = {name: Control(each, beside.get(name)) for name, each in declared.items()}
         for name, control in self.controls.items():
             control.changed.connect(partial(self._on_parameter, name))
             control.noticed.connect(self.help.setText)
 
-        basic = [each for each in self.controls.values() if each.parameter.basic]
+        basic: list[QWidget] = [each for each in self.controls.values() if each.parameter.basic]
+        for name, addition in ("target", self.policy_button), ("lambda", self.factor):
+            basic.insert(basic.index(self.controls[name]) + 1, addition)
         further = [self.controls[name] for name, p in catalogue.LEARNING.items() if not p.basic]
         rules = [self.controls[name] for name in WORLD_PARAMETERS]
         self.more = Disclosure("More parameters", column(*further, spacing=9))
@@ -43,7 +77,11 @@ class SetupPanel(QWidget):
         content = column(
             column(label("World", "caption"), yielding(self.world), spacing=3),
             column(
-                label("Algorithm", "caption"), yielding(self.algorithm), self.summary, spacing=3
+                label("Algorithm", "caption"),
+                yielding(self.algorithm),
+                self.objection,
+                self.summary,
+                spacing=3,
             ),
             *basic,
             column(self.more, self.rules, spacing=4),
@@ -56,6 +94,7 @@ class SetupPanel(QWidget):
         self.setMinimumWidth(226)
         session.setup_changed.connect(self._show_setup)
         session.documents_changed.connect(self._show_worlds)
+        self._marked_for: object = None
         self._show_worlds()
         self._show_setup()
 
@@ -70,22 +109,68 @@ class SetupPanel(QWidget):
 
     def _show_setup(self) -> None:
         setup, document = self.session.setup, self.session.document
-        titles = {name: entry.title for name, entry in ALGORITHMS.items()}
-        self.algorithm.offer(titles, setup.algorithm)
+        self._show_algorithms()
         self.summary.setText(ALGORITHMS[setup.algorithm].summary)
         values = {**setup.settings, "seed": setup.seed}
         if isinstance(setup.world, Grid):
             values.update(setup.world.rules)
             if not setup.world.wind.any():
                 del values["gusts"]
-        for name in WORLDS[document.built_in].options if document.built_in else ():
-            values[name] = document.options.get(name, WORLD_PARAMETERS[name].default)
+        for name in OF_CHOOSING if len(setup.world.action_names) == 1 else ():
+            values.pop(name, None)
+        if document.built_in:
+            values |= {**WORLDS[document.built_in].options, **document.options}
         for name, control in self.controls.items():
             parameter = setup.parameters.get(name, control.parameter)
+            if isinstance(parameter, Choice) and name == "policy" and self._learned_policy_fits():
+                parameter = replace(
+                    parameter, options={**parameter.options, LEARNED: "Greedy, as just learned"}
+                )
             no_choice = isinstance(parameter, Choice) and len(parameter.options) == 1
             control.setVisible(name in values and not no_choice)
             if name in values:
                 control.show_value(parameter, values[name])
+        self.rules.setVisible(any(name in values for name in WORLD_PARAMETERS))
+        self.by_count.setVisible(isinstance(setup.parameters.get("alpha"), StepSize))
+        self.by_count.setChecked(values.get("alpha") == BY_COUNT)
+        self.policy_button.setVisible("fixed" in (values.get("policy"), values.get("target")))
+        self.factor.setVisible(setup.method.traced)
+        self.factor.setText(f"Traces shrink by {trace_decay(setup.settings):.4g} a step")
+
+    def _show_algorithms(self) -> None:
+        setup, titles = self.session.setup, dict[str, str]()
+        for family, methods in FAMILIES.items():
+            titles |= {family: family.upper()} | {
+                name: entry.title for name, entry in methods.items()
+            }
+        self.algorithm.offer(titles, setup.algorithm)
+        self.objection.hide()
+        if self._marked_for is not setup.world:
+            self._marked_for = setup.world
+            for name in titles:
+                reason = "" if name in FAMILIES else unsuited(name, setup.world)
+                self.algorithm.mark(name, name in FAMILIES, reason and f"Not here: {reason}.")
+
+    def _learned_policy_fits(self) -> bool:
+        learned, setup = self.session.learned, self.session.setup
+        return (
+            learned is not None
+            and setup.method.predicts
+            and type(learned.setup.world) is type(setup.world)
+            and learned.setup.world.title == setup.world.title
+            and same_layout(learned.setup.world, setup.world)
+        )
+
+    def _on_algorithm(self, name: str) -> None:
+        try:
+            self.session.set_algorithm(name)
+        except InputError as error:
+            self._show_algorithms()
+            self.objection.setText(str(error))
+            self.objection.show()
+
+    def _on_by_count(self) -> None:
+        self.session.set_parameter("alpha", BY_COUNT if self.by_count.isChecked() else 0.1)
 
     def _on_world(self, picked: str | Document) -> None:
         current = self.session.document
@@ -101,7 +186,15 @@ class SetupPanel(QWidget):
             session.edit(text, world.with_changes(**{name: value}), merging=name == "slip")
         elif name in catalogue.WORLD_OPTIONS and session.document.built_in:
             options = {**session.document.options, name: value}
-            session.set_options(built_in_document(session.document.built_in, options))
+            try:
+                session.set_options(built_in_document(session.document.built_in, options))
+            except InputError as error:
+                self._show_setup()
+                self.controls[name].complain(str(error))
+        elif (name, value) == ("policy", LEARNED) and isinstance(world, Tabular):
+            assert session.learned is not None and session.learned.ranking is not None
+            session.follow_policy(world.entries_of(greedy_chances(session.learned.ranking), skip=0))
+            self._show_setup()
         elif name in session.setup.parameters:
             session.set_parameter(name, value)
 

@@ -24,6 +24,7 @@ class Heading(NamedTuple):
     text: str
     widest: str  # a text as wide as this column's usually get
     ink: str = theme.INK
+    spare: int = 0  # when room is short, the columns with the highest are hidden first
 
 
 class _Model(QAbstractTableModel):
@@ -32,6 +33,7 @@ class _Model(QAbstractTableModel):
         self.rows = 0
         self.headings: Sequence[Heading] = ()
         self.entry: Callable[[int, int], Entry] = lambda row, column: Entry("")
+        self.row_title: Callable[[int], str] = lambda row: ""
 
     def rowCount(self, parent: Any = None) -> int:
         return self.rows
@@ -45,7 +47,7 @@ class _Model(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if orientation != Qt.Orientation.Horizontal:
-            return None
+            return self.row_title(section) if role == Qt.ItemDataRole.DisplayRole else None
         if role == Qt.ItemDataRole.ForegroundRole:
             return QColor(self.headings[section].ink)
         return self.headings[section].text if role == Qt.ItemDataRole.DisplayRole else None
@@ -65,7 +67,10 @@ class _Painter(QStyledItemDelegate):
             painter.fillRect(box, entry.ground or theme.TINT)
         painter.setFont(theme.text_font(12, entry.bold))
         painter.setPen(entry.ink)
-        painter.drawText(box.adjusted(-40, 0, -PADDING, 0), RIGHT, entry.text)
+        text = painter.fontMetrics().elidedText(
+            entry.text, Qt.TextElideMode.ElideRight, box.width()
+        )
+        painter.drawText(box.adjusted(-PADDING, 0, -PADDING, 0), RIGHT, text)
 
 
 class Sheet(QTableView):
@@ -79,6 +84,7 @@ class Sheet(QTableView):
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         rows, columns = self.verticalHeader(), self.horizontalHeader()
         rows.hide()
+        rows.setObjectName("rows")
         rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         rows.setMinimumSectionSize(ROW_HEIGHT)
         rows.setDefaultSectionSize(ROW_HEIGHT)
@@ -99,6 +105,15 @@ class Sheet(QTableView):
             self._share_width()
         self.viewport().update()
 
+    def title_rows(self, title: Callable[[int], str], widest: str) -> None:
+        """These titles stay in sight when the columns scroll."""
+        self.content.row_title, rows = title, self.verticalHeader()
+        rows.setFixedWidth(
+            min(170, QFontMetrics(theme.text_font(12)).horizontalAdvance(widest) + 14)
+        )
+        rows.show()
+        rows.viewport().update()
+
     def _share_width(self) -> None:
         metrics = QFontMetrics(theme.text_font(12))
         needs = [
@@ -107,9 +122,14 @@ class Sheet(QTableView):
             + 2
             for each in self.content.headings
         ]
-        spare = max(0, self.viewport().width() - sum(needs)) // max(1, len(needs))
+        room, kept = self.viewport().width(), dict(enumerate(needs))
+        for index in sorted(kept, key=lambda each: -self.content.headings[each].spare):
+            if sum(kept.values()) > room and self.content.headings[index].spare:
+                del kept[index]
+        extra = max(0, room - sum(kept.values())) // max(1, len(kept))
         for index, need in enumerate(needs):
-            self.setColumnWidth(index, need + spare)
+            self.setColumnHidden(index, index not in kept)
+            self.setColumnWidth(index, need + extra)
 
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)

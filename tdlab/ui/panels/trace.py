@@ -3,8 +3,8 @@
 from PySide6.QtCore import QModelIndex
 
 from tdlab.core import tape
-from tdlab.explain import formula
-from tdlab.explain.numerals import numeral
+from tdlab.explain.numerals import compact
+from tdlab.explain.wording import DELTA, OLD, REWARD
 from tdlab.ui import theme
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.session import Session
@@ -14,6 +14,9 @@ from tdlab.ui.widgets import column, fill, label, yielding
 
 EXPLORATORY = (tape.EXPLORED, tape.GREEDY_BY_CHANCE)
 ENDINGS = {tape.GOES_ON: "", tape.ENDED: " ■", tape.CAPPED: " □"}
+MEASURED = 24  # of the latest rows, for the widths of the columns
+# Which columns give way when room is short, the first first.
+SPARED = {"S′": 4, "old": 3, "step": 2, "A": 1}
 
 
 class TracePanel(Panel):
@@ -25,9 +28,10 @@ class TracePanel(Panel):
         self.sheet.setSelectionMode(Sheet.SelectionMode.NoSelection)
         self.sheet.pressed.connect(self._on_row)
         self.sheet.selectionModel().currentRowChanged.connect(self._on_key)
-        key = label("* exploratory    ■ terminal    □ capped    Click a row to see it.", "range")
+        key = label("* exploratory    ■ terminal    □ cut off    Click a row to see it.", "range")
         fill(self, column(self.sheet, yielding(key), margins=(6, 0, 2, 0), spacing=2))
         self._frame: Frame | None = None
+        self._widest: dict[str, str] = {}
 
     def _on_row(self, index: QModelIndex) -> None:
         if self._frame is not None and index.isValid():
@@ -38,46 +42,70 @@ class TracePanel(Panel):
             self._on_row(index)
 
     def draw(self, frame: Frame) -> None:
-        moved = self._frame is None or self._frame.step != frame.step
-        self._frame, world = frame, frame.setup.world
-        letter, parts = "Q" if frame.setup.method.learns_q else "V", theme.PARTS
-        states = [world.name_state(tuple(each)) for each in frame.recent.states[-16:, 0]]
-        state = "0" * (max(map(len, states), default=6) - 2)
+        before, self._frame, rows = self._frame, frame, _Rows(frame)
+        if before is None or before.setup.world is not frame.setup.world or not frame.step:
+            self._widest = dict.fromkeys(("old", "δ", "new"), "−00.00")
+        count, letter = len(frame.recent.numbers), "Q" if frame.setup.learns_q else "V"
+        for row in range(max(0, count - MEASURED), count):
+            for name, entry in zip(rows.names, rows.entries(row), strict=True):
+                self._widest[name] = max(self._widest.get(name, ""), entry.text, key=len)
+        inks = {"R": theme.PARTS[REWARD], "old": theme.PARTS[OLD], "δ": theme.PARTS[DELTA]}
         headings = [
-            Heading("step", "0" * len(f"{frame.step:,}")),
-            Heading("S", state + "0" * (not frame.setup.tabular)),
-            Heading("A", max(world.action_names, key=len) + "*"),
-            Heading("R", "−100", parts[formula.REWARD]),
-            Heading("S′", state + "00"),
-            Heading(f"old {letter}", "−00.00", parts[formula.OLD]),
-            Heading("δ", "−00.00", parts[formula.DELTA]),
-            Heading(f"new {letter}", "−00.00"),
+            Heading(
+                f"{name} {letter}" if name in ("old", "new") else name,
+                self._widest.get(name, ""),
+                inks.get(name, theme.INK),
+                SPARED.get(name, 0),
+            )
+            for name in rows.names
         ]
-        self.sheet.show_rows(headings, len(frame.recent.numbers), _Rows(frame).entry)
-        if moved:
+        self.sheet.show_rows(headings, count, lambda row, place: rows.entries(row)[place])
+        if before is None or before.step != frame.step:
             self.sheet.scrollToBottom()
 
 
 class _Rows:
     def __init__(self, frame: Frame) -> None:
         self._frame, self._made = frame, dict[int, list[Entry]]()
+        method, several = frame.setup.method, len(frame.setup.world.action_names) > 1
+        moves = [] if method.plans else ["S", *["A"] * several, "R", "S′"]
+        self.names = [
+            "step",
+            *moves,
+            *["updated"] * (method.waits or method.plans),
+            "old",
+            "δ",
+            "new",
+        ]
 
-    def entry(self, row: int, column: int) -> Entry:
+    def entries(self, row: int) -> list[Entry]:
         if row not in self._made:
-            self._made[row] = self._entries(row)
-        return self._made[row][column]
+            told = self._frame.explanation
+            shown = told is not None and told.number == self._frame.recent.numbers[row]
+            texts = self._texts(row)
+            self._made[row] = [
+                Entry(texts.get(name, ""), ground=theme.MARK * bool(shown)) for name in self.names
+            ]
+        return self._made[row]
 
-    def _entries(self, row: int) -> list[Entry]:
-        frame, world = self._frame, self._frame.setup.world
-        number, step = frame.recent.numbers[row], frame.recent.steps[row]
-        state, after = (world.name_state(tuple(each)) for each in frame.recent.states[row])
-        texts = (
-            f"{number:,}",
-            state,
-            world.action_names[step["action"]] + "*" * (step["how"] in EXPLORATORY),
-            numeral(step["reward"]),
-            after + ENDINGS[step["ending"]],
-            *(numeral(step[name]) for name in ("old", "delta", "new")),
-        )
-        shown = frame.explanation is not None and frame.explanation.number == number
-        return [Entry(text, ground=theme.MARK if shown else "") for text in texts]
+    def _texts(self, row: int) -> dict[str, str]:
+        recent, setup = self._frame.recent, self._frame.setup
+        world, step, texts = setup.world, recent.steps[row], {"step": f"{recent.numbers[row]:,}"}
+        if step["moved"]:
+            texts["S"], after = (
+                world.name_state(tuple(each)) for each in recent.states[row].tolist()
+            )
+            texts["A"] = world.action_names[step["action"]] + "*" * (step["how"] in EXPLORATORY)
+            texts["R"], texts["S′"] = compact(step["reward"]), after + ENDINGS[step["ending"]]
+        if step["updates"] > 1:
+            texts["updated"] = f"{step['updates']:,} values"
+        elif step["updates"]:
+            texts |= {
+                "old": compact(step["old"]),
+                "δ": compact(step["delta"]),
+                "new": compact(step["new"]),
+            }
+            if "updated" in self.names:
+                action = world.action_names[step["column"]] if setup.learns_q else ""
+                texts["updated"] = f"{world.name_state((step['key'],))} {action}".strip()
+        return texts

@@ -4,13 +4,16 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from tdlab.explain.formula import Row, Span, symbols_of
+from tdlab.explain.explanation import mixes_returns
+from tdlab.explain.formula import Row, symbols_of
 from tdlab.explain.pseudocode import Line, pseudocode_of
+from tdlab.explain.wording import Span
 from tdlab.ui import mathtext, theme
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.session import Session
 from tdlab.ui.panel import Panel
 from tdlab.ui.panels.diagram import DiagramView
+from tdlab.ui.panels.mixture import MixtureView
 from tdlab.ui.widgets import (
     LEFT,
     RIGHT,
@@ -21,6 +24,7 @@ from tdlab.ui.widgets import (
     row,
     rule,
     scrolling,
+    toggle,
     yielding,
 )
 
@@ -59,12 +63,16 @@ class PseudocodeView(QWidget):
 
     def _draw_line(self, painter: QPainter, line: Line, band: QRectF) -> None:
         spans, size, left = [Span(line.text)], self.size_of_type, MARGIN + 16 * line.indent
+        while size > 11 and left + mathtext.width(spans, size) > band.right():
+            size -= 1
         ink = theme.FAINT if line.skipped else theme.INK
         mathtext.draw(painter, left, band.center().y() + size * 0.33, spans, size, ink)
         if line.note:
             band.setLeft(left + mathtext.width(spans, size) + 8)
             band.setRight(band.right() - 6)
             painter.setFont(theme.text_font(12))
+            if painter.fontMetrics().horizontalAdvance(line.note) > band.width():
+                painter.setFont(theme.text_font(10))
             painter.setPen(theme.MUTED)
             elide = Qt.TextElideMode.ElideRight
             note = painter.fontMetrics().elidedText(line.note, elide, int(band.width()))
@@ -113,27 +121,49 @@ class UpdatePanel(Panel):
         self.headline = label(style="strong")
         self.headline.setAlignment(LEFT)
         self.headline.setFixedHeight(26)
-        self.latest = button("Latest", "Show the latest step again", lambda: session.pick(None))
+        self.mixture = MixtureView()
+        self.code = toggle(
+            "Pseudocode", "Hide it to make room for a deep diagram", self.refresh, True
+        )
+        self.header = row(None, self.code)
+        self.latest = button("×", "Show the latest step again", lambda: session.pick(None))
         self.pseudocode, self.formula, self.diagram = PseudocodeView(), FormulaView(), DiagramView()
         heading = row((yielding(self.headline), 1), self.latest, margins=(MARGIN, 4, 8, 0))
-        parts = heading, self.pseudocode, rule(), self.formula, rule(), (self.diagram, 1)
+        parts = (
+            heading,
+            self.pseudocode,
+            rule(),
+            self.formula,
+            self.mixture,
+            rule(),
+            (self.diagram, 1),
+        )
         fill(self, scrolling(column(*parts, spacing=0)))
         self.setMinimumWidth(340)
         self._laid_out_for: tuple = ()
 
     def draw(self, frame: Frame) -> None:
-        told, size = frame.explanation, 17 if self.height() >= ROOMY else 15
-        layout = frame.setup.algorithm, frame.setup.world.action_names, self.width(), size, not told
+        told, size = (
+            frame.explanation,
+            17 if self.height() >= ROOMY and not frame.setup.method.waits else 15,
+        )
+        layout = frame.setup.algorithm, frame.setup.world, self.width(), size, not told
         if layout != self._laid_out_for:
             self._laid_out_for = layout
             self.formula.setMinimumHeight(20)
+            self.diagram.setMinimumHeight(120)
         self.latest.setVisible(told is not None and told.number != frame.step)
         self.headline.setText(told.headline if told else "Before the first step")
         self.pseudocode.show_lines(told.pseudocode if told else pseudocode_of(frame.setup), size)
         remarks = " ".join(told.remarks) if told else BEFORE_THE_FIRST_STEP
+        if frame.waiting:
+            remarks += f" Waiting for an update: {len(frame.waiting):,}, in yellow."
         rows = told.formula.rows if told else symbols_of(frame.setup)
         self.formula.show_rows(rows, remarks, size + 2)
-        self.diagram.show_tree(told.diagram if told else None)
+        self.pseudocode.setVisible(self.code.isChecked())
+        self.mixture.setVisible(mixes_returns(frame.setup))
+        self.mixture.show_weights(told.mixture if told else [])
+        self.diagram.show_tree(told.diagram if told else None, "The next update will draw it.")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.refresh()

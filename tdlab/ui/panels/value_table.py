@@ -5,20 +5,23 @@ from collections.abc import Iterable
 import numpy as np
 from PySide6.QtCore import QLocale, Qt
 from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
+from PySide6.QtWidgets import QLabel
 
-from tdlab.explain import formula
 from tdlab.explain.numerals import numeral
+from tdlab.explain.wording import NEXT, OLD
 from tdlab.ui import theme
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.session import Session
 from tdlab.ui.panel import Panel
 from tdlab.ui.panels.sheet import Entry, Heading, Sheet
 from tdlab.ui.widgets import button, column, fill, label, row
+from tdlab.worlds.graph import Graph
 from tdlab.worlds.grid import Grid
 from tdlab.worlds.mountain_car import MountainCar
 from tdlab.worlds.tiles import can_stand
 
-READ, WRITTEN = (theme.PARTS[formula.NEXT], "#fdeada"), (theme.PARTS[formula.OLD], "#dcebfc")
+READ, WRITTEN = (theme.PARTS[NEXT], "#fdeada"), (theme.PARTS[OLD], "#dcebfc")
+WAITING = theme.INK, theme.MARK
 
 
 class ValueTable(Panel):
@@ -32,50 +35,78 @@ class ValueTable(Panel):
         shortcut = QShortcut(QKeySequence.StandardKey.Copy, self.sheet)
         shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
         shortcut.activated.connect(self._copy_selection)
-        self._key = row(*(_swatch(*pair) for pair in (("written", WRITTEN), ("read", READ))))
+        self._waiting = _swatch("waiting", WAITING)
+        self._key = row(_swatch("written", WRITTEN), _swatch("read", READ), self._waiting)
         footer = row(self._key, None, self.copy_button, margins=(4, 0, 6, 0))
         fill(self, column(self.sheet, footer, margins=(6, 0, 2, 0), spacing=2))
         self._world: object = None
-        self._states, self._places = np.zeros(0, int), np.zeros((0, 2))
+        self._axes: list[str] = []
+        self._states = np.zeros(0, int)
+        self._places: np.ndarray = np.zeros((0, 2))
         self._values, self._names = np.zeros((0, 0)), list[str]()
         self._marks: dict[tuple[int, int], tuple[str, str]] = {}
-        self._shown_step = 0
+        self._followed: object = None
 
     def _list_states(self, frame: Frame) -> None:
         world = self._world = frame.setup.world
         if isinstance(world, Grid):
-            self._states = np.flatnonzero(can_stand(world.tiles))
+            self._axes, self._states = ["row", "column"], np.flatnonzero(can_stand(world.tiles))
             self._places = np.column_stack(np.divmod(self._states, world.shape[1]))
+        elif isinstance(world, Graph):
+            self._axes, self._states = ["state"], np.flatnonzero(world.model.acting)
+            self._places = np.array([world.key_of(state) for state in self._states], object)[
+                :, None
+            ]
         elif isinstance(world, MountainCar):
             sizes = zip(world.box, frame.values.shape, strict=False)
             axes = np.meshgrid(*(np.linspace(*ends, n) for ends, n in sizes), indexing="ij")
             self._places = np.column_stack([axis.ravel() for axis in axes]).round(10)
-            self._states = np.arange(len(self._places))
+            self._axes, self._states = ["position", "velocity"], np.arange(len(self._places))
 
     def draw(self, frame: Frame) -> None:
         setup, told = frame.setup, frame.shown if frame.setup.tabular else None
         if setup.world is not self._world:
             self._list_states(frame)
+            titles = map(self._title, range(len(self._states))[:: len(self._states) // 200 + 1])
+            self.sheet.title_rows(self._title, max(titles, key=len, default="") + "0")
         self._values = frame.values.reshape(-1, frame.values.shape[-1])
-        axes = ["row", "column"] if setup.tabular else ["position", "velocity"]
-        self._names = axes + (list(setup.world.action_names) if setup.method.learns_q else ["V"])
-        self._marks = {(state[0], action): READ for state, action in told.reads} if told else {}
-        if told:
-            self._marks[told.update.state[0], told.update.action] = WRITTEN
+        self._names, skipped = list(setup.world.action_names) if setup.learns_q else ["V"], 0
+        if frame.twins:
+            self._values, skipped = np.hstack(frame.twins), len(self._names)
+            self._names = [f"{table} {name}" for table in ("Q₁", "Q₂") for name in self._names]
+        self._marks = {(state, action * setup.learns_q): WAITING for state, action in frame.waiting}
+        if told and told.written:
+            for pairs, mark in (told.reads, READ), ([told.written], WRITTEN):
+                self._marks |= {(state[0], action - skipped): mark for state, action in pairs}
         self._key.setVisible(setup.tabular)
-        headings = [Heading(name, "" if name in axes else "−000.000") for name in self._names]
+        self._waiting.setVisible(setup.method.waits)
+        largest = np.fmax.reduce(np.abs(self._values[self._states[:2000]]), None, initial=10)
+        widest = "−" + "0" * len(f"{largest:.3f}"[:12])
+        headings = [Heading(name, widest) for name in self._names]
         self.sheet.show_rows(headings, len(self._states), self._entry)
-        if told and told.number != self._shown_step and not self.session.playing:
-            self._shown_step = told.number
-            for state in told.record.after[0], told.update.state[0]:
-                place = int(np.searchsorted(self._states, state))
-                self.sheet.scrollTo(self.sheet.content.index(place, 0))
+        if (
+            told
+            and told.written
+            and (told.number, told.index) != self._followed
+            and not self.session.playing
+        ):
+            self._followed = told.number, told.index
+            for state, action in *told.reads[:1], told.written:
+                place = int(np.searchsorted(self._states, state[0]))
+                self.sheet.scrollTo(self.sheet.content.index(place, action - skipped))
+
+    def _title(self, place: int) -> str:
+        """Qt may ask for a row of the world before, until it is told of the new one."""
+        found = self._places[place : place + 1].ravel().tolist()
+        parts = [x if isinstance(x, str) else numeral(x, 4) for x in found]
+        return parts[0] if len(parts) == 1 else f"({', '.join(parts)})"
 
     def _entry(self, place: int, column: int) -> Entry:
-        if column < 2:
-            return Entry(numeral(self._places[place, column], 4), theme.MUTED)
-        cell = int(self._states[place]), column - 2
-        text, mark = numeral(self._values[cell], 3), self._marks.get(cell)
+        cell = int(self._states[place]), column
+        text, mark = (
+            "" if np.isnan(value := self._values[cell]) else numeral(value, 3),
+            self._marks.get(cell),
+        )
         return Entry(text, *mark, bold=True) if mark else Entry(text)
 
     def _copy_selection(self) -> None:
@@ -85,16 +116,23 @@ class ValueTable(Panel):
 
     def copy(self, places: Iterable[int] = ()) -> None:
         """Every digit, with the decimal mark that this computer's spreadsheets expect."""
-        rows = list(places) or slice(None)
+        rows, mark = list(places) or slice(None), QLocale().decimalPoint()
+
+        def cell(item: str | float) -> str:
+            if isinstance(item, str):  # a name must not be run as a formula
+                return "'" * item.startswith(("=", "+", "-", "@")) + item
+            return "" if item != item else repr(item).replace(".", mark)
+
         table = zip(
             self._places[rows].tolist(), self._values[self._states[rows]].tolist(), strict=True
         )
-        body = "\n".join("\t".join(map(repr, place + values)) for place, values in table)
-        text = "\t".join(self._names) + "\n" + body.replace(".", QLocale().decimalPoint()) + "\n"
-        QGuiApplication.clipboard().setText(text)
+        lines = [self._axes + self._names, *(place + values for place, values in table)]
+        QGuiApplication.clipboard().setText(
+            "".join("\t".join(map(cell, line)) + "\n" for line in lines)
+        )
 
 
-def _swatch(text: str, colours: tuple[str, str]) -> object:
+def _swatch(text: str, colours: tuple[str, str]) -> QLabel:
     made = label(text)
     made.setStyleSheet(f"color: {colours[0]}; background: {colours[1]}; padding: 2px 7px")
     return made

@@ -1,18 +1,25 @@
 """The dock that holds whichever view suits the world."""
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QStackedWidget, QWidget
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
+from tdlab.explain.advice import why_unfinished
 from tdlab.ui.car.view import CarView
+from tdlab.ui.graph.view import GraphView
 from tdlab.ui.grid.view import GridView
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.session import Session
 from tdlab.ui.panel import Panel
-from tdlab.ui.widgets import column, fill, label, row
+from tdlab.ui.widgets import fill, label, row
+from tdlab.worlds.graph import Graph
 from tdlab.worlds.grid import Grid
 from tdlab.worlds.mountain_car import MountainCar
 
-VIEWS: dict[type, type[GridView | CarView]] = {Grid: GridView, MountainCar: CarView}
+View = GridView | GraphView | CarView
+VIEWS: dict[type, type[View]] = {Grid: GridView, Graph: GraphView, MountainCar: CarView}
+FARMED = 100  # times the largest reward: a value that only a loop of rewards explains
 
 
 class WorldPanel(Panel):
@@ -21,10 +28,13 @@ class WorldPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.header: QWidget = row(spacing=0)
-        self.notice = label(style="notice", wrap=True)
         self._pages = QStackedWidget()
-        self._views: dict[type, GridView | CarView] = {}
-        fill(self, column((self._pages, 1), self.notice, spacing=0))
+        self._views: dict[type, View] = {}
+        fill(self, self._pages)
+        # Over the foot of the view, so that the world does not move under the pointer.
+        self.notice = label(style="notice", wrap=True)
+        self.notice.setParent(self)
+        self.notice.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.notice.hide()
         self._turn_to(type(session.setup.world))
         session.exact.changed.connect(self.refresh)
@@ -34,34 +44,68 @@ class WorldPanel(Panel):
             view = self._views[kind] = VIEWS[kind](self.session)
             self._pages.addWidget(view)
             self.header.layout().addWidget(view.header)  # type: ignore[union-attr]
-            if isinstance(view, GridView):
-                view.palette_bar.commanded.connect(self.commanded)
+            view.commanded.connect(self.commanded)
         self.view = self._views[kind]
         self._pages.setCurrentWidget(self.view)
         for other in self._views.values():
             other.header.setVisible(other is self.view)
+            # A stack is as large as its largest page, unless the hidden ones are ignored.
+            policy = (
+                QSizePolicy.Policy.Preferred if other is self.view else QSizePolicy.Policy.Ignored
+            )
+            other.setSizePolicy(policy, policy)
 
     def draw(self, frame: Frame) -> None:
         if self._views.get(type(frame.setup.world)) is not self.view:
             self._turn_to(type(frame.setup.world))
         self.view.draw(frame)
-        self.notice.setText(self._trouble(frame))
-        self.notice.setVisible(bool(self.notice.text()))
+        self.session.want(self.view.wants)
+        if (trouble := self._trouble(frame)) != self.notice.text():
+            self.notice.setText(trouble)
+            self.notice.setVisible(bool(trouble))
+            self._place_notice()
+
+    def _place_notice(self) -> None:
+        width = self.width() - 8
+        height = self.notice.heightForWidth(width)
+        self.notice.setGeometry(4, self.height() - height, width, height)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_notice()
 
     def _trouble(self, frame: Frame) -> str:
+        session, setup = self.session, frame.setup
+        survey, solution = session.exact.survey, session.exact.solution
         if frame.divergence:
             return f"{frame.divergence} Reset recovers, and Back shows how it came about."
-        survey = self.session.exact.survey
-        if survey and survey.problem:
-            return f"This world {survey.problem}. Pick Brush to mend it."
-        return self.session.notice
+        if problem := (survey and survey.problem) or (
+            isinstance(setup.world, Graph) and setup.world.obstacle
+        ):
+            return f"This world {problem}."
+        if session.notice:
+            return session.notice
+        if session.has_later_edits:
+            return "This is before some of your edits. They come back as you step on."
+        if solution and setup.settings["gamma"] == 1 and isinstance(setup.world, Grid):
+            most = (
+                FARMED * np.fmax.reduce(setup.world.amounts, None, initial=setup.world.step_reward)
+                if solution.start_value > 0
+                else np.inf
+            )
+            if solution.start_value > most:
+                return (
+                    "The agent can collect a reward again and again, and need never end. Lower γ."
+                )
+        return why_unfinished(setup, frame.curve)
 
     def zoom(self, factor: float) -> None:
         """A factor of 0 fits the whole grid."""
         if isinstance(self.view, GridView):
             self.view.canvas.zoom(factor)
 
-    def take_up_brush(self) -> None:
-        self._turn_to(Grid)
-        assert isinstance(self.view, GridView)
-        self.view.palette_bar.tools.buttons["Brush"].click()
+    def take_up_a_tool(self) -> None:
+        self._turn_to(type(self.session.setup.world))
+        if isinstance(self.view, GridView):
+            self.view.palette_bar.tools.buttons["Brush"].click()
+        elif isinstance(self.view, GraphView):
+            self.view.tools.buttons["States"].click()

@@ -35,7 +35,7 @@ class Kernel:
         """Compile, or read the cache. `elsewhere` makes a call in another process."""
         with self._loading:
             if self.compiled is None:
-                from tdlab.engine import jit  # numba takes a while to import
+                from tdlab.compiling import jit  # numba takes a while to import
 
                 self.compiled = jit.load(self.function, self.signature, arguments, elsewhere)
 

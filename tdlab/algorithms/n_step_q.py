@@ -1,0 +1,155 @@
+"""n-step SARSA, n-step Expected SARSA, Tree Backup and Q(σ), as presets of one rule.
+
+Sutton and Barto, sections 7.2, 7.5 and 7.6, and De Asis et al. (2018). With V̄ = Σ π Q, both forms
+of Q(σ) build a return backward as G ← R + γ [Σ share(a) Q(S′, a) + onward × G]:
+
+    book      onward = σ ρ + (1 − σ) π′    shares = π, less onward at A′
+    De Asis   onward = σ + (1 − σ) π′      shares = (1 − σ) π, but 0 at A′
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from tdlab.algorithms import method as box
+from tdlab.algorithms.agent import Agent, Step
+from tdlab.algorithms.method import Method, Settings, update_rule
+from tdlab.algorithms.n_step_td import REWARDS, TO_THE_END, WHEN_RIPE
+from tdlab.algorithms.path import Path, new_path
+from tdlab.core.arrays import frozen
+from tdlab.core.tape import AVERAGED, NO_ACTION, ONWARD, RATIO, SAMPLED, SIGMA, Tape
+from tdlab.policies.policy import KINDS, SAME
+
+
+@update_rule
+class QSigma(NamedTuple):
+    gamma: float
+    n: int
+    sigmas: np.ndarray  # for the actions at times 1, 2, …, repeating
+    averages_last: bool  # σ is 0 at the horizon
+    book: bool
+    target_policy: int
+    path: Path
+
+    def learn(self, step: Step, agent: Agent, tape: Tape) -> int:
+        chosen = NO_ACTION if step.ended else agent.choose(step.after, tape)
+        self.path.extend(step, chosen)
+        if self.target_policy != SAME and not step.ended:
+            agent.policy.weigh(agent.store, step.after, SAME)
+            self.path.visits[self.path.at(self.path.now())]["chance"] = agent.policy.chances[chosen]
+        self.catch_up(step.last, agent, tape)
+        return chosen
+
+    def catch_up(self, last: bool, agent: Agent, tape: Tape) -> None:
+        path = self.path
+        while path.is_ripe(self.n, last):
+            first, target = path.due(), 0.0
+            for time in range(path.now() - 1, first - 1, -1):
+                reward = path.open_branch(time, tape)
+                ahead = 0.0 if path.ends_after(time) else self.beyond(time + 1, target, agent, tape)
+                target = reward + ahead
+                tape.keep(time)
+            tape.recall(first)
+            oldest = path.visits[path.at(first)]
+            agent.move_toward(target, oldest["key"], oldest["action"], 0.0, tape)
+            path.move_on()
+        if last:
+            path.begin_again()
+
+    def beyond(self, time: int, later: float, agent: Agent, tape: Tape) -> float:
+        """The discounted part of a return, from the state and action at this time."""
+        visit, at_horizon = self.path.visits[self.path.at(time)], time == self.path.now()
+        key, taken, policy = visit["key"], visit["action"], agent.policy
+        sigma = (
+            0.0 if at_horizon and self.averages_last else self.sigmas[(time - 1) % len(self.sigmas)]
+        )
+        tape.aside(SIGMA, sigma)
+        if sigma == 1.0 and not self.book:
+            amount = agent.value(key, taken) if at_horizon else later
+            return tape.value_term(
+                SAMPLED if at_horizon else ONWARD, self.gamma, 1.0, taken, amount
+            )
+
+        policy.weigh(agent.store, key, self.target_policy)
+        chance, ratio = policy.chances[taken], 1.0
+        if self.target_policy != SAME:
+            ratio = chance / visit["chance"] if visit["chance"] > 0.0 else 0.0
+            tape.aside(RATIO, ratio)
+        onward = sigma * ratio + (1.0 - sigma) * chance
+        total = 0.0 if at_horizon else tape.value_term(ONWARD, self.gamma, onward, taken, later)
+        for action in range(len(policy.actions)):
+            share = policy.chances[action] * (1.0 if self.book else 1.0 - sigma)
+            if action == taken and not self.book:
+                share = onward if at_horizon else 0.0
+            elif action == taken and not at_horizon:
+                share -= onward
+            if policy.allows(key, action):
+                total += tape.value_term(
+                    AVERAGED, self.gamma, share, action, agent.value(key, action)
+                )
+        return total
+
+    def forget(self) -> None:
+        self.path.begin_again()
+
+    def cut_off(self, agent: Agent, tape: Tape) -> None:
+        self.catch_up(True, agent, tape)
+
+    def waiting(self) -> list[tuple[int, int]]:
+        return self.path.pairs()
+
+
+def _preset(
+    settings: Settings, sigmas: Sequence[float], book: bool = False, averages_last: bool = False
+) -> QSigma:
+    gamma, n, target = settings["gamma"], settings["n"], KINDS[settings.get("target", "same")]
+    return QSigma(
+        gamma, n, frozen(np.array(sigmas, float)), averages_last, book, target, new_path(n)
+    )
+
+
+def _box(target: str) -> tuple[tuple[str, str], ...]:
+    return (
+        *(box.CHOOSE_FIRST, box.LOOP, ("act", "Take A; store R, S′"), box.CHOOSE_NEXT, WHEN_RIPE),
+        *(("target", f"target ← {target}"), box.ERROR, box.WRITE, box.ADVANCE_BOTH),
+    )
+
+
+N_STEP_SARSA = Method(
+    rule=lambda settings, _: _preset(settings, [1.0]),
+    target=f"{REWARDS} + γ^n ‹Q(S_n, A_n)›",
+    final=TO_THE_END,
+    pseudocode=_box("its n-step return"),
+    parameters=("n",),
+    defaults={"alpha": 0.1},
+    waits=True,
+)
+
+N_STEP_EXPECTED_SARSA = replace(
+    N_STEP_SARSA,
+    rule=lambda settings, _: _preset(settings, [1.0], averages_last=True),
+    target=f"{REWARDS} + γ^n ‹Σ_a π(a|S_n) Q(S_n, a)›",
+    pseudocode=_box("its expected n-step return"),
+)
+
+_TREE = "«R» + γ ‹Σ_a≠A′ π(a|S′) Q(S′, a)› + γ π(A′|S′) G′"
+TREE_BACKUP = replace(
+    N_STEP_SARSA,
+    rule=lambda settings, _: _preset(settings, [0.0], book=True),
+    target=_TREE,
+    final=_TREE,
+    pseudocode=_box("its tree, n levels deep"),
+    parameters=("n", "target"),
+    defaults={"alpha": 0.3},
+)
+
+Q_SIGMA = replace(
+    N_STEP_SARSA,
+    rule=lambda settings, _: _preset(settings, settings["sigma"], settings["form"] == "book"),
+    target="{q_sigma}",
+    final="{q_sigma}",
+    pseudocode=_box("its Q(σ) return, n levels deep"),
+    parameters=("n", "sigma", "form", "target"),
+)

@@ -1,0 +1,73 @@
+"""The steps that still wait for their update."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tdlab.algorithms.agent import Step
+from tdlab.core.arrays import records, unsigned
+from tdlab.core.compilable import compilable
+from tdlab.core.tape import Tape
+
+FIRST_LENGTH = 64  # a power of 2
+
+
+@compilable
+class Path(NamedTuple):
+    """A ring of (S, A, R) by time in the episode. The newest entry has no reward yet."""
+
+    visits: np.ndarray
+    times: (
+        np.ndarray
+    )  # one record: now, the oldest time that is due an update, and whether it ended
+
+    def at(self, time: int) -> int:
+        return unsigned(time & (len(self.visits) - 1))
+
+    def now(self) -> int:
+        return self.times[0]["now"]
+
+    def due(self) -> int:
+        return self.times[0]["due"]
+
+    def extend(self, step: Step, chosen: int) -> None:
+        times = self.times[0]
+        here, there = self.visits[self.at(times["now"])], self.visits[self.at(times["now"] + 1)]
+        here["key"], here["action"], here["reward"] = step.key, step.action, step.reward
+        there["key"], there["action"] = step.after, max(chosen, 0)
+        times["now"], times["ended"] = times["now"] + 1, step.ended
+
+    def ends_after(self, time: int) -> bool:
+        return self.times[0]["ended"] != 0 and time + 1 == self.now()
+
+    def open_branch(self, time: int, tape: Tape) -> float:
+        """The move made at this time, as a branch of a target. Returns its reward."""
+        here, there = self.visits[self.at(time)], self.visits[self.at(time + 1)]
+        return tape.branch(1.0, here["action"], here["reward"], there["key"], self.ends_after(time))
+
+    def is_ripe(self, n: int, last: bool) -> bool:
+        """Whether the oldest waiting step has n rewards behind it, or will get no more."""
+        return self.now() - self.due() >= (1 if last else n)
+
+    def move_on(self) -> None:
+        self.times[0]["due"] += 1
+
+    def begin_again(self) -> None:
+        self.times[0]["now"], self.times[0]["due"] = 0, 0
+
+    def has_no_room(self) -> bool:
+        return self.now() - self.due() + 2 > len(self.visits)
+
+    def doubled(self) -> "Path":
+        return Path(np.tile(self.visits, 2), self.times)  # each time finds its entry in one copy
+
+    def pairs(self) -> list[tuple[int, int]]:
+        waiting = self.visits[np.arange(self.due(), self.now()) % len(self.visits)]
+        return waiting[["key", "action"]].tolist()
+
+
+def new_path(longest: int = 0) -> Path:
+    length = max(FIRST_LENGTH, 1 << (longest + 1).bit_length())
+    numbers = dict.fromkeys(("reward", "chance", "target", "before"), "f8")
+    visits = records(length, key="u4", action="u4", **numbers)
+    return Path(visits, records(1, now="i8", due="i8", ended="i8"))

@@ -1,0 +1,108 @@
+"""Policy evaluation and value iteration, in place: Sutton and Barto, sections 4.1 and 4.4.
+
+A step is one state's backup, and an episode one sweep.
+"""
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from tdlab.algorithms import method as box
+from tdlab.algorithms.agent import Agent
+from tdlab.algorithms.method import Method, Settings, update_rule
+from tdlab.core.arrays import frozen
+from tdlab.core.tape import BEST_ACTION, SAMPLED, Tape
+from tdlab.policies.policy import SAME
+from tdlab.worlds.finite import ENDS, RESTARTS, Model
+
+
+@update_rule
+class Sweep(NamedTuple):
+    gamma: float
+    maximises: bool
+    model: Model
+    states: np.ndarray  # those that are swept, in order
+    place: np.ndarray
+    backups: np.ndarray  # [state, action]: each action's worth at the state's latest backup
+
+    def is_busy(self) -> bool:
+        return True
+
+    def think(self, agent: Agent, tape: Tape) -> bool:
+        state, policy = (
+            self.states[min(self.place[0], len(self.states) - 1)],
+            agent.policy,
+        )  # edits shorten it
+        policy.weigh(agent.store, state, SAME)
+        target, best = -math.inf if self.maximises else 0.0, 0
+        for action in range(len(policy.actions)):
+            if policy.chances[action] > 0.0:
+                chance = 1.0 if self.maximises else policy.chances[action]
+                worth = self.worth(state, action, chance, agent, tape)
+                if not self.maximises:
+                    target += chance * worth
+                elif worth > target:
+                    target, best = worth, action
+                self.backups[state, action] = worth
+        if self.maximises:
+            tape.aside(BEST_ACTION, best)
+        agent.set_to(target, state, 0, tape)
+        self.place[0] = self.place[0] + 1 if self.place[0] + 1 < len(self.states) else 0
+        return self.place[0] == 0
+
+    def worth(self, state: int, action: int, chance: float, agent: Agent, tape: Tape) -> float:
+        """Σ p (r + γ V(s′)). A fall from a cliff branches over the starts."""
+        model, total = self.model, 0.0
+        for k in range(model.moves.shape[1]):
+            outcome = model.outcomes[state, model.moves[action, k]]
+            falls, ends = outcome["fate"] == RESTARTS, outcome["fate"] == ENDS
+            for start in range(len(model.starts) if falls else 1):
+                p = model.chances[min(state, len(model.chances) - 1), action, k]
+                p *= model.start_chances[start] if falls else 1.0
+                after = model.starts[start] if falls else outcome["to"]
+                if p > 0.0:
+                    amount = tape.branch(chance * p, action, outcome["reward"], after, ends)
+                    if not ends:
+                        amount += tape.value_term(
+                            SAMPLED, self.gamma, 1.0, 0, agent.value(after, 0)
+                        )
+                    total += p * amount
+        return total
+
+    def score(self, agent: Agent, total: float) -> float:
+        """There is no return here, so the value of the start."""
+        for start in range(len(self.model.starts)):
+            total += self.model.start_chances[start] * agent.value(self.model.starts[start], 0)
+        return total
+
+    def forget(self) -> None:
+        self.place[0] = 0
+
+
+def _sweep(settings: Settings, model: Model, maximises: bool) -> Sweep:
+    states = frozen(np.flatnonzero(model.acting))
+    backups = np.full((len(model.acting), len(model.moves)), np.nan)
+    return Sweep(settings["gamma"], maximises, model, states, np.zeros(1, np.int64), backups)
+
+
+POLICY_EVALUATION = Method(
+    rule=lambda settings, model: _sweep(settings, model, False),
+    target="Σ_a π(a|S) Σ_s′ p («r» + γ ‹V(s′)›)",
+    final="Σ_a π(a|S) Σ_s′ p «r»",
+    pseudocode=(("loop", "Sweep again and again; for each S:"), box.TARGET, box.WRITE),
+    learns_q=False,
+    predicts=True,
+    solves=True,
+    plans=True,
+)
+
+VALUE_ITERATION = replace(
+    POLICY_EVALUATION,
+    rule=lambda settings, model: _sweep(settings, model, True),
+    target="max_a Σ_s′ p («r» + γ ‹V(s′)›)",
+    final="max_a Σ_s′ p «r»",
+    predicts=False,
+    greedy_target=True,
+)

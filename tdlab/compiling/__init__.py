@@ -1,0 +1,1 @@
+"""Turns marked code into cached machine code."""

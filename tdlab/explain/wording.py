@@ -1,0 +1,77 @@
+"""The symbols that a method's pseudocode and formula leave to the set-up."""
+
+import re
+from typing import NamedTuple
+
+from tdlab.core.record import Update
+from tdlab.engine.setup import Setup
+from tdlab.explain.numerals import numeral
+
+# The parts of an update. Each has one colour in the formula, the diagram and the world.
+REWARD, NEXT, OLD, DELTA, RESULT = "reward", "next", "old", "delta", "result"
+POLICIES = {
+    "epsilon-greedy": "ε-greedy in {}",
+    "softmax": "softmax of {}",
+    "uniform": "uniformly",
+    "optimal": "optimally",
+    "fixed": "by π",
+}
+Q_SIGMA = {
+    "book": "«R» + γ ‹Σ_a π Q(S′, a)› + γ (σρ + (1 − σ) π′) (G′ − ‹Q′›)",
+    "de-asis": "«R» + γ σ G′ + γ (1 − σ) (‹Σ_a π Q(S′, a)› + π′ (G′ − ‹Q′›))",
+}
+
+
+class Span(NamedTuple):
+    text: str  # "_a" is a subscript and "^n" a superscript
+    part: str = ""
+
+
+def spans_of(marked: str) -> tuple[Span, ...]:
+    parts, pieces = {"«": REWARD, "‹": NEXT}, re.split(r"(«.*?»|‹.*?›| \+ )", marked)
+    return tuple(Span(p.strip("«»‹›"), parts.get(p[0], "")) for p in pieces if p)
+
+
+def twin_of(setup: Setup, column: int) -> int:
+    """Which of Double Q's tables a column belongs to, or 0."""
+    return column // len(setup.world.action_names)
+
+
+def words_for(setup: Setup, update: Update | None = None) -> dict[str, str]:
+    method, settings, letter = setup.method, setup.settings, "Q" if setup.learns_q else "V"
+    second = update is not None and twin_of(setup, update.action) == 2
+    ranked, other = letter, letter
+    if method.store == "twins":
+        ranked, (letter, other) = "Q_1 + Q_2", ("Q_2", "Q_1") if second else ("Q_1", "Q_2")
+    place = "(S, A)" if setup.learns_q else "(S)"
+    if method.store == "afterstates":
+        ranked, letter, place = "V", "V", "(B)"
+    value = letter + place
+    if not setup.tabular:
+        visit, write = f"e += φ{place}", "w ← w + α δ " + ("e" if method.traced else f"φ{place}")
+    else:
+        visit = f"e{place} ← 1" if settings.get("trace") == "replacing" else f"e{place} += 1"
+        write = (
+            f"{letter} ← {letter} + α δ e, for all" if method.traced else f"{value} ← {value} + α δ"
+        )
+    words = {
+        "value": value,
+        "Q": letter,
+        "other": other,
+        "policy": "as written"
+        if setup.scripted
+        else POLICIES[settings.get("policy", "uniform")].format(ranked),
+        "decay": "λ" if settings.get("decay") == "lambda" else "γλ",
+        "visit": visit,
+        "write": f"{value} ← target" if method.solves else write,
+        "reach": ("" if not method.traced else f"e{place}")
+        if setup.tabular
+        else "φ·e"
+        if method.traced
+        else "φ·φ",
+        "visits": "each first visit" if settings.get("visits") == "first" else "every visit",
+        "last": "Q(S_T, A_T)" if setup.learns_q else "V(S_T)",
+        "mixture": " + ".join(f"{numeral(w, 3)} G_{n}" for n, w in settings.get("weights", ())),
+        "q_sigma": Q_SIGMA[settings.get("form", "book")],
+    }
+    return words | {"target": method.target.format(**words), "final": method.final.format(**words)}

@@ -1,0 +1,1 @@
+"""Views and the editor of worlds that are graphs."""

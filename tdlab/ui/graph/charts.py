@@ -1,0 +1,158 @@
+"""Charts for graphs whose states lie in a row."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from tdlab.exact.results import Solution
+from tdlab.explain.wording import NEXT, OLD
+from tdlab.ui import theme
+from tdlab.ui.model.frame import EPISODE_CHANGES, Frame
+from tdlab.ui.panels.plotting import thinned
+from tdlab.ui.plots import new_plot
+from tdlab.ui.widgets import column, fill, label, yielding
+from tdlab.worlds.graph import Graph
+
+INKS = ((theme.ACCENT, "blue"), ("#8a94a6", "grey"), ("#0b8550", "green"), ("#9c27b0", "purple"))
+MOST_TICKS, MOST_DOTS = 12, 60
+
+
+class RowChart(QWidget):
+    wants = ""
+
+    def __init__(self, across: str, upward: str) -> None:
+        super().__init__()
+        self.plot, self.key = new_plot(across, upward), label(style="range")
+        self.dots = pg.ScatterPlotItem(pen=None)
+        self.dots.setZValue(1)
+        self.plot.addItem(self.dots)
+        self.lines: list[pg.PlotCurveItem] = []
+        self._ticks: list = []
+        fill(self, column((self.plot, 1), yielding(self.key), spacing=0))
+
+    def show_lines(
+        self, names: list[str], lines: list[tuple[np.ndarray, str, bool]], reach: np.ndarray
+    ) -> None:
+        """A line is (heights, colour, dashed). `reach` holds more heights that must be in view."""
+        while len(self.lines) < len(lines):
+            self.lines.append(pg.PlotCurveItem(antialias=True, connect="finite"))
+            self.plot.addItem(self.lines[-1])
+        for index, item in enumerate(self.lines):
+            item.setVisible(index < len(lines))
+        for item, (heights, ink, dashed) in zip(self.lines, lines, strict=False):
+            style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+            pen = pg.mkPen(ink, width=1 if dashed or len(names) > MOST_DOTS else 2, style=style)
+            item.setData(*thinned(np.arange(len(heights)), heights), pen=pen)
+        heights = np.concatenate([reach, *(line[0] for line in lines)])
+        heights = heights[np.isfinite(heights)]
+        low, high = (heights.min(), heights.max()) if len(heights) else (0, 1)
+        margin = max(0.08 * (high - low), 1e-3 * abs(high)) if high - low > 1e-100 else 0.5
+        self.plot.setRange(
+            xRange=(-0.5, len(names) - 0.5), yRange=(low - margin, high + margin), padding=0
+        )
+        if (ticks := list(enumerate(names))[:: len(names) // (MOST_TICKS * 2) + 1]) != self._ticks:
+            self._ticks = ticks
+            self.plot.getAxis("bottom").setTicks(
+                [ticks[:: 1 + (len(names[-1]) > 2) * (len(ticks) > MOST_TICKS)]]
+            )
+
+    def show_dots(self, spots: list[tuple]) -> None:
+        """(x, y, colour, symbol, size)"""
+        xs, ys, inks, symbols, sizes = (
+            (list(part) for part in zip(*spots, strict=True)) if spots else [[]] * 5
+        )
+        self.dots.setData(
+            xs, ys, brush=[theme.brush(ink) for ink in inks], symbol=symbols, size=sizes
+        )
+
+
+class ChainChart(RowChart):
+    """The estimates against the exact values."""
+
+    def __init__(self) -> None:
+        super().__init__("State", "Value")
+
+    def draw(self, frame: Frame, solution: Solution | None, exact: bool) -> None:
+        graph, learns_q = frame.setup.world, frame.setup.learns_q
+        assert isinstance(graph, Graph)
+        states = np.flatnonzero(graph.model.acting)
+        learned, lines = frame.values[states], []
+        for action, (ink, _) in enumerate(INKS[: learned.shape[1]]):
+            lines.append((learned[:, action], ink, False))
+            if solution is not None:
+                lines.append(
+                    ((solution.q[:, action] if learns_q else solution.v)[states], ink, True)
+                )
+        self.show_lines([graph.key_of(state) for state in states], lines, np.zeros(0))
+        read, written = frame.touched
+        marks = {
+            (s, a): (INKS[a][0], 6)
+            for s in states[: MOST_DOTS * (len(states) <= MOST_DOTS)]
+            for a in range(min(len(INKS), learned.shape[1]))
+        }
+        for pairs, ink in (
+            (frame.waiting[-MOST_DOTS:], theme.WAITING),
+            (read[:MOST_DOTS], theme.PARTS[NEXT]),
+            (written, theme.PARTS[OLD]),
+        ):
+            marks |= {(state, action * learns_q): (ink, 12) for state, action in pairs}
+        spots = [
+            (np.searchsorted(states, s), frame.values[s, a], ink, "o", size)
+            for (s, a), (ink, size) in marks.items()
+        ]
+        self.show_dots([spot for spot in spots if np.isfinite(spot[1])])
+        named = [
+            f"{name} {word}" for name, (_, word) in zip(graph.action_names, INKS, strict=False)
+        ]
+        self.key.setText(
+            "    ".join(
+                ["solid: learned", "dashed: exact", *(named if learned.shape[1] > 1 else ())]
+            )
+        )
+
+
+class JourneyChart(RowChart):
+    """The predicted total at each stage of a trip, and how this episode's updates moved it."""
+
+    wants = EPISODE_CHANGES
+
+    def __init__(self) -> None:
+        super().__init__("Situation", "Predicted total time")
+        self.arrows = pg.PlotCurveItem(pen=pg.mkPen(theme.PARTS[NEXT], width=2), connect="pairs")
+        self.plot.addItem(self.arrows)
+        self.key.setText(
+            "blue: as the trip began    arrows: what this method changed    dashed: the outcome"
+        )
+
+    def draw(self, frame: Frame, solution: Solution | None, exact: bool) -> None:
+        graph = frame.setup.world
+        assert isinstance(graph, Graph)
+        states, elapsed = _first_way(graph)
+        now = elapsed + np.fmax.reduce(frame.values[states], axis=1)
+        before = now - frame.extras.get(EPISODE_CHANGES, np.zeros_like(frame.values))[states].sum(
+            axis=1
+        )
+        lines = [
+            (before, theme.ACCENT, False),
+            (np.full(len(states), elapsed[-1]), theme.INK, True),
+        ]
+        self.show_lines([graph.key_of(state) for state in states], lines, now)
+        moved = np.flatnonzero(np.abs(now - before) > 0)
+        self.arrows.setData(moved.repeat(2), np.column_stack([before, now])[moved].ravel())
+        heads: list[tuple] = [
+            (x, now[x], theme.PARTS[NEXT], "t1" if now[x] > before[x] else "t", 11) for x in moved
+        ]
+        self.show_dots(
+            [(x, y, theme.ACCENT, "o", 8) for x, y in enumerate(before) if np.isfinite(y)] + heads
+        )
+
+
+def _first_way(graph: Graph) -> tuple[list[int], np.ndarray]:
+    """From the start along each state's first arrow, with the reward gathered on the way."""
+    onward = {state: edges[0] for (state, _), edges in reversed(graph.branches.items())}
+    state = next((node.name for node in graph.nodes if node.start), graph.nodes[0].name)
+    elapsed = {state: 0.0}
+    while state in onward and (edge := onward[state]).to not in elapsed:
+        elapsed[edge.to], state = elapsed[state] + edge.reward, edge.to
+    return [graph.number_of(name) or 0 for name in elapsed], np.array(list(elapsed.values()))

@@ -1,0 +1,189 @@
+"""Draws a graph with its values, the agent and the backup on show."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPolygonF
+
+from tdlab.explain.numerals import brief, compact
+from tdlab.explain.wording import NEXT, OLD, REWARD
+from tdlab.ui import theme
+from tdlab.ui.graph.geometry import DOT, Arrow, Geometry, beside, unit
+from tdlab.ui.model.frame import Frame
+from tdlab.ui.widgets import CENTRE
+from tdlab.worlds.graph import Edge, Graph, Pair
+
+SMALLEST_LABELLED = 13  # radius of a state
+MOST_LABELLED_ARROWS = 40
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """What a frame says about the graph, by name."""
+
+    values: dict[str | Pair, str]
+    inks: dict[str | Pair, str]
+    agent: str
+    moves: set[tuple[str, str, str]]  # that are part of the backup, or were just made
+
+
+def numbers_of(frame: Frame, table: np.ndarray | None) -> Numbers:
+    graph, told, learns_q = frame.setup.world, frame.shown, frame.setup.learns_q
+    assert isinstance(graph, Graph)
+
+    def place(state: int, action: int) -> str | Pair:
+        return (
+            (graph.key_of(state), graph.action_names[action]) if learns_q else graph.key_of(state)
+        )
+
+    cells = np.argwhere(graph.model.allowed() if learns_q else graph.model.acting[:, None]).tolist()
+    tables = (
+        [] if table is None else frame.twins if frame.twins and table is frame.values else [table]
+    )
+    values = {
+        place(s, a): " | ".join(
+            compact(each[s, a]) if frame.twins else brief(each[s, a]) for each in tables
+        )
+        for s, a in cells
+    }
+    read, written = frame.touched
+    inks = {place(*pair): theme.WAITING for pair in frame.waiting}
+    for pairs, part in (read, NEXT), (written, OLD):
+        inks |= {place(*pair): theme.PARTS[part] for pair in pairs}
+    moves, agent = set(), ""
+    if told and told.record.state:
+        state, agent = (graph.key_of(each[0]) for each in (told.record.state, told.record.after))
+        moves.add((state, graph.action_names[told.record.action], agent))
+    for first in told.update.counted if told and told.update else ():
+        state = graph.key_of(written[0][0])
+        for _, branch in first.chain():
+            after = graph.key_of(branch.after[0])
+            names = graph.action_names if branch.action < 0 else [graph.action_names[branch.action]]
+            moves |= {(state, name, after) for name in names}
+            state = after
+    return Numbers(values, inks, agent, moves)
+
+
+def write(
+    painter: QPainter, at: QPointF, text: str, ink: str, size: int = 11, bold: bool = False
+) -> None:
+    """On a pale ground, so that it reads over arrows."""
+    if text:
+        painter.setFont(theme.text_font(size, bold))
+        box = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 4, size + 3)
+        box.moveCenter(at)
+        box.moveLeft(max(0, min(box.left(), painter.device().width() - box.width())))
+        painter.fillRect(box, QColor(255, 255, 255, 215))
+        painter.setPen(ink)
+        painter.drawText(box, CENTRE, text)
+
+
+def draw_graph(
+    painter: QPainter, geometry: Geometry, numbers: Numbers, selected: str | None
+) -> None:
+    graph = geometry.key[0]
+    labelled = geometry.radius >= SMALLEST_LABELLED
+    for (state, action), dot in geometry.dots.items():
+        centre, active = (
+            geometry.centres[state],
+            any(move[:2] == (state, action) for move in numbers.moves),
+        )
+        painter.setPen(theme.pen(theme.INK if active else theme.FAINT, 2.2 if active else 1.2))
+        painter.drawLine(centre + unit(dot - centre) * geometry.radius, dot)
+    for arrow in geometry.arrows:
+        _draw_arrow(painter, arrow, arrow.edge[:3] in numbers.moves)
+    # Of parallel arrows that say the same, the last says it for all.
+    labels = {(a.edge.state, a.edge.to, _edge_text(a.edge)): a.label for a in geometry.arrows}
+    for (_, _, text), at in (
+        labels.items() if labelled and len(labels) <= MOST_LABELLED_ARROWS else ()
+    ):
+        write(painter, at, text, theme.PARTS[REWARD], 10)
+    for pair, dot in geometry.dots.items():
+        ink = numbers.inks.get(pair, theme.INK)
+        painter.setPen(theme.pen(theme.PAPER, 1.5))
+        painter.setBrush(QColor(theme.ALARM if pair in graph.faults else ink))
+        painter.drawEllipse(dot, DOT, DOT)
+        chance = graph.policy.get(pair[0], {}).get(pair[1])
+        words = [
+            pair[1],
+            "" if chance is None else f"π {brief(chance)}",
+            numbers.values.get(pair, ""),
+        ]
+        if labelled:
+            write(
+                painter,
+                dot - QPointF(0, 13),
+                "  ".join(filter(None, words)),
+                ink,
+                11,
+                pair in numbers.inks,
+            )
+    for node in graph.nodes:
+        _draw_state(painter, geometry, graph, node.name, numbers, node.name == selected)
+    for place, fault in graph.faults.items():
+        below = geometry.radius + 26 if isinstance(place, str) else 17
+        at = (
+            geometry.centres[place]
+            if isinstance(place, str)
+            else geometry.dots.get(place, geometry.centres[place[0]] + QPointF(0, 30))
+        )
+        write(painter, at + QPointF(0, below), fault, theme.ALARM, 11, True)
+
+
+def _edge_text(edge: Edge) -> str:
+    reward = f"r {brief(edge.reward)}" + f" ± {brief(edge.deviation)}" * bool(edge.deviation)
+    parts = [f"p {brief(edge.chance, 2)}"] * (edge.chance != 1) + [reward] * bool(
+        edge.reward or edge.deviation
+    )
+    return ", ".join(parts)
+
+
+def _draw_arrow(painter: QPainter, arrow: Arrow, active: bool) -> None:
+    colour = QColor(theme.INK if active else theme.FAINT)
+    painter.strokePath(arrow.path, theme.pen(colour, 2.2 if active else 1.2))
+    tip = arrow.path.currentPosition()
+    way = unit(tip - arrow.path.pointAtPercent(0.92))
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour)
+    painter.drawPolygon(
+        QPolygonF([tip + way, *(tip - way * 7 + beside(way) * side for side in (-4, 4))])
+    )
+
+
+def _draw_state(
+    painter: QPainter, geometry: Geometry, graph: Graph, name: str, numbers: Numbers, selected: bool
+) -> None:
+    node, at, radius = graph.node(name), geometry.centres[name], geometry.radius
+    ink = theme.ALARM if name in graph.faults else numbers.inks.get(name, theme.INK)
+    box = QRectF(at.x() - radius, at.y() - radius, 2 * radius, 2 * radius)
+    painter.setPen(
+        theme.pen(theme.ACCENT if selected else ink, 3 if selected or name in numbers.inks else 1.4)
+    )
+    painter.setBrush(
+        QColor(theme.TINT if selected else theme.RULE if node.terminal else theme.PAPER)
+    )
+    if node.terminal:
+        painter.drawRoundedRect(box.adjusted(2, 2, -2, -2), 3, 3)
+    else:
+        painter.drawEllipse(box)
+    if name == numbers.agent:
+        painter.setPen(theme.pen(theme.PAPER, 1.5))
+        painter.setBrush(QColor(theme.INK))
+        painter.drawEllipse(at + QPointF(0.75, -0.75) * radius, 4 + radius / 7, 4 + radius / 7)
+    painter.setFont(theme.text_font(12 if radius >= 16 else 9, True))
+    inside = painter.fontMetrics().horizontalAdvance(name) < 2 * radius - 2
+    painter.setPen(theme.INK)
+    if inside:
+        painter.drawText(box, CENTRE, name)
+    if radius >= SMALLEST_LABELLED:
+        above = "  ·  ".join([name] * (not inside) + ["start"] * bool(node.start))
+        write(painter, at - QPointF(0, radius + 10), above, theme.MUTED if inside else theme.INK)
+        write(
+            painter,
+            at + QPointF(0, radius + 10),
+            numbers.values.get(name, ""),
+            ink,
+            12,
+            name in numbers.inks,
+        )

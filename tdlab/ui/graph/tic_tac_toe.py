@@ -1,0 +1,152 @@
+"""The learner's board with the value of each move, and a board to play against it."""
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from tdlab.exact.results import Solution
+from tdlab.explain.wording import NEXT, OLD
+from tdlab.ui import theme
+from tdlab.ui.colours import Scale, is_dark
+from tdlab.ui.model.frame import Frame
+from tdlab.ui.widgets import CENTRE, button, column, fill, label, row, yielding
+from tdlab.worlds.graph import Graph
+from tdlab.worlds.tic_tac_toe import EMPTY, SQUARES, free_squares, played, result_of
+
+SCALE = Scale("viridis", 0, 1, "0", "1")
+
+
+class Board(QWidget):
+    clicked = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.board, self.values, self.outlines = EMPTY, np.full(9, np.nan), dict[int, str]()
+        self.setMinimumSize(110, 110)
+
+    def show_board(self, board: str, values: np.ndarray, outlines: dict[int, str]) -> None:
+        self.board, self.values, self.outlines = board, values, outlines
+        self.update()
+
+    def square(self, index: int) -> QRectF:
+        side = min(self.width() - 6, self.height() - 6, 270) / 3
+        left, (down, across) = (self.width() - 3 * side) / 2, divmod(index, 3)
+        return QRectF(left + across * side, 3 + down * side, side, side).adjusted(2, 2, -2, -2)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours = SCALE.colours(self.values)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for index, mark in enumerate(self.board):
+                box, ink = self.square(index), theme.PAPER if is_dark(colours[index]) else theme.INK
+                painter.setPen(
+                    theme.pen(self.outlines[index], 4)
+                    if index in self.outlines
+                    else theme.pen(theme.RULE)
+                )
+                painter.setBrush(QColor(int(colours[index])))
+                painter.drawRoundedRect(box, 5, 5)
+                painter.setPen(ink)
+                painter.setFont(theme.text_font(9))
+                painter.drawText(
+                    box.adjusted(4, 2, 0, 0), Qt.AlignmentFlag.AlignTop, SQUARES[index]
+                )
+                painter.setFont(
+                    theme.text_font(int(box.height() * (0.24 if mark == "." else 0.6)) + 1, True)
+                )
+                value = "" if np.isnan(self.values[index]) else f"{self.values[index]:.2f}"
+                painter.drawText(box, CENTRE, value if mark == "." else mark)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        for index in range(9):
+            if self.square(index).contains(event.position()):
+                self.clicked.emit(index)
+
+
+class TicTacToeBoards(QWidget):
+    wants, scale = "", SCALE
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.before, self.after, self.game = Board(), Board(), Board()
+        self.status = label("The learner is X and moves first.", "caption", wrap=True)
+        self.new_game = button("New game", "Play O against the greedy learner", self._on_new_game)
+        self._titles = label(style="caption"), label(style="caption")
+        for part in *self._titles, self.new_game:
+            part.setFixedHeight(26)
+        self._graph: Graph | None = None
+        self._ranking: np.ndarray | None = None
+        self._playing = False
+        watched = (
+            column(yielding(title), (board, 1))
+            for title, board in zip(self._titles, (self.before, self.after), strict=True)
+        )
+        game = column(
+            row(yielding(label("Play against it", "caption")), self.new_game), (self.game, 1)
+        )
+        boards = row(*((each, 1) for each in (*watched, game)), spacing=14)
+        fill(self, column((boards, 1), self.status, margins=(0, 6, 0, 0)))
+        self.game.clicked.connect(self._on_square)
+
+    def draw(self, frame: Frame, solution: Solution | None, exact: bool) -> None:
+        graph, told = frame.setup.world, frame.shown
+        assert isinstance(graph, Graph)
+        self._graph, self._ranking = graph, solution.q if exact and solution else frame.ranking
+        by_move = exact or frame.setup.learns_q or frame.setup.method.greedy_target
+        table = (
+            self._ranking
+            if by_move and self._ranking is not None
+            else np.full((len(graph.nodes), 9), np.nan)
+        )
+        read, written = frame.touched
+        moved = told.record if told and told.record.state else None
+        first = written[0][0] if written else moved.state[0] if moved else 0
+        second = read[0][0] if read else moved.after[0] if moved else None
+        words = ("S: the value after each move", "S′: after O's reply")
+        for board, title, text, state, pairs, part in zip(
+            (self.before, self.after),
+            self._titles,
+            words,
+            (first, second),
+            (written, read),
+            (OLD, NEXT),
+            strict=True,
+        ):
+            name = EMPTY if state is None else graph.key_of(state)
+            live = state is not None and not graph.nodes[state].terminal
+            outlines = {
+                action: theme.PARTS[part]
+                for s, action in pairs
+                if s == state and frame.setup.learns_q
+            }
+            board.show_board(
+                name if live else EMPTY, table[state] if live else np.full(9, np.nan), outlines
+            )
+            title.setText(text if live or state is None else f"S′: {name}")
+
+    def _on_new_game(self) -> None:
+        self._playing = True
+        self._answer(EMPTY)
+
+    def _on_square(self, square: int) -> None:
+        if not self._playing:
+            self._on_new_game()
+        elif square in free_squares(self.game.board):
+            self._answer(played(self.game.board, square))
+
+    def _answer(self, board: str) -> None:
+        """The learner moves greedily, and learns nothing from this game."""
+        values, outlines = np.full(9, np.nan), {}
+        if not result_of(board) and self._graph is not None:
+            known = (
+                np.zeros(9)
+                if self._ranking is None
+                else self._ranking[self._graph.number_of(board)]
+            )
+            square = max(free_squares(board), key=lambda each: np.nan_to_num(known[each]))
+            board, outlines = played(board, square), {square: theme.PARTS[OLD]}
+        self.game.show_board(board, values, outlines)
+        self._playing = not result_of(board)
+        endings = {"X wins": "The learner wins.", "O wins": "You win.", "draw": "A draw."}
+        self.status.setText(endings.get(result_of(board), "You are O: click a square."))

@@ -1,0 +1,127 @@
+"""What grids and graphs share: a table, and the user's own numbers for its states."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Any, Self
+
+import numpy as np
+
+from tdlab.core.arrays import frozen
+from tdlab.core.record import State, StepRecord
+from tdlab.core.stream import Stream
+from tdlab.worlds.finite import Model, new_sampler
+from tdlab.worlds.world import Sampler, Suggestions
+
+WHOLE_STATE = ""  # in place of an action's name
+# {state: {action: number}}. States go by cell or by name, so the numbers outlast edits.
+Entries = Mapping[Any, Mapping[str, float]]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Tabular:
+    title: str
+    notes: tuple[str, ...] = ()  # the comments of its file
+    suggested: Suggestions = field(default_factory=dict)
+    policy: Entries = field(default_factory=dict)  # the fixed one; uniform where it is silent
+    starting: Entries = field(default_factory=dict)  # values before learning
+
+    @property
+    def action_names(self) -> tuple[str, ...]:
+        raise NotImplementedError
+
+    @property
+    def largest_reward(self) -> float:
+        raise NotImplementedError
+
+    @property
+    def obstacle(self) -> str:
+        raise NotImplementedError
+
+    @property
+    def editable(self) -> bool:
+        return True
+
+    def build_model(self) -> Model:
+        raise NotImplementedError
+
+    def key_of(self, state: Any) -> Hashable:
+        raise NotImplementedError
+
+    def number_of(self, key: Any) -> int | None:
+        raise NotImplementedError
+
+    def plays_like(self, other: object) -> bool:
+        """Whether the two differ at most in title and suggestions."""
+        return isinstance(other, type(self)) and (
+            (self.policy, self.starting) == (other.policy, other.starting)
+        )
+
+    def narrate(self, record: StepRecord) -> list[str]:
+        return []
+
+    @property
+    def model(self) -> Model:
+        return _model(self)
+
+    def with_changes(self, **changes: Any) -> Self:
+        return replace(self, **changes)
+
+    def sampler(self, luck: Stream) -> Sampler:
+        return new_sampler(self.model, luck)
+
+    def name_state(self, state: State) -> str:
+        return str(self.key_of(int(state[0])))
+
+    def fixed_chances(self) -> np.ndarray:
+        """[state, action]"""
+        return _fixed_chances(self)
+
+    def starting_values(self, usual: float, by_action: bool) -> np.ndarray:
+        """[state, action or 1], or one row if all states are alike. −∞ rules an action out."""
+        model, names = self.model, self.action_names if by_action else (WHOLE_STATE,)
+        masked = by_action and len(model.legal) > 0
+        values = np.full((len(model.acting) if self.starting or masked else 1, len(names)), usual)
+        for key, given in self.starting.items():
+            if (state := self.number_of(key)) is not None:
+                values[state] = [given.get(name, given.get(WHOLE_STATE, usual)) for name in names]
+        if masked:
+            values[~model.legal & model.acting[:, None]] = -np.inf
+        return frozen(values)
+
+    def entries_of(self, table: np.ndarray, skip: float | None = None) -> Entries:
+        """From [state, action] or [state, 1]; numbers equal to `skip` are left out."""
+        names = self.action_names if table.shape[1] == len(self.action_names) else (WHOLE_STATE,)
+        states = np.flatnonzero(self.model.acting)
+        rows, kinds = np.unique(
+            np.nan_to_num(table[states], nan=np.inf), axis=0, return_inverse=True
+        )
+        shared = [
+            {name: x for name, x in zip(names, row, strict=True) if x not in (skip, np.inf)}
+            for row in rows.tolist()
+        ]
+        pairs = zip(states.tolist(), kinds.ravel().tolist(), strict=True)
+        return {self.key_of(state): shared[kind] for state, kind in pairs if shared[kind]}
+
+
+@lru_cache(maxsize=2)  # the past keeps many worlds, and must not keep all their tables
+def _model(world: Tabular) -> Model:
+    return world.build_model()
+
+
+@lru_cache(maxsize=2)
+def _fixed_chances(world: Tabular) -> np.ndarray:
+    allowed, names = world.model.allowed(), world.action_names
+    chances = np.zeros(allowed.shape)
+    for key, given in world.policy.items():
+        if (state := world.number_of(key)) is not None:
+            chances[state] = [given.get(name, 0.0) for name in names]
+    chances *= allowed
+    chances = np.where(chances.any(axis=1, keepdims=True), chances, allowed)
+    return frozen(chances / np.maximum(chances.sum(axis=1, keepdims=True), 1e-300))
+
+
+def greedy_chances(values: np.ndarray) -> np.ndarray:
+    """Even chances for the best actions. NaN marks those that are not allowed."""
+    best = values == np.fmax.reduce(values, axis=1, keepdims=True)
+    return best / np.maximum(best.sum(axis=1, keepdims=True), 1)

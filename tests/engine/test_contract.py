@@ -1,0 +1,61 @@
+"""Every method on every world that offers it runs, explains and goes back."""
+
+import os
+
+import numpy as np
+import pytest
+
+import tdlab
+from tdlab.core.registry import ALGORITHMS, WORLDS
+from tdlab.engine.setup import unsuited
+from tdlab.files.library import built_in
+from tests.support.reading import check_lines
+from tests.support.runs import bits, check_compiled_equals_interpreted
+
+PAIRS = [(world, algorithm) for world in WORLDS for algorithm in ALGORITHMS]
+OFFERED = [pair for pair in PAIRS if not unsuited(pair[1], built_in(pair[0]))]
+
+
+def options(world, algorithm):
+    """Short episodes, so that a few steps meet every kind of update."""
+    offered = tdlab.Run(world, algorithm).parameters
+    return {
+        name: value for name, value in {"max_steps": 12, "gamma": 0.9}.items() if name in offered
+    }
+
+
+@pytest.mark.parametrize(("world", "algorithm"), OFFERED)
+def test_runs_explains_and_goes_back(world, algorithm, monkeypatch):
+    monkeypatch.setattr("tdlab.compiling.kernels.PATIENCE", np.inf)
+    run, told, moments = tdlab.Run(world, algorithm, **options(world, algorithm)), [], {}
+    for step in range(1, 41):
+        run.seek(step)
+        told += run.explain().updates
+        if step in (1, 13, 40):
+            moments[step] = bits(run), str(run.explain())
+    assert told
+    for each in told:
+        update = each.update
+        assert sum(a.weight * a.amount for a in update.addends()) == pytest.approx(
+            update.target, abs=1e-9
+        )
+        assert sum(line.current for line in each.pseudocode) == 1
+        assert each.diagram.children
+        check_lines(each.formula)
+    for step in 13, 1, 40:
+        run.seek(step)
+        assert (bits(run), str(run.explain())) == moments[step]
+
+
+@pytest.mark.parametrize(("world", "algorithm"), sorted(set(PAIRS) - set(OFFERED)))
+def test_the_others_say_why_not(world, algorithm):
+    with pytest.raises(tdlab.InputError, match=f"{algorithm} does not suit .*: it "):
+        tdlab.Run(world, algorithm)
+
+
+# Too slow to compile for every commit.
+if os.environ.get("TDLAB_FULL_MATRIX"):
+
+    @pytest.mark.parametrize(("world", "algorithm"), OFFERED)
+    def test_compiled(world, algorithm):
+        check_compiled_equals_interpreted(world, algorithm, options(world, algorithm), steps=300)

@@ -1,0 +1,25 @@
+"""numba tells tuples apart by name and fields alone, and finds methods by name alone."""
+
+import inspect
+
+import tdlab.run  # noqa: F401
+from tdlab.algorithms.agent import Step
+from tdlab.core.compilable import MARKED
+from tdlab.core.registry import ALGORITHMS
+from tdlab.exact import sweeps
+from tdlab.worlds.finite import Model
+
+
+def test_no_names_clash():
+    for entry in ALGORITHMS.values():
+        entry.load()
+    classes = {Step, Model, sweeps.Sweeper, *filter(inspect.isclass, MARKED)}
+    assert len({each.__name__ for each in classes}) == len(classes)
+    fields = {field for each in classes for field in each._fields}
+    methods = {}
+    for each in classes & set(MARKED):
+        for name, method in vars(each).items():
+            if inspect.isfunction(method) and not name.startswith("_"):
+                methods.setdefault(name, set()).add(tuple(inspect.signature(method).parameters))
+    assert not fields & set(methods)
+    assert {name for name, signatures in methods.items() if len(signatures) > 1} == set()
