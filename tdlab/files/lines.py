@@ -1,5 +1,7 @@
 """Numbered lines, and errors that name the one at fault."""
 
+import csv
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -35,6 +37,19 @@ def numbered(text: str) -> Lines:
     """Without the empty ones."""
     if max(text.count("\n"), text.count("\r")) > MOST_LINES:
         raise InputError(f"There are more than the limit of {MOST_LINES:,} lines.")
-    return [
-        (n, line.rstrip()) for n, line in enumerate(text.splitlines(), 1) if line.strip(PADDING)
-    ]
+    lines = ((number, line.rstrip()) for number, line in enumerate(text.splitlines(), 1))
+    return [(n, line) for n, line in lines if line.strip(PADDING) and not line.startswith("```")]
+
+
+def delimiter_of(heading: str) -> str:
+    return max("\t;,|", key=heading.count) if re.search(r"[\t;,|]", heading) else " "
+
+
+def cells_of(line: str, delimiter: str) -> list[str]:
+    if delimiter in ", " and '"' not in line:  # a cell such as (2, 3) that was not quoted
+        line = re.sub(r"\([^()]*\)|\[[^\[\]]*\]", r'"\g<0>"', line)
+    try:
+        [cells] = csv.reader([line], delimiter=delimiter, skipinitialspace=True)
+    except csv.Error as error:
+        raise InputError(f"This is not a row of a table: {error}.") from None
+    return [cell.strip() for cell in cells]

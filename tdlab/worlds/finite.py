@@ -31,6 +31,11 @@ class Model(NamedTuple):
     acting: np.ndarray  # [state]: whether an agent can stand here and choose
     terminal: np.ndarray  # [state]
 
+    def allowed_in(self, state: int) -> np.ndarray:
+        return (
+            self.legal[state] if len(self.legal) else np.full(len(self.moves), self.acting[state])
+        )
+
     def allowed(self) -> np.ndarray:
         """[state, action]"""
         every = np.broadcast_to(self.acting[:, None], (len(self.acting), len(self.moves)))

@@ -94,6 +94,7 @@ def test_damage_gives_a_world_or_a_message(start, length, insertion):
         "Starting values\nstate\ta2\ta1\r\ns4\t-1\t0,5\r\n\r\ns3\t1\t2",
         "state,A1,A2\ns4,0.5,-1\ns3,2,1",
         "Q(s4, a1) = 1/2, Q(s4,a2) = −1\nQ(s3,a1)=2  Q(s3,a2)=1",
+        '"a2","a1","state"\n"-1","0.5","s4"\n"1","2","s3"',
         "s4 a1 0.5\ns4 a2 -1\ns3;2;1",
         {"s4": (0.5, -1), "s3": {"a1": 2, "a2": 1}},
         np.array([[0.5, -1], [2, 1], [np.nan] * 2, [np.nan] * 2]),
@@ -134,3 +135,8 @@ def test_a_grid_takes_cells_and_its_own_copied_table():
 def test_a_bad_policy_is_named(given, message):
     with pytest.raises(tdlab.InputError, match=message):
         tdlab.Run("track", "td", chances=given)
+
+
+def test_an_empty_cell_gives_no_value_and_shifts_none():
+    found = read_entries("state,a1,a2\ns4,,-1\ns3,2,", built_in("track"), "", False)
+    assert found == {"s4": {"a2": -1}, "s3": {"a1": 2}}

@@ -4,6 +4,7 @@ import pytest
 
 from tdlab.ui import theme
 from tdlab.ui.model.compiler import Compiler
+from tests.support.driver import Driver
 
 REQUEST = Compiler.request
 
@@ -11,9 +12,6 @@ REQUEST = Compiler.request
 def claim_only(compiler, kernel, arguments):
     kernel.claimed = True
     compiler._claimed.add(kernel)
-
-
-from tests.support.driver import Driver
 
 
 @pytest.fixture(scope="session")

@@ -171,7 +171,8 @@ def test_drawing_a_graph_saving_and_reopening(app, tmp_path):
             pos=inspector.table.visualItemRect(inspector.table.item(row, column)).center(),
         )
         inspector.table.editItem(inspector.table.item(row, column))
-        return app.type_in(QApplication.focusWidget(), text).setup.world
+        app.type_in(QApplication.focusWidget(), text)
+        return app.settle().setup.world  # a table commits its editor in the next turn
 
     drag(QPoint(200, 90), QPoint(200, 90))
     app.type_in(inspector.name, "far away")

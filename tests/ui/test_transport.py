@@ -110,6 +110,8 @@ def test_only_the_parameters_that_apply_are_shown(app):
     app.choose("policy", "softmax")
     assert shown() == {"policy", "alpha", "gamma", "temperature", "lambda", "seed"}
     app.choose("algorithm", "td")
+    assert shown() == {"policy", "alpha", "gamma", "seed"}
+    app.choose("world", "random-walk")
     assert shown() == {"alpha", "gamma", "seed"}
 
 

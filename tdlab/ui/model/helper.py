@@ -62,7 +62,7 @@ class Helper:
 def _serve(pipe: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the window to answer
     if hasattr(os, "nice"):
-        os.nice(10)  # frames come first
+        os.nice(3)  # frames come first
     threading.Thread(target=_end_with_the_window, daemon=True).start()
     with contextlib.suppress(EOFError, OSError):  # the window has gone
         while True:
