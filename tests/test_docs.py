@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from tdlab.core.registry import ALGORITHMS, WORLDS
+from tdlab.files.library import episodes_world
 from tdlab.files.world_reader import parse_world
 
 ROOT = Path(__file__).parents[1]
@@ -33,3 +35,15 @@ def test_the_python_examples_run(page, capsys):
 def test_the_example_world_opens():
     world = parse_world(blocks("docs/worlds.md")[0], "docs")
     assert (world.title, world.amounts[0, 4], world.amounts[1, 4]) == ("Two rooms", 10, 2.5)
+
+
+def test_the_example_graph_and_episodes_open():
+    _, graph, episodes = blocks("docs/worlds.md")
+    assert parse_world(graph, "docs").fixed_chances()[0].tolist() == [0.25, 0.75, 0]
+    assert [trial.cut_off for trial in episodes_world(episodes, "docs", "").trials] == [0, 0, 1]
+
+
+def test_every_method_and_world_is_listed():
+    for page, names in ("algorithms", ALGORITHMS), ("worlds", WORLDS):
+        text = (ROOT / f"docs/{page}.md").read_text(encoding="utf-8")
+        assert [name for name in names if f"\n| `{name}` |" not in text] == []
