@@ -55,7 +55,7 @@ def take_screenshots() -> None:
             window.resize(1440, 900)
             window.show()
             window.session.set_algorithm(algorithm)
-            window.session.move(steps)
+            window.session.seek(steps)
             while not (window.session.settled and window.session.exact.settled):
                 app.processEvents()
             for _ in range(3):  # the layout follows the paint

@@ -4,7 +4,12 @@ from importlib import import_module
 from typing import Any
 
 # Exported lazily, so that `tdlab --help` does not wait for numpy.
-_EXPORTS = {"Run": "tdlab.run", "InputError": "tdlab.core.errors", "Diverged": "tdlab.core.errors"}
+_EXPORTS = {
+    "Run": "tdlab.run",
+    "side_by_side": "tdlab.run",
+    "InputError": "tdlab.core.errors",
+    "Diverged": "tdlab.core.errors",
+}
 __all__ = list(_EXPORTS)
 
 

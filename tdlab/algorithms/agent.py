@@ -51,10 +51,12 @@ class Agent(NamedTuple):
         return self.store.read(key, action)
 
     def choose(self, key: int, tape: Tape) -> int:
-        action = self.world.dictated()
+        action, how = self.world.dictated(), AS_WRITTEN
+        if action == NO_ACTION:
+            action, how = tape.ordered()
         if action == NO_ACTION:
             return self.policy.act(self.store, key, tape)
-        tape.chose(action, AS_WRITTEN)
+        tape.chose(action, how)
         return action
 
     def plus_expected(self, total: float, key: int, kind: int, gamma: float, tape: Tape) -> float:
@@ -70,6 +72,21 @@ class Agent(NamedTuple):
         """value ← value + α δ, passed back along traces if the store has them."""
         alpha, old = self.sizes.next_size(key, action, tape), self.value(key, action)
         reach = self.store.nudge(key, action, alpha * (target - old), decay)
+        self.report(key, action, old, target, alpha, reach, tape)
+
+    def descend(
+        self,
+        target: float,
+        key: int,
+        action: int,
+        after: int,
+        chosen: int,
+        gamma: float,
+        tape: Tape,
+    ) -> None:
+        """Down the full gradient of ½δ², where the target holds gamma × Q(after, chosen)."""
+        alpha, old = self.sizes.next_size(key, action, tape), self.value(key, action)
+        reach = self.store.nudge_pair(key, action, alpha * (target - old), after, chosen, -gamma)
         self.report(key, action, old, target, alpha, reach, tape)
 
     def set_to(self, target: float, key: int, action: int, tape: Tape) -> None:
@@ -88,4 +105,5 @@ class Agent(NamedTuple):
     ) -> None:
         new = self.value(key, action)
         self.sizes.check(new)
+        tape.lookout.examine(tape.watch, self.store, key, action, old, target, alpha)
         tape.wrote(key, action, old, target, alpha, reach, new)

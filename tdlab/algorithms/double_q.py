@@ -46,4 +46,5 @@ DOUBLE_Q = Method(
     ),
     greedy_target=True,
     store="twins",
+    needs_table=False,
 )

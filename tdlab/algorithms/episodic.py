@@ -104,7 +104,7 @@ class Offline(NamedTuple):
                 if self.order == SUMMED:  # the increment is worked out from the value before all
                     drift = old - visit["before"]
                     tape.aside(DRIFT, drift)
-                tape.recall(time)
+                path.bring_up(time, tape)
                 agent.store.nudge(key, column, alpha * (target - old + drift), 0.0)
                 agent.report(key, column, old, target, alpha, 1.0, tape)
         episode.put_away()

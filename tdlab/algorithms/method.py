@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from tdlab.algorithms.agent import Agent, Step
-from tdlab.core.compilable import compilable
+from tdlab.core.compilable import compilable_like
 from tdlab.core.tape import NO_ACTION, Tape
+from tdlab.values.store import Lens
 
 Settings = Mapping[str, Any]
 Class = TypeVar("Class", bound=type)
@@ -38,6 +39,10 @@ class Rule:
     def forget(self) -> None:
         """Return to the state before any learning."""
 
+    def rank(self, store: Any, lens: Lens) -> None:
+        """Fill the lens with numbers that are largest for the greedy actions."""
+        store.peek(lens)
+
     # The rest is for the interpreter alone.
 
     def enlarged(self) -> Any:
@@ -52,11 +57,7 @@ class Rule:
 
 
 def update_rule(rule: Class) -> Class:
-    """A NamedTuple cannot inherit, so the methods that it leaves out are copied in."""
-    for name, method in vars(Rule).items():
-        if not name.startswith("_") and name not in vars(rule):
-            setattr(rule, name, method)
-    return compilable(rule)
+    return compilable_like(Rule, rule)
 
 
 def trace_decay(settings: Settings) -> float:
@@ -85,6 +86,7 @@ class Method:
     greedy_target: bool = False
     store: str = "plain"  # or "traced", "twins", "afterstates"
     needs_table: bool = True
+    needs_linear: bool = False  # a table or features, but no network
     waits: bool = False  # an update comes later than the step that it is about
     episodic: bool = False  # it remembers whole episodes
     solves: bool = False  # it sets values to their targets, with no step size
@@ -94,6 +96,11 @@ class Method:
     @property
     def traced(self) -> bool:
         return self.store == "traced"
+
+    @property
+    def chooses_ahead(self) -> bool:
+        """Whether a step chooses A′ before it updates."""
+        return any(part == "choose next" for part, _ in self.pseudocode)
 
 
 LOOP = ("loop", "Repeat for each step:")

@@ -31,6 +31,7 @@ class QSigma(NamedTuple):
     averages_last: bool  # σ is 0 at the horizon
     book: bool
     target_policy: int
+    full_gradient: bool  # for n-step SARSA alone
     path: Path
 
     def learn(self, step: Step, agent: Agent, tape: Tape) -> int:
@@ -51,12 +52,22 @@ class QSigma(NamedTuple):
                 ahead = 0.0 if path.ends_after(time) else self.beyond(time + 1, target, agent, tape)
                 target = reward + ahead
                 tape.keep(time)
-            tape.recall(first)
-            oldest = path.visits[path.at(first)]
-            agent.move_toward(target, oldest["key"], oldest["action"], 0.0, tape)
+            path.bring_up(first, tape)
+            self.update_oldest(target, agent, tape)
             path.move_on()
         if last:
             path.begin_again()
+
+    def update_oldest(self, target: float, agent: Agent, tape: Tape) -> None:
+        path = self.path
+        oldest, newest = path.visits[path.at(path.due())], path.visits[path.at(path.now())]
+        key, action = oldest["key"], oldest["action"]
+        agent.store.revisit(key)
+        if self.full_gradient and not path.ends_after(path.now() - 1):
+            gamma = self.gamma ** float(path.now() - path.due())
+            agent.descend(target, key, action, newest["key"], newest["action"], gamma, tape)
+        else:
+            agent.move_toward(target, key, action, 0.0, tape)
 
     def beyond(self, time: int, later: float, agent: Agent, tape: Tape) -> float:
         """The discounted part of a return, from the state and action at this time."""
@@ -72,6 +83,7 @@ class QSigma(NamedTuple):
                 SAMPLED if at_horizon else ONWARD, self.gamma, 1.0, taken, amount
             )
 
+        agent.store.revisit(key)
         policy.weigh(agent.store, key, self.target_policy)
         chance, ratio = policy.chances[taken], 1.0
         if self.target_policy != SAME:
@@ -105,9 +117,12 @@ def _preset(
     settings: Settings, sigmas: Sequence[float], book: bool = False, averages_last: bool = False
 ) -> QSigma:
     gamma, n, target = settings["gamma"], settings["n"], KINDS[settings.get("target", "same")]
-    return QSigma(
-        gamma, n, frozen(np.array(sigmas, float)), averages_last, book, target, new_path(n)
-    )
+    each, full = frozen(np.array(sigmas, float)), settings.get("gradient") == "full"
+    return QSigma(gamma, n, each, averages_last, book, target, full, new_path(n))
+
+
+def n_step_sarsa(settings: Settings) -> QSigma:
+    return _preset({"n": 1, **settings}, [1.0])
 
 
 def _box(target: str) -> tuple[tuple[str, str], ...]:
@@ -118,13 +133,14 @@ def _box(target: str) -> tuple[tuple[str, str], ...]:
 
 
 N_STEP_SARSA = Method(
-    rule=lambda settings, _: _preset(settings, [1.0]),
+    rule=lambda settings, _: n_step_sarsa(settings),
     target=f"{REWARDS} + γ^n ‹Q(S_n, A_n)›",
     final=TO_THE_END,
     pseudocode=_box("its n-step return"),
-    parameters=("n",),
+    parameters=("n", "gradient"),
     defaults={"alpha": 0.1},
     waits=True,
+    needs_table=False,
 )
 
 N_STEP_EXPECTED_SARSA = replace(
@@ -132,6 +148,7 @@ N_STEP_EXPECTED_SARSA = replace(
     rule=lambda settings, _: _preset(settings, [1.0], averages_last=True),
     target=f"{REWARDS} + γ^n ‹Σ_a π(a|S_n) Q(S_n, a)›",
     pseudocode=_box("its expected n-step return"),
+    parameters=("n",),
 )
 
 _TREE = "«R» + γ ‹Σ_a≠A′ π(a|S′) Q(S′, a)› + γ π(A′|S′) G′"

@@ -48,12 +48,15 @@ class Compound(NamedTuple):
         while path.is_ripe(len(self.stops), last):
             first, target = path.due(), 0.0
             for time in range(path.now() - 1, first - 1, -1):
-                value = agent.value(path.visits[path.at(time + 1)]["key"], 0)
-                target = blended(
-                    path, time, value, self.stops[time - first], target, self.gamma, tape
-                )
-            tape.recall(first)
-            agent.move_toward(target, path.visits[path.at(first)]["key"], 0, 0.0, tape)
+                key, stop = path.visits[path.at(time + 1)]["key"], self.stops[time - first]
+                value = 0.0
+                if stop > 0.0 or time + 1 == path.now():
+                    agent.store.revisit(key)
+                    value = agent.value(key, 0)
+                target = blended(path, time, value, stop, target, self.gamma, tape)
+            path.bring_up(first, tape)
+            agent.store.revisit(key := path.visits[path.at(first)]["key"])
+            agent.move_toward(target, key, 0, 0.0, tape)
             path.move_on()
         if last:
             path.begin_again()
@@ -92,6 +95,7 @@ N_STEP_TD = Method(
     learns_q=False,
     predicts=True,
     waits=True,
+    needs_table=False,
 )
 
 COMPOUND_RETURN = replace(

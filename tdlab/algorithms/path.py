@@ -7,7 +7,7 @@ import numpy as np
 from tdlab.algorithms.agent import Step
 from tdlab.core.arrays import records, unsigned
 from tdlab.core.compilable import compilable
-from tdlab.core.tape import Tape
+from tdlab.core.tape import AGE, Tape
 
 FIRST_LENGTH = 64  # a power of 2
 
@@ -17,9 +17,7 @@ class Path(NamedTuple):
     """A ring of (S, A, R) by time in the episode. The newest entry has no reward yet."""
 
     visits: np.ndarray
-    times: (
-        np.ndarray
-    )  # one record: now, the oldest time that is due an update, and whether it ended
+    times: np.ndarray  # one record: now, the oldest time still due, and whether it ended
 
     def at(self, time: int) -> int:
         return unsigned(time & (len(self.visits) - 1))
@@ -44,6 +42,11 @@ class Path(NamedTuple):
         """The move made at this time, as a branch of a target. Returns its reward."""
         here, there = self.visits[self.at(time)], self.visits[self.at(time + 1)]
         return tape.branch(1.0, here["action"], here["reward"], there["key"], self.ends_after(time))
+
+    def bring_up(self, time: int, tape: Tape) -> None:
+        """The target that was kept for this time is the one of the next update."""
+        tape.recall(time)
+        tape.aside(AGE, self.now() - 1 - time)
 
     def is_ripe(self, n: int, last: bool) -> bool:
         """Whether the oldest waiting step has n rewards behind it, or will get no more."""

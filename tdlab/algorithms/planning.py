@@ -5,7 +5,7 @@ A step is one state's backup, and an episode one sweep.
 
 import math
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from tdlab.algorithms.method import Method, Settings, update_rule
 from tdlab.core.arrays import frozen
 from tdlab.core.tape import BEST_ACTION, SAMPLED, Tape
 from tdlab.policies.policy import SAME
+from tdlab.values.store import Lens
 from tdlab.worlds.finite import ENDS, RESTARTS, Model
 
 
@@ -76,6 +77,11 @@ class Sweep(NamedTuple):
         for start in range(len(self.model.starts)):
             total += self.model.start_chances[start] * agent.value(self.model.starts[start], 0)
         return total
+
+    def rank(self, store: Any, lens: Lens) -> None:
+        for action in range(self.backups.shape[1]):
+            worth = self.backups[int(lens.state[0]), action]
+            lens.values[action] = -math.inf if math.isnan(worth) else worth
 
     def forget(self) -> None:
         self.place[0] = 0

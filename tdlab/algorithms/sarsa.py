@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from tdlab.algorithms import method as box
 from tdlab.algorithms.agent import Agent, Step
-from tdlab.algorithms.method import Method, trace_decay, update_rule
+from tdlab.algorithms.method import Method, Settings, trace_decay, update_rule
+from tdlab.algorithms.n_step_q import QSigma, n_step_sarsa
 from tdlab.core.tape import NO_ACTION, SAMPLED, Tape
 
 
@@ -25,13 +26,20 @@ class Sarsa(NamedTuple):
         return chosen
 
 
+def _sarsa(settings: Settings) -> Sarsa | QSigma:
+    if settings.get("gradient") == "full":  # written once, for any n
+        return n_step_sarsa(settings)
+    return Sarsa(settings["gamma"], trace_decay(settings))
+
+
 UP_TO_THE_ERROR = (box.LOOP, box.ACT, box.CHOOSE_NEXT, box.TARGET, box.ERROR)
 CLEAR_AND_CHOOSE = ("choose", "At the start, e ← 0; choose A")
 
 SARSA = Method(
-    rule=lambda settings, _: Sarsa(settings["gamma"], trace_decay(settings)),
+    rule=lambda settings, _: _sarsa(settings),
     target="«R» + γ ‹Q(S′, A′)›",
     pseudocode=(box.CHOOSE_FIRST, *UP_TO_THE_ERROR, box.WRITE, box.ADVANCE_BOTH),
+    parameters=("gradient",),
     needs_table=False,
 )
 

@@ -1,4 +1,4 @@
-"""True online TD(λ) for a table: Sutton and Barto, section 12.5."""
+"""True online TD(λ): Sutton and Barto, section 12.5."""
 
 import math
 from dataclasses import replace
@@ -10,7 +10,7 @@ from tdlab.algorithms import method as box
 from tdlab.algorithms.agent import Agent, Step
 from tdlab.algorithms.method import trace_decay, update_rule
 from tdlab.algorithms.td import TD_LAMBDA, UP_TO_THE_ERROR, td_target
-from tdlab.core.tape import DRIFT, NO_ACTION, Tape
+from tdlab.core.tape import DRIFT, NO_ACTION, OWN_REACH, Tape
 
 
 @update_rule
@@ -27,7 +27,7 @@ class TrueOnline(NamedTuple):
         alpha = agent.sizes.next_size(step.key, 0, tape)
         push = alpha * (target - old + drift)
         trace = agent.store.pass_back(step.key, 0, push, self.decay, 1.0 - alpha)
-        agent.store.move_alone(step.key, 0, -alpha * drift)
+        tape.aside(OWN_REACH, agent.store.move_alone(step.key, 0, -alpha * drift))
         agent.report(step.key, 0, old, target, alpha, trace, tape)
         return NO_ACTION
 
@@ -46,10 +46,10 @@ TRUE_ONLINE_TD = replace(
     pseudocode=(
         *UP_TO_THE_ERROR,
         ("error", "Δ ← V(S) − V_old;  V_old ← V(S′)"),
-        ("trace", "e ← γλ e;  e(S) ← (1 − α) e(S) + 1"),
-        ("write", "V += α (δ + Δ) e;  V(S) −= α Δ"),
+        ("trace", "e ← γλ e;  {dutch_visit}"),
+        ("write", "{dutch_write}"),
         box.ADVANCE,
     ),
     parameters=("lambda",),
-    needs_table=True,
+    needs_linear=True,
 )

@@ -21,7 +21,7 @@ def replay_episodes(setup: Setup, as_json: bool) -> None:
         while run.episodes < count:
             run.timeline.run_slice(episodes=count - run.episodes)
             report(run.episodes / count)
-        run.timeline.check_can_go_on()
+        run.timeline.present.check_can_go_on()
     table, allowed = run.values, world.model.allowed()
     values = {
         world.key_of(state): {

@@ -204,18 +204,57 @@ MAX_STEPS = Number(
 )
 VALUES = Choice(
     name="values",
-    title="Values",
-    help="How values are stored: a table on grids, Gaussian bumps on mountain car.",
+    title="Values are kept in",
+    help="A table has a number for each state or bin; the others generalise to states nearby.",
     default="table",
-    options={"table": "Table", "rbf": "Radial basis functions"},
+    options={
+        "table": "A table",
+        "rbf": "Radial basis functions",
+        "tiles": "Tile coding",
+        "network": "A neural network",
+    },
     live=False,
 )
 GRADIENT = Choice(
     name="gradient",
     title="Gradient",
-    help="The semi-gradient treats the target as a constant.",
+    help="The semi-gradient treats the target as a constant; the full one moves it too.",
     default="semi",
-    options={"semi": "Semi-gradient"},
+    options={"semi": "Semi-gradient", "full": "Full gradient"},
+    live=False,
+)
+BINS, TILINGS, TILES, UNITS = (
+    Number(
+        name=name,
+        title=title,
+        help=help_,
+        default=default,
+        low=low,
+        high=high,
+        whole=True,
+        live=False,
+    )
+    for name, title, help_, default, low, high in (
+        (
+            "bins",
+            "Bins per axis",
+            "States in one bin share a value; 0 is a bin for each cell.",
+            12,
+            0,
+            500,
+        ),
+        ("tilings", "Tilings", "How many shifted grids of tiles lie over one another.", 8, 1, 32),
+        ("tiles", "Tiles per axis", "A tile's side is this part of an axis's range.", 8, 1, 100),
+        ("units", "Hidden units", "How many rectified units the network has.", 32, 1, 256),
+    )
+)
+INPUTS = Choice(
+    name="inputs",
+    title="Inputs",
+    help="Coded inputs are Gaussian bumps along each axis. Raw ones seldom learn mountain car.",
+    default="coded",
+    options={"coded": "Coded by bumps", "raw": "Raw coordinates"},
+    live=False,
 )
 CENTRES = Number(
     name="centres",
@@ -305,6 +344,30 @@ STATES = Number(
     live=False,
 )
 
+FORCE, GRAVITY, START_LOW, START_HIGH, GOAL = (
+    Number(name=name, title=title, help=help_, default=default, low=low, high=high)
+    for name, title, help_, default, low, high in (
+        ("force", "Engine force", "What a push adds to the velocity.", 0.001, 0, 0.07),
+        ("gravity", "Gravity", "What the steepest slope takes from it.", 0.0025, 0, 0.07),
+        (
+            "start_low",
+            "Starts from",
+            "The lowest position at which an episode begins.",
+            -0.6,
+            -1.2,
+            0.6,
+        ),
+        (
+            "start_high",
+            "Starts up to",
+            "The highest such position; the car is at rest.",
+            -0.4,
+            -1.2,
+            0.6,
+        ),
+        ("goal", "Goal", "An episode ends at this position or beyond.", 0.5, -1.2, 0.6),
+    )
+)
 CHANCE = Number(
     name="chance", title="Chance", help="How likely this is.", default=1.0, low=0, high=1
 )
@@ -321,6 +384,14 @@ AMOUNT = Number(
     title="Pays",
     help="What a move that ends on this cell pays, in place of the step reward.",
     default=1.0,
+    low=-LARGEST_REWARD,
+    high=LARGEST_REWARD,
+)
+VALUE = Number(
+    name="value",
+    title="Value",
+    help="Type over it to change it.",
+    default=0.0,
     low=-LARGEST_REWARD,
     high=LARGEST_REWARD,
 )
@@ -358,7 +429,9 @@ def count(name: str, low: int = 0, high: float = 1e15) -> Number:
 LEARNING = by_name(
     *(LEARN, POLICY, TARGET, ALPHA, GAMMA, EPSILON, TEMPERATURE, LAMBDA, N, SIGMA, FORM, WEIGHTS),
     *(VISITS, BATCH, TRACE, DECAY, OFFLINE, TIES, ALPHA_DECAY, EPSILON_DECAY, INITIAL, MAX_STEPS),
-    *(VALUES, GRADIENT, CENTRES, WIDTH, NORMALISE),
+    *(VALUES, GRADIENT, BINS, INPUTS, CENTRES, WIDTH, NORMALISE, TILINGS, TILES, UNITS),
 )
 GRID_RULES = by_name(STEP_REWARD, SLIP, MOVES, STAY, GUSTS)
+CAR_RULES = by_name(FORCE, GRAVITY, START_LOW, START_HIGH, GOAL)
+RULES = GRID_RULES | CAR_RULES
 WORLD_OPTIONS = by_name(SIZE, ACTIONS, STATES)

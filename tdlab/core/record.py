@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from tdlab.core.tape import BEST_ACTION, DRIFT, GOES_ON, NO_ACTION, ONWARD
+from tdlab.core.tape import BEST_ACTION, DRIFT, GOES_ON, MEAN_RETURN, NO_ACTION, ONWARD
 
 State = tuple[Any, ...]  # (number,) in a finite world, coordinates in a continuous one
 
@@ -18,6 +18,9 @@ class Term:
     amount: float
     onward: "Branch | None" = None
 
+    def weight(self, discounted: bool = True) -> float:
+        return self.gamma * self.share if discounted else self.share
+
 
 @dataclass(eq=False, repr=False, slots=True)
 class Branch:
@@ -29,7 +32,7 @@ class Branch:
     terms: list[Term] = field(default_factory=list)
     asides: dict[int, float] = field(default_factory=dict)
 
-    def chain(self) -> Iterator[tuple[float, "Branch"]]:
+    def chain(self, discounted: bool = True) -> Iterator[tuple[float, "Branch"]]:
         """This branch and those that go on from it, each with its weight in the target."""
         weight, link = self.share, self
         while True:
@@ -37,7 +40,7 @@ class Branch:
             term = next((term for term in link.terms if term.role == ONWARD), None)
             if term is None or term.onward is None:
                 return
-            weight, link = weight * term.gamma * term.share, term.onward
+            weight, link = weight * term.weight(discounted), term.onward
 
 
 class Addend(NamedTuple):
@@ -45,6 +48,12 @@ class Addend(NamedTuple):
     amount: float
     branch: Branch
     term: Term | None  # None for the reward
+
+    @property
+    def source(self) -> tuple[State, int]:
+        """(state, column) of a stored value."""
+        assert self.term is not None
+        return self.branch.after, self.term.action
 
 
 @dataclass(frozen=True)
@@ -74,14 +83,20 @@ class Update:
         best = self.asides.get(BEST_ACTION)
         return [branch for branch in self.branches if best in (None, branch.action)]
 
-    def addends(self) -> Iterator[Addend]:
+    def addends(self, discounted: bool = True) -> Iterator[Addend]:
         """The target as a flat sum of weight × amount."""
         for first in self.counted:
-            for weight, branch in first.chain():
+            for weight, branch in first.chain(discounted):
                 yield Addend(weight, branch.reward, branch, None)
                 for term in branch.terms:
                     if term.role != ONWARD and term.share:
-                        yield Addend(weight * term.gamma * term.share, term.amount, branch, term)
+                        yield Addend(weight * term.weight(discounted), term.amount, branch, term)
+
+    def bootstraps(self) -> list[Addend]:
+        """The stored values among those, the largest part of the target first."""
+        stored = (each for each in self.addends() if each.term and each.term.role != MEAN_RETURN)
+        found = [each for each in stored if each.weight]
+        return sorted(found, key=lambda each: (-abs(each.weight * each.amount), -abs(each.weight)))
 
 
 @dataclass

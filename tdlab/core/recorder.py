@@ -1,6 +1,7 @@
 """The tape that remembers one step in full. Only the interpreter runs it."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Self
 
 import numpy as np
 
@@ -10,16 +11,19 @@ from tdlab.core.tape import ONWARD, RATIO, SIGMA, TIMES_SEEN, Tape
 
 class Recorder(Tape):
     record: StepRecord
+    after_a_write: Callable[[], None]
+    _state: Callable[[int], State]  # from a store's key
+    _open: list[Branch]
+    _kept: dict[int, list[Branch]]
+    _latest: Branch | None
 
-    def __init__(self, watch: Any) -> None:
-        self.record = StepRecord(how=watch.last_choice())
-        self._states: dict[int, State] = {}
-        self._open: list[Branch] = []
-        self._kept: dict[int, list[Branch]] = {}
-        self._latest: Branch | None = None
-
-    def _state(self, key: int) -> State:
-        return self._states.get(key, (int(key),))  # a table's key is the state's number
+    @classmethod
+    def around(cls, tape: Tape, state_of: Callable[[int], State], how: int = 0) -> Self:
+        """`how` is the way in which an action that is already chosen was."""
+        self = cls(*tape)
+        self.record, self.after_a_write, self._state = StepRecord(how), lambda: None, state_of
+        self._open, self._kept, self._latest = [], {}, None
+        return self
 
     def chose(self, action: int, how: int) -> None:
         super().chose(action, how)
@@ -30,15 +34,16 @@ class Recorder(Tape):
 
     def leave(self, state: np.ndarray, key: int, action: int) -> None:
         super().leave(state, key, action)
-        self.record.state = self._states[key] = tuple(state.tolist())
+        self.record.state = tuple(state.tolist())
         self.record.action = int(action)
 
     def drew(self, move: int, landing: int) -> None:
+        super().drew(move, landing)
         self.record.move, self.record.landing = int(move), int(landing)
 
     def arrive(self, state: np.ndarray, key: int, reward: float) -> None:
         super().arrive(state, key, reward)
-        self.record.after = self._states[key] = tuple(state.tolist())
+        self.record.after = tuple(state.tolist())
         self.record.reward = float(reward)
 
     def branch(self, share: float, action: int, reward: float, after: int, ended: bool) -> float:
@@ -79,6 +84,7 @@ class Recorder(Tape):
             Update(self._state(key), int(action), self._open, record.asides, *numbers)
         )
         self._open, record.asides = [], {}
+        self.after_a_write()
 
     def close_step(self, ending: int) -> None:
         super().close_step(ending)

@@ -14,27 +14,74 @@ from tdlab.core.compilable import compilable
 
 # How an action came to be chosen.
 GREEDY, TIED, EXPLORED, GREEDY_BY_CHANCE, UNIFORM, BY_RULE, AS_WRITTEN, AS_A_START = range(8)
+BY_HAND, AS_LED = 8, 9
 # How a number enters a target. Those that are picked or passed over add nothing.
 SAMPLED, AVERAGED, BEST, PICKED, PASSED_OVER, ONWARD, MEAN_RETURN = range(7)
 # Numbers that help to explain a branch or an update.
-RATIO, SIGMA, TIMES_SEEN, DRIFT, COUNT, BEST_ACTION, NO_BACKUP, SWEEP = range(8)
+RATIO, SIGMA, TIMES_SEEN, DRIFT, COUNT, BEST_ACTION, NO_BACKUP, SWEEP, AGE, OWN_REACH = range(10)
 # How a step leaves its episode.
 GOES_ON, ENDED, CAPPED = range(3)
 NO_ACTION = -1
 
 
 @compilable
+class Nobody(NamedTuple):
+    """Stands in for each onlooker of a tape, and compiles to nothing."""
+
+    unused: int = 0  # numba cannot call a method of an empty tuple
+
+    def note_choice(self, action: int, how: int) -> None:
+        pass
+
+    def note_departure(self, state: np.ndarray, key: int, action: int) -> None:
+        pass
+
+    def note_landing(self, landing: int) -> None:
+        pass
+
+    def note_arrival(self, state: np.ndarray, reward: float) -> None:
+        pass
+
+    def note_update(self, key: int, action: int, old: float, delta: float, new: float) -> None:
+        pass
+
+    def note_ending(self, ending: int) -> None:
+        pass
+
+    def put_down(self, state: np.ndarray) -> None:
+        pass
+
+    def order_now(self, watch: Any) -> tuple[int, int]:
+        return NO_ACTION, 0
+
+    def examine(
+        self, watch: Any, store: Any, key: int, action: int, old: float, target: float, alpha: float
+    ) -> None:
+        pass
+
+    def calls_a_halt(self, watch: Any, agent: Any, rule: Any) -> bool:
+        return False
+
+
+@compilable
 class Tape(NamedTuple):
-    watch: Any  # keeps running totals for the window, or nothing
+    watch: Any = Nobody()  # keeps running totals for the window
+    helm: Any = Nobody()  # gives actions in place of the policy
+    lookout: Any = Nobody()  # follows one value, and stops the run on a condition
+
+    def ordered(self) -> tuple[int, int]:
+        """The action to choose next and who says so, or NO_ACTION."""
+        return self.helm.order_now(self.watch)
 
     def chose(self, action: int, how: int) -> None:
-        self.watch.note_choice(how)
+        self.watch.note_choice(action, how)
 
     def leave(self, state: np.ndarray, key: int, action: int) -> None:
         self.watch.note_departure(state, key, action)
 
     def drew(self, move: int, landing: int) -> None:
         """The plain move that a finite world drew, and where it led before any restart."""
+        self.watch.note_landing(landing)
 
     def arrive(self, state: np.ndarray, key: int, reward: float) -> None:
         self.watch.note_arrival(state, reward)

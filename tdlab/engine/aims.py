@@ -5,7 +5,7 @@ from typing import Literal
 
 from tdlab.engine.setup import Setup
 
-Kind = Literal["optimal", "epsilon-greedy", "current", "fixed"]
+Kind = Literal["optimal", "epsilon-greedy", "current", "fixed", "reference"]
 
 
 @dataclass(frozen=True)
@@ -13,6 +13,9 @@ class Aim:
     kind: Kind
     title: str
     moving: bool = False  # it changes as the values do
+
+
+REFERENCE = Aim("reference", "an approximation of q*, by value iteration on a fine grid")
 
 
 def aims_of(setup: Setup) -> list[Aim]:

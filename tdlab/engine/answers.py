@@ -8,15 +8,19 @@ import numpy as np
 from tdlab.compiling import kernels
 from tdlab.core.arrays import absent, frozen
 from tdlab.core.errors import InputError
-from tdlab.engine.aims import Kind
+from tdlab.engine.aims import Kind, aims_of
 from tdlab.engine.assembly import policy_for
 from tdlab.engine.setup import Setup
 from tdlab.exact.bellman import Bellman
 from tdlab.exact.reach import survey
+from tdlab.exact.reference import reference_values
 from tdlab.exact.results import Landmark, Solution, Survey
 from tdlab.policies.policy import fill_chances
 from tdlab.values.table import Table
+from tdlab.worlds.mountain_car import MountainCar
 from tdlab.worlds.tabular import Tabular
+
+REMEDY = "Set max_steps, or count steps in place of episodes."
 
 
 def solve(
@@ -29,6 +33,14 @@ def solve(
         return _optimum(world, settings["gamma"], settings["epsilon"] if kind != "optimal" else 0)
     chances = world.fixed_chances() if kind == "fixed" else _chances(setup, learned, episodes)
     return Bellman(world.model).evaluate(chances, settings["gamma"])
+
+
+def aimed_values(setup: Setup, learned: np.ndarray, episodes: int) -> np.ndarray:
+    if isinstance(setup.world, MountainCar):
+        q = reference_values(setup.world, setup.settings["gamma"])
+        return q if setup.learns_q else q.max(axis=-1)
+    solution = solve(setup, aims_of(setup)[0].kind, learned, episodes)
+    return solution.q if setup.learns_q else solution.v
 
 
 def optimal_chances(world: Tabular, gamma: float) -> np.ndarray:
@@ -56,8 +68,11 @@ def landmarks(setup: Setup) -> list[Landmark]:
 
 def assess(
     setup: Setup, kind: Kind, learned: np.ndarray | None, episodes: int, values_only: bool
-) -> Iterator[tuple[str, Survey | Solution | list[Landmark]]]:
+) -> Iterator[tuple[str, Survey | Solution | list[Landmark] | np.ndarray]]:
     """All that the window shows of a world, the quickest first."""
+    if isinstance(setup.world, MountainCar):
+        yield "reference", reference_values(setup.world, setup.settings["gamma"])
+        return
     assert isinstance(setup.world, Tabular)
     if not values_only:
         yield "survey", survey(setup.world)
@@ -69,16 +84,20 @@ def assess(
 def check_endings(setup: Setup) -> None:
     """Refuse to count episodes where one might never end."""
     world, settings = setup.world, setup.settings
-    if not isinstance(world, Tabular) or settings.get("max_steps", True) or setup.method.episodic:
+    if settings.get("max_steps", True) or setup.method.episodic:
         return
+    if isinstance(world, MountainCar):
+        if not world.swings_up():
+            raise InputError(
+                f"{world.title} cannot swing up to its goal, so an episode may never end. {REMEDY}"
+            )
+        return
+    assert isinstance(world, Tabular)
     model, fixed = world.model, settings["policy"] in ("fixed", "optimal")
     if Bellman(model).can_trap(_chances(setup, None) if fixed else model.allowed(), model.starts):
         who = "its policy" if fixed else "the agent"
         cause = survey(world).problem or f"lets {who} reach states from which it cannot finish"
-        raise InputError(
-            f"{world.title} {cause}, so an episode may never end. "
-            "Set max_steps, or count steps in place of episodes."
-        )
+        raise InputError(f"{world.title} {cause}, so an episode may never end. {REMEDY}")
 
 
 @lru_cache(maxsize=2)

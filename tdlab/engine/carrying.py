@@ -1,12 +1,15 @@
 """Carries what was learned over to a world with other states or actions."""
 
+from typing import Any
+
 import numpy as np
 
 from tdlab.core.arrays import changing_arrays
 from tdlab.engine.machine import Machine
 from tdlab.engine.setup import Setup
+from tdlab.engine.stores import weights_of
 from tdlab.engine.watch import Watch
-from tdlab.values.table import TracedTable
+from tdlab.values.network import Network
 from tdlab.worlds.graph import Graph
 from tdlab.worlds.grid import Grid
 from tdlab.worlds.tabular import Tabular
@@ -22,6 +25,12 @@ def same_layout(a: World, b: World) -> bool:
     return True
 
 
+def same_store(a: Setup, b: Setup) -> bool:
+    """An edit can take features off the offer, or add an axis to them."""
+    forms = [(s.settings["values"], len(s.world.lattice)) if s.approximate else () for s in (a, b)]
+    return forms[0] == forms[1]
+
+
 def carry_over(
     before: Setup, old: tuple[Machine, Watch], after: Setup, new: tuple[Machine, Watch]
 ) -> None:
@@ -34,22 +43,36 @@ def carry_over(
     def carry(source: np.ndarray, target: np.ndarray, by_action: bool) -> None:
         widths = (len(a.action_names), len(b.action_names)) if by_action else (1, 1)
         pairs = [(a.action_names.index(n), b.action_names.index(n)) for n in names]
-        for table in range(
-            source.shape[1] // widths[0] * bool(target.size)
-        ):  # Double Q has several side by side
+        tables = source.shape[1] // widths[0] if target.size else 0  # Double Q has several
+        for table in range(tables):
             for theirs, ours in pairs if by_action else [(0, 0)]:
                 kept, column = source[sources, table * widths[0] + theirs], table * widths[1] + ours
                 usable = np.isfinite(kept) & np.isfinite(target[targets, column])
                 target[targets[usable], column] = kept[usable]
 
-    store = was.store
-    weights = store.all_values() if isinstance(store, TracedTable) else store.weights  # type: ignore[attr-defined]
-    carry(weights, machine.store.weights, after.learns_q)  # type: ignore[attr-defined]
+    theirs, ours = weights_of(was.store, settled=True), weights_of(machine.store)
+    if not after.approximate:
+        values = theirs.all_values()
+        carry(values.reshape(len(a.model.acting), -1), ours.weights, after.learns_q)
+    elif same_store(before, after):
+        _carry_weights(before, theirs, after, ours)
     carry(was.sizes.counts, machine.sizes.counts, after.learns_q)
     carry(watched.visits, watch.visits, True)
     for source, target in zip(_shapeless(*old), _shapeless(*new), strict=True):
         target[...] = source
     watch.forget_recent()  # its state and action numbers have another meaning now
+
+
+def _carry_weights(before: Setup, theirs: Any, after: Setup, ours: Any) -> None:
+    """The features stretch over the new size, and each action keeps its weights."""
+    weights, old, new = theirs.weights, before.world.action_names, after.world.action_names
+    if isinstance(ours, Network):
+        ours.weights[: ours.layers.inputs] = weights[: ours.layers.inputs]
+    pairs = [(old.index(name), new.index(name)) for name in new if name in old]
+    for copy in range(2 if after.method.store == "twins" else 1):
+        for source, target in pairs if after.learns_q else [(0, 0)]:
+            kept = theirs.of_action(weights, copy * before.columns + source)
+            ours.of_action(ours.weights, copy * after.columns + target)[...] = kept
 
 
 def _common_states(a: Tabular, b: Tabular) -> tuple[np.ndarray, np.ndarray]:

@@ -1,68 +1,104 @@
 """One agent at one moment: its machine, what is watched of it, and how it takes a change."""
 
-import time
-
 import numpy as np
 
 from tdlab.algorithms.agent import Agent
 from tdlab.algorithms.planning import Sweep
 from tdlab.compiling.kernels import kernel_for
 from tdlab.core.arrays import changing_arrays, with_arrays
-from tdlab.core.record import StepRecord
+from tdlab.core.record import State
 from tdlab.core.recorder import Recorder
-from tdlab.core.tape import Tape
-from tdlab.engine.assembly import new_machine, with_room
+from tdlab.core.tape import NO_ACTION, Tape
+from tdlab.engine.assembly import Lead, new_machine, with_room
 from tdlab.engine.bins import Series
-from tdlab.engine.carrying import carry_over, same_layout
-from tdlab.engine.machine import run_machine
-from tdlab.engine.pace import Pace
+from tdlab.engine.carrying import carry_over, same_layout, same_store
+from tdlab.engine.helm import Helm, new_helm
+from tdlab.engine.lookout import NOTHING, Lookout, new_lookout
+from tdlab.engine.machine import NO_LIMIT, run_machine
 from tdlab.engine.setup import Setup
-from tdlab.engine.watch import Unwatched, new_watch
-from tdlab.values.table import TracedTable
+from tdlab.engine.spot import Spot
+from tdlab.engine.watch import new_watch
+from tdlab.values.store import Lens, new_lens
 from tdlab.values.twins import Twins
 from tdlab.worlds.tabular import Tabular
 
-SLICE = 0.003  # seconds
+UNSTEERED = new_helm()
 
 
 class Learner:
-    def __init__(self, setup: Setup) -> None:
-        self._build(setup)
+    def __init__(self, setup: Setup, lead: Lead | None = None) -> None:
+        self._build(setup, lead)
 
-    def _build(self, setup: Setup) -> None:
-        self.setup, self.machine = setup, new_machine(setup)
-        world = setup.world
-        states = len(world.model.acting) if isinstance(world, Tabular) else 0
-        self.watch = new_watch(len(self.machine.world.state), states, len(world.action_names))
+    def _build(self, setup: Setup, lead: Lead | None) -> None:
+        self.setup, self.lead, self.machine = setup, lead, new_machine(setup, lead)
+        self.watch, self._idle = new_watch(setup.world), new_lookout(NOTHING, self.lens())
         self.kernel = kernel_for(run_machine, self.arguments())
-        self._pace = Pace(SLICE, first=2)
 
-    def arguments(self, steps: int = 0, episodes: int = 0) -> tuple:
-        return self.machine, Tape(self.watch), steps, episodes
+    def arguments(self) -> tuple:
+        return self.machine, self.tape(), 0, 0
+
+    def tape(self, helm: Helm = UNSTEERED, lookout: Lookout | None = None) -> Tape:
+        return Tape(self.watch, helm, lookout or self._idle)
+
+    @property
+    def agent(self) -> Agent:
+        machine = self.machine
+        return Agent(machine.store, machine.policy, machine.sizes, machine.world)
 
     def count(self, name: str) -> int:
         """A field of the machine's clock."""
         return int(self.machine.clock[0][name])
 
-    def run_slice(self, steps: int, episodes: int) -> float:
-        """Go toward these limits for a few milliseconds. Returns the time that it took."""
-        self.machine, start = with_room(self.machine), time.perf_counter()
-        taken = self.kernel(*self.arguments(min(steps, self._pace.steps), episodes))
-        seconds = time.perf_counter() - start
-        self._pace.measure(taken, seconds)
-        return seconds
+    @property
+    def state(self) -> State | None:
+        """Where the next move sets out from, unless that is still to be drawn."""
+        state = self.machine.world.state
+        if self.count("length"):
+            return tuple(state.tolist())
+        dropped = self.watch.tally[0]["dropped"]
+        return tuple(self.watch.drop.astype(state.dtype).tolist()) if dropped else None
 
-    def record_step(self) -> StepRecord:
-        self.machine, recorder = with_room(self.machine), Recorder(self.watch)
+    def next_state(self) -> State:
+        """Likewise, with the start that the next episode will draw."""
+        world = with_arrays(self.machine.world, map(np.copy, changing_arrays(self.machine.world)))
+        world.begin(self.count("episodes"))
+        return self.state or tuple(world.state.tolist())
+
+    @property
+    def has_chosen(self) -> bool:
+        """Whether the next action is already settled."""
+        return self.count("length") > 0 and self.count("chosen") != NO_ACTION
+
+    def run(self, tape: Tape, steps: int, episodes: int = NO_LIMIT) -> None:
+        """Up to either limit, unless the values diverge or the lookout calls a halt."""
+        last_step, last_episode = self.count("steps") + steps, self.count("episodes") + episodes
+        while steps > 0 and episodes > 0:
+            self.machine = with_room(self.machine)
+            self.kernel(self.machine, tape, steps, episodes)
+            if self.count("diverged") or tape.lookout.notes[0]["met"]:
+                return
+            steps, episodes = last_step - self.count("steps"), last_episode - self.count("episodes")
+
+    def recorder(self, tape: Tape) -> Recorder:
+        return Recorder.around(tape, self.machine.store.state_of, self.watch.last_choice())
+
+    def record_step(self, recorder: Recorder) -> None:
+        self.machine = with_room(self.machine)
         self.machine.advance(recorder, 1, 1)
-        return recorder.record
+        record = recorder.record
+        record.chosen_now |= bool(record.state) and not self.setup.method.chooses_ahead
+
+    def choose_ahead(self, tape: Tape) -> None:
+        """Settle the next action now, as the next step would, so that others can use it."""
+        if self.count("length") and not self.has_chosen:
+            self.machine.clock[0]["chosen"] = self.agent.choose(self.count("key"), tape)
 
     def arrays(self) -> list[np.ndarray]:
         return list(changing_arrays((self.machine, self.watch)))
 
-    def restore(self, setup: Setup, arrays: list[np.ndarray]) -> None:
-        if setup is not self.setup:
-            self._build(setup)
+    def restore(self, setup: Setup, lead: Lead | None, arrays: list[np.ndarray]) -> None:
+        if setup is not self.setup or lead != self.lead:
+            self._build(setup, lead)
         ours = self.arrays()
         for place, saved in enumerate(arrays):
             if ours[place].shape == saved.shape:
@@ -71,32 +107,56 @@ class Learner:
                 ours[place] = saved.copy()
         self.machine = with_arrays(self.machine, iter(ours))
 
-    def change(self, setup: Setup) -> None:
+    def change(self, setup: Setup, lead: Lead | None) -> None:
         """Take new live parameters or an edited world, and keep what has been learned."""
-        world = setup.world
-        if not same_layout(self.setup.world, world):
-            self._cut_episode()
+        world, state = setup.world, None if self.machine.rule.is_busy() else self.state
+        if not (same_layout(self.setup.world, world) and same_store(self.setup, setup)):
+            self.cut_episode()
             before, parts = self.setup, (self.machine, self.watch)
-            self._build(setup)
+            self._build(setup, lead)
             carry_over(before, parts, setup, (self.machine, self.watch))
         else:
-            state, moving = self.machine.world.state[0], not self.machine.rule.is_busy()
-            if isinstance(world, Tabular) and moving and not world.model.acting[state]:
-                self._cut_episode()
-            self.setup, old, fresh = setup, self.machine, new_machine(setup)
+            if state and not world.can_act_in(state):
+                self.cut_episode()
+            old, fresh = self.machine, new_machine(setup, lead)
             if fresh.sizes.counts.shape != old.sizes.counts.shape:  # α = 1/N counts from now
                 old = old._replace(sizes=fresh.sizes)
+            self.setup, self.lead = setup, lead
             self.machine = with_arrays(fresh, changing_arrays(old))
         self.machine.follow_schedules()
 
-    def _cut_episode(self) -> None:
+    def drop(self, state: State) -> None:
+        self.cut_episode()
+        self.watch.drop[:], self.watch.tally["dropped"] = state, 1
+
+    def cut_episode(self) -> None:
         """End the episode as a step cap would."""
         machine, clock = self.machine, self.machine.clock[0]
+        self.watch.tally["dropped"] = 0
         if clock["length"]:
-            agent = Agent(machine.store, machine.policy, machine.sizes, machine.world)
-            machine.rule.cut_off(agent, Tape(Unwatched()))
+            machine.rule.cut_off(self.agent, Tape())
             machine.close_episode(clock["total"], clock["length"], True, clock["steps"])
             clock["length"], clock["total"] = 0, 0.0
+
+    def lens(self, state: State = (), columns: int = 0) -> Lens:
+        store = self.machine.store
+        columns = (columns or self.setup.columns) * (3 if isinstance(store, Twins) else 1)
+        lens = new_lens(store, len(self.machine.world.state), columns)
+        lens.state[: len(state)] = state
+        return lens
+
+    def values_at(self, state: State) -> np.ndarray:
+        """[column]"""
+        self.machine.store.peek(lens := self.lens(state))
+        return lens.values
+
+    def value_of(self, spot: Spot) -> float:
+        found = spot.find_in(self.setup)
+        return float(self.values_at(found[0])[found[1]]) if found else np.nan
+
+    def overwrite(self, spot: Spot, value: float) -> None:
+        if found := spot.find_in(self.setup):
+            self.machine.store.overwrite(self.lens(found[0]), found[1], value)
 
     def values(self) -> np.ndarray:
         """With a last axis for the action, of length 1 for state values."""
@@ -104,7 +164,7 @@ class Learner:
 
     def _masked(self, values: np.ndarray) -> np.ndarray:
         if isinstance(world := self.setup.world, Tabular):
-            model = world.model
+            model, values = world.model, values.reshape(-1, values.shape[-1])
             if len(model.legal) and self.setup.learns_q:
                 values[~model.legal] = np.nan
             values[~model.acting] = np.nan
@@ -114,8 +174,7 @@ class Learner:
     def twins(self) -> list[np.ndarray]:
         """Double Q's two tables; otherwise none."""
         store = self.machine.store
-        halves = np.hsplit(store.weights, 2) if isinstance(store, Twins) else []
-        return [self._masked(half.copy()) for half in halves]
+        return list(map(self._masked, store.halves())) if isinstance(store, Twins) else []
 
     def ranking(self, values: np.ndarray | None = None) -> np.ndarray | None:
         """[state, action]: largest for the actions that the agent favours."""
@@ -127,9 +186,13 @@ class Learner:
         return policy.fixed if len(policy.fixed) else None
 
     def traces(self) -> np.ndarray | None:
-        """The traces of a table, as the last update used them."""
-        store = self.machine.store
-        return store.all_traces() if isinstance(store, TracedTable) else None
+        """Shaped as the values, as the last update used them. With features, they are φ·e."""
+        traces = self.machine.store.all_traces()
+        return (
+            traces.reshape(-1, traces.shape[-1])
+            if self.setup.finite and traces is not None
+            else traces
+        )
 
     def curve(self) -> Series:
         return self.machine.curve.series(self.count("episodes"))

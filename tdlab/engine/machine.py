@@ -16,6 +16,7 @@ from tdlab.worlds.world import Sampler
 
 NO_LIMIT = 2**62
 RUNAWAY = 1e6  # times the largest reward: what a passing overshoot stays under
+WORLD_LANE, AGENT_LANE = 1, 2  # of random numbers
 CURVE_BINS = 10_000
 RETURN, LENGTH, CUT_OFF = range(3)  # the quantities of the curve
 
@@ -33,7 +34,8 @@ class Machine(NamedTuple):
     exploring_starts: bool
 
     def advance(self, tape: Tape, steps: int, episodes: int) -> int:
-        """Go on to either limit, unless the values diverge or the rule needs more room.
+        """Go on to either limit, unless the values diverge, the rule needs more room or the
+        lookout calls a halt.
 
         Returns the steps taken.
         """
@@ -67,15 +69,18 @@ class Machine(NamedTuple):
             if self.sizes.wildest[0] != 0.0 and self.has_diverged(clock["steps"] + taken):
                 clock["diverged"] = 1
                 break
+            if tape.lookout.calls_a_halt(tape.watch, agent, rule):
+                break
         clock["key"], clock["chosen"], clock["capped"] = key, chosen, capped
         clock["length"], clock["total"], clock["steps"] = length, total, clock["steps"] + taken
         return taken
 
     def open_episode(self, tape: Tape) -> tuple[int, int]:
         self.world.begin(self.clock[0]["episodes"])
+        tape.watch.put_down(self.world.state)
         self.store.drop_traces()
         key, chosen = self.store.look(self.world.state), NO_ACTION
-        if self.exploring_starts:
+        if self.exploring_starts and tape.ordered()[0] == NO_ACTION:
             chosen = self.policy.any_action(key)
             tape.chose(chosen, AS_A_START)
         return key, chosen
@@ -95,8 +100,8 @@ class Machine(NamedTuple):
         """Whether a value is far beyond what all the rewards so far could add up to."""
         return not abs(self.sizes.wildest[0]) < self.sizes.runaway * (1.0 + steps / RUNAWAY)
 
-    def unlearn(self) -> None:
-        self.store.wipe()
+    def unlearn(self, seed: int, run: int) -> None:
+        self.store.wipe(seed, run)
         self.rule.forget()
         self.sizes.wildest[0] = 0.0
         for state in range(self.sizes.counts.shape[0]):
@@ -105,8 +110,8 @@ class Machine(NamedTuple):
 
     def start_run(self, seed: int, run: int) -> None:
         """World and agent have a stream each, so that two methods can meet the same luck."""
-        self.world.luck.sow(seed, run, 1)
-        self.policy.luck.sow(seed, run, 2)
+        self.world.luck.sow(seed, run, WORLD_LANE)
+        self.policy.luck.sow(seed, run, AGENT_LANE)
         clock = self.clock[0]
         clock["steps"], clock["episodes"], clock["length"], clock["total"] = 0, 0, 0, 0.0
         self.follow_schedules()

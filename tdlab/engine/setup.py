@@ -1,5 +1,6 @@
 """A world, a method and their parameters: all that decides a run."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,12 +11,21 @@ from tdlab.core import catalogue
 from tdlab.core.errors import InputError, unknown
 from tdlab.core.parameter import BY_COUNT, Choice, Number, Parameter, StepSize
 from tdlab.core.registry import ALGORITHMS
+from tdlab.engine.store_defaults import suited_to_store
 from tdlab.worlds.graph import Graph
 from tdlab.worlds.tabular import Tabular
 from tdlab.worlds.world import ANY_METHOD, World
 
 # Undiscounted, a random walker's values run to many thousands and take millions of steps.
 GAMMA_OF_WANDERING = 0.9
+LONGEST_WITH_FEATURES = 256  # cells a side: every frame shows the value of every cell
+CODING_CENTRES = 16
+OF_STORES = {
+    "table": ("bins",),
+    "rbf": ("centres", "width", "normalise"),
+    "tiles": ("tilings", "tiles"),
+    "network": ("inputs", "centres", "units"),
+}
 
 
 def unsuited(algorithm: str, world: World) -> str:
@@ -23,7 +33,7 @@ def unsuited(algorithm: str, world: World) -> str:
     method = ALGORITHMS[algorithm].load()
     graph = world if isinstance(world, Graph) else None
     if method.needs_table and not isinstance(world, Tabular):
-        return "it keeps a table, and these states are continuous"
+        return "it needs a table of the states, and these are continuous"
     if method.store == "afterstates" and (graph is None or graph.afterstates is None):
         return "it needs moves that share a position, as in tic-tac-toe"
     if graph and graph.trials and method.plans:
@@ -49,8 +59,18 @@ class Setup:
         return {name: vars(self)[name] for name in self.__dataclass_fields__}  # not the caches
 
     @property
-    def tabular(self) -> bool:
+    def finite(self) -> bool:
         return isinstance(self.world, Tabular)
+
+    @property
+    def approximate(self) -> bool:
+        """Whether values are made from weights, in place of being kept one by one."""
+        return self.settings["values"] != "table" or bool(self.settings.get("bins"))
+
+    @property
+    def columns(self) -> int:
+        """Values to a state."""
+        return len(self.world.action_names) if self.learns_q else 1
 
     @property
     def scripted(self) -> bool:
@@ -68,8 +88,9 @@ class Setup:
     def parameters(self) -> dict[str, Parameter]:
         """Those that apply, narrowed to what works here."""
         method, offered = self.method, self._narrowed()
-        names = {"gamma", "values", *method.parameters}
-        names |= {"initial"} if self.tabular else {"gradient", "centres", "width", "normalise"}
+        names = {"gamma", "values", "initial", *method.parameters, *self._store_parameters(offered)}
+        if not self._approximates(offered):
+            names.discard("gradient")
         names |= set() if method.plans or self.scripted else {"max_steps"}
         if "form" in names and self._value(offered["form"]) != "book":
             names.remove("target")
@@ -83,22 +104,53 @@ class Setup:
             names |= {"epsilon", "epsilon_decay", "ties"} if policy == "epsilon-greedy" else set()
         return {name: parameter for name, parameter in offered.items() if name in names}
 
+    @cached_property
+    def generalises(self) -> bool:
+        """Whether features are on offer."""
+        world = self.world
+        if self.method.needs_table or not world.lattice:
+            return False
+        return not isinstance(world, Tabular) or (
+            max(world.lattice) <= (LONGEST_WITH_FEATURES if world.lattice[1:] else math.inf)
+            and not world.starting
+        )
+
+    def _store_parameters(self, offered: Mapping[str, Parameter]) -> tuple[str, ...]:
+        kind = self._value(offered["values"])
+        raw = kind == "network" and self._value(offered["inputs"]) == "raw"
+        return tuple(
+            name for name in OF_STORES[kind] if self.generalises and not (raw and name == "centres")
+        )
+
+    def _approximates(self, offered: Mapping[str, Parameter]) -> bool:
+        kind = self._value(offered["values"])
+        return self.generalises and (kind != "table" or self._value(offered["bins"]) > 0)
+
     def _narrowed(self) -> dict[str, Parameter]:
         offered, barred = dict(catalogue.LEARNING), set()
-        barred |= {"rbf"} if self.tabular else {"table", "optimal", "fixed", "replacing"}
+        barred |= set() if self.generalises else {"rbf", "tiles", "network"}
+        barred |= {"network"} if self.method.needs_linear else set()
+        barred |= set() if self.finite else {"optimal", "fixed"}
         barred |= {"epsilon-greedy", "softmax"} if self.method.predicts else set()
         barred |= {"optimal"} if self.scripted else set()
         for name, parameter in offered.items():
             if isinstance(parameter, Choice):
-                options = {
-                    key: title for key, title in parameter.options.items() if key not in barred
-                }
-                if "fixed" in options and isinstance(self.world, Graph) and self.world.policy_title:
-                    options["fixed"] = self.world.policy_title
-                default = parameter.default if parameter.default in options else next(iter(options))
-                offered[name] = replace(parameter, options=options, default=default)
-        if not self.tabular or self.method.store == "afterstates":  # no count belongs to a value
-            offered["alpha"] = Number(**vars(catalogue.ALPHA))
+                offered[name] = _without(parameter, barred)
+        if isinstance(self.world, Graph) and self.world.policy_title:
+            for name in "policy", "target":
+                options = {**offered[name].options, "fixed": self.world.policy_title}  # type: ignore[attr-defined]
+                offered[name] = replace(offered[name], options=options)  # type: ignore[call-arg]
+        if self.finite:
+            offered["bins"] = replace(catalogue.BINS, default=0)
+        else:
+            offered["bins"] = replace(catalogue.BINS, low=1)
+            offered["values"] = replace(offered["values"], default="rbf")
+        if self._value(offered["values"]) in ("rbf", "network"):  # features that are not 0 or 1
+            offered["trace"] = _without(catalogue.TRACE, {"replacing"})
+        if self._value(offered["values"]) == "network":
+            offered["centres"] = replace(catalogue.CENTRES, default=CODING_CENTRES)
+        if self._approximates(offered) or self.method.store == "afterstates":
+            offered["alpha"] = Number(**vars(catalogue.ALPHA))  # no count belongs to a value
         return offered
 
     @cached_property
@@ -106,7 +158,23 @@ class Setup:
         settings = {name: self._value(parameter) for name, parameter in self.parameters.items()}
         if self.method.predicts and settings["policy"] == "uniform":
             settings["gamma"] = self._value(replace(catalogue.GAMMA, default=GAMMA_OF_WANDERING))
+        if settings["values"] != "table" or settings.get("bins"):
+            suited = suited_to_store(settings, self.world, self.method)
+            settings |= {
+                name: suited[name] for name in suited if not self._is_chosen(name, settings)
+            }
         return settings
+
+    def _is_chosen(self, name: str, settings: Mapping[str, Any]) -> bool:
+        """By the user, or by a world's file for this very store."""
+        world, parameter = self.world, self.parameters[name]
+        suggested = {
+            **world.suggested.get(ANY_METHOD, {}),
+            **world.suggested.get(self.algorithm, {}),
+        }
+        meant = suggested.get("values", None if self.finite or name != "alpha" else "rbf")
+        sources = self.given, suggested if meant == settings["values"] else {}
+        return any(name in each and _admits(parameter, each[name]) for each in sources)
 
     def _value(self, parameter: Parameter) -> Any:
         world = self.world
@@ -130,9 +198,7 @@ class Setup:
         """A copy with these learning parameters, each checked."""
         for name in typed:
             if name not in catalogue.LEARNING:
-                raise unknown(
-                    "parameter", name, [*self.parameters, *getattr(self.world, "rules", ())]
-                )
+                raise unknown("parameter", name, [*self.parameters, *self.world.rules])
         parsed = {name: catalogue.LEARNING[name].parse(value) for name, value in typed.items()}
         changed = replace(self, given={**self.given, **parsed})
         for name, value in parsed.items():
@@ -144,8 +210,19 @@ class Setup:
                 )
             if changed.settings[name] != value:
                 allowed = changed.parameters[name].allowed
-                raise InputError(f"For {where}, {name} must be {allowed}, not {value}.")
+                why = changed.why_no_features() if name == "values" else ""
+                raise InputError(f"For {where}, {name} must be {allowed}, not {value}.{why}")
         return changed
+
+    def why_no_features(self) -> str:
+        if self.generalises:
+            return " A network's values are not linear in its weights."
+        if self.method.needs_table:
+            return " This method needs a table."
+        return (
+            f" Features need a chain, or a grid of at most {LONGEST_WITH_FEATURES} cells a side,"
+            " without starting values by state."
+        )
 
     def with_world(self, world: World) -> "Setup":
         return replace(self, world=world)
@@ -154,4 +231,12 @@ class Setup:
 def _admits(parameter: Parameter, value: Any) -> bool:
     if isinstance(parameter, Choice):
         return value in parameter.options
-    return value != BY_COUNT or isinstance(parameter, StepSize)
+    if value == BY_COUNT:
+        return isinstance(parameter, StepSize)
+    return not isinstance(parameter, Number) or value >= parameter.low
+
+
+def _without(choice: Choice, barred: set[str]) -> Choice:
+    options = {key: title for key, title in choice.options.items() if key not in barred}
+    default = choice.default if choice.default in options else next(iter(options))
+    return replace(choice, options=options, default=default)

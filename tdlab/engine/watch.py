@@ -4,11 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdlab.core.arrays import records, unsigned
+from tdlab.core.arrays import frozen, records, unsigned
 from tdlab.core.compilable import compilable
 from tdlab.engine.bins import Bins, Series, new_bins
+from tdlab.worlds.tabular import Tabular
+from tdlab.worlds.world import World
 
 RECENT = 1024  # a power of 2
+NOT_CHOSEN = 255
 ERROR_BINS = 4096
 SIGNED_ERROR, ERROR_SIZE = range(2)  # the quantities of the error series
 
@@ -25,24 +28,46 @@ class Recent(NamedTuple):
 class Watch(NamedTuple):
     steps: np.ndarray  # a ring of records
     states: np.ndarray
-    visits: np.ndarray  # [state, action]; no rows in a continuous world
+    visits: np.ndarray  # [state, action]; in a continuous world, by the nearest point on show
+    scales: np.ndarray  # [axis, (low, points a unit, points)]; no rows in a finite world
+    drop: np.ndarray  # a state
     errors: Bins
     tally: np.ndarray  # one record
 
     def ring_slot(self) -> int:
         return unsigned(self.tally[0]["steps"] & (RECENT - 1))
 
-    def note_choice(self, how: int) -> None:
+    def latest_slot(self) -> int:
+        return unsigned((self.tally[0]["steps"] - 1) & (RECENT - 1))
+
+    def note_choice(self, action: int, how: int) -> None:
         self.tally[0]["choice"] = how
+        if self.tally[0]["moved"]:
+            self.steps[self.ring_slot()]["next"] = action
+
+    def put_down(self, state: np.ndarray) -> None:
+        """Where the user has dropped the agent, the next episode begins."""
+        for axis in range(len(state) if self.tally[0]["dropped"] else 0):
+            state[axis] = self.drop[axis]
+        self.tally[0]["dropped"] = 0
 
     def note_departure(self, state: np.ndarray, key: int, action: int) -> None:
-        slot = self.ring_slot()
-        self.steps[slot]["action"], self.steps[slot]["how"] = action, self.tally[0]["choice"]
-        self.tally[0]["moved"] = 1
+        slot, tally = self.ring_slot(), self.tally[0]
+        step, tally["moved"] = self.steps[slot], 1
+        step["action"], step["how"], step["next"] = action, tally["choice"], NOT_CHOSEN
         for axis in range(len(state)):
             self.states[slot, 0, axis] = state[axis]
-        if len(self.visits):
-            self.visits[key, action] += 1
+        self.visits[self.nearest_point(state) if len(self.scales) else unsigned(key), action] += 1
+
+    def nearest_point(self, state: np.ndarray) -> int:
+        point = 0
+        for axis in range(len(state)):
+            low, scale, points = self.scales[axis, 0], self.scales[axis, 1], self.scales[axis, 2]
+            point = point * int(points) + int(min((state[axis] - low) * scale + 0.5, points - 1))
+        return unsigned(point)
+
+    def note_landing(self, landing: int) -> None:
+        self.steps[self.ring_slot()]["landing"] = landing
 
     def note_arrival(self, state: np.ndarray, reward: float) -> None:
         slot = self.ring_slot()
@@ -78,36 +103,22 @@ class Watch(NamedTuple):
         return self.errors.series(int(self.tally[0]["updates"]))
 
 
-@compilable
-class Unwatched(NamedTuple):
-    """For runs that nobody watches. It compiles to nothing."""
-
-    unused: int = 0  # numba cannot call a method of an empty tuple
-
-    def note_choice(self, how: int) -> None:
-        pass
-
-    def note_departure(self, state: np.ndarray, key: int, action: int) -> None:
-        pass
-
-    def note_arrival(self, state: np.ndarray, reward: float) -> None:
-        pass
-
-    def note_update(self, key: int, action: int, old: float, delta: float, new: float) -> None:
-        pass
-
-    def note_ending(self, ending: int) -> None:
-        pass
-
-
-def new_watch(axes: int, states: int, actions: int) -> Watch:
+def new_watch(world: World) -> Watch:
     numbers = dict.fromkeys(("reward", "old", "delta", "new"), "f8")
-    small = dict.fromkeys(("action", "column", "how", "ending", "moved"), "u1")
-    counts = dict.fromkeys(("steps", "forgotten", "choice", "moved", "updates", "earlier"), "i8")
+    small = dict.fromkeys(("action", "next", "column", "how", "ending", "moved"), "u1")
+    counts = "steps forgotten choice moved updates earlier dropped"
+    if isinstance(world, Tabular):
+        states, axes, scales = len(world.model.acting), 1, np.zeros((0, 3))
+    else:
+        (low, high), points = np.array(world.box).T, np.array(world.lattice)  # type: ignore[attr-defined]
+        states, axes = points.prod(), len(points)
+        scales = np.column_stack([low, (points - 1) / (high - low), points])
     return Watch(
-        steps=records(RECENT, **numbers, key="u4", updates="u4", **small),
+        steps=records(RECENT, **numbers, key="u4", landing="u4", updates="u4", **small),
         states=np.zeros((RECENT, 2, axes)),
-        visits=np.zeros((states, actions), np.int64),
+        visits=np.zeros((states, len(world.action_names)), np.int64),
+        scales=frozen(scales),
+        drop=np.zeros(axes),
         errors=new_bins(ERROR_BINS, 2),
-        tally=records(1, **counts),
+        tally=records(1, **dict.fromkeys(counts.split(), "i8")),
     )

@@ -15,12 +15,12 @@ from tdlab.core.arrays import records
 from tdlab.core.errors import Diverged
 from tdlab.core.tape import Tape
 from tdlab.engine.answers import check_endings
-from tdlab.engine.assembly import divergence_message, new_machine, with_room
+from tdlab.engine.assembly import new_machine, with_room
 from tdlab.engine.bins import Bins, Series
+from tdlab.engine.divergence import divergence_message
 from tdlab.engine.machine import CUT_OFF, NO_LIMIT, Machine
 from tdlab.engine.pace import Pace
 from tdlab.engine.setup import Setup
-from tdlab.engine.watch import Unwatched
 
 BATCHES = 16  # fixed, so that the order of sums does not depend on the number of cores
 SLICE = 0.05  # seconds between looks at progress and at a request to stop
@@ -46,7 +46,7 @@ def run_batch(machine: Machine, tape: Tape, batch: np.ndarray, budget: int) -> i
         if clock["steps"] == job["steps"] or clock["episodes"] == job["episodes"]:
             job["run"] += 1
             job["fewest"] = min(job["fewest"], clock["episodes"])
-            machine.unlearn()
+            machine.unlearn(job["seed"], job["run"])
             machine.start_run(job["seed"], job["run"])
     job["taken"] += spent
     return spent
@@ -69,7 +69,7 @@ class Repetition:
             batch[0] = first, end, setup.seed, steps, episodes, NO_LIMIT, 0
         self._done = [0.0] * len(self._batches)  # runs, with fractions
         self._stop, self._pace = threading.Event(), Pace(SLICE, first=10_000)
-        arguments = new_machine(setup), Tape(Unwatched()), self._batches[0], 0
+        arguments = new_machine(setup), Tape(), self._batches[0], 0
         self._kernel = kernel_for(run_batch, arguments)
         self._kernel.load(arguments)
 
@@ -100,7 +100,7 @@ class Repetition:
         clock = machine.clock[0]
         while job["run"] < job["end"] and not self._stop.is_set():
             machine, start = with_room(machine), time.perf_counter()
-            spent = self._kernel(machine, Tape(Unwatched()), batch, pace.steps)
+            spent = self._kernel(machine, Tape(), batch, pace.steps)
             pace.measure(spent, time.perf_counter() - start)
             if clock["diverged"]:
                 self._stop.set()

@@ -30,8 +30,19 @@ class Node:
         return child
 
 
-def diagram_of(update: Update, setup: Setup, decimals: int) -> Node:
-    return _Builder(update, setup, decimals).root()
+def diagram_of(update: Update, setup: Setup, decimals: int, asking: bool = False) -> Node:
+    """When `asking`, it holds the numbers that go into the target and none that is worked out."""
+    root = _Builder(update, setup, decimals).root()
+    for action in root.children if asking and setup.method.plans else ():
+        action.value = action.value if action.shape != ACTION else ""
+    return root
+
+
+def without_numbers(node: Node) -> Node:
+    """As a textbook draws it."""
+    children = list(map(without_numbers, node.children))
+    part = node.part if node.part != OLD else ""
+    return Node(node.shape, "", part=part, arc="max" * (node.arc == "max"), children=children)
 
 
 class _Builder:

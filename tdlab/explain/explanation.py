@@ -4,11 +4,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from tdlab.core import tape
-from tdlab.core.record import State, StepRecord, Update
+from tdlab.core.record import State, Update
 from tdlab.engine.setup import Setup
 from tdlab.explain.diagram import Node, diagram_of
-from tdlab.explain.formula import Formula, formula_of, symbols_of
+from tdlab.explain.formula import Formula, formula_of, givens_of, symbols_of
+from tdlab.explain.gradient import Gradient, gradient_of
+from tdlab.explain.latex import latex_of
 from tdlab.explain.numerals import brief, numeral
+from tdlab.explain.position import Position
 from tdlab.explain.pseudocode import Line, choice_words, pseudocode_of
 from tdlab.explain.wording import twin_of
 
@@ -19,25 +22,9 @@ def mixes_returns(setup: Setup) -> bool:
     return setup.method.waits and bool({"weights", "lambda"} & set(setup.settings))
 
 
-@dataclass(frozen=True)
-class Explanation:
-    number: int  # of the step, from 1
-    setup: Setup
-    record: StepRecord
-    index: int = -1  # of the update on show, among the step's
-
-    @property
-    def updates(self) -> list["Explanation"]:
-        return [replace(self, index=index) for index in range(len(self.record.updates))]
-
-    @property
-    def update(self) -> Update | None:
-        return self.record.updates[self.index] if self.record.updates else None
-
-    @property
-    def place(self) -> int:
-        """How many of the step's updates have been made, the one on show included."""
-        return self.index + 1 if self.index >= 0 else len(self.record.updates)
+@dataclass(frozen=True, repr=False)
+class Explanation(Position):
+    asking: bool = False  # the user is to work out the new value
 
     @property
     def written(self) -> tuple[State, int] | None:
@@ -47,25 +34,44 @@ class Explanation:
     @cached_property
     def reads(self) -> list[tuple[State, int]]:
         """Likewise, for each stored value that went into the target."""
-        addends = self.update.addends() if self.update else ()
-        terms = ((each.branch.after, each.term) for each in addends if each.weight)
-        return list({(s, t.action): 0 for s, t in terms if t and t.role != tape.MEAN_RETURN})
+        shown = self.update and (self.asking or self.has("target"))
+        return list({each.source: 0 for each in self.update.bootstraps()}) if shown else []  # type: ignore[union-attr]
 
     @cached_property
     def formula(self) -> Formula:
+        if self.update is None:
+            return Formula(symbols_of(self.setup), 2)
+        return formula_of(self.update, self.setup, self.has, self.asking)
+
+    @cached_property
+    def gradient(self) -> Gradient | None:
+        """With features or a network, once δ is known."""
+        known = self.setup.approximate and self.has("error")
         return (
-            formula_of(self.update, self.setup)
-            if self.update
-            else Formula(symbols_of(self.setup), 2)
+            gradient_of(self.update, self.setup, self.formula.decimals)
+            if self.update and known
+            else None
         )
 
     @cached_property
     def pseudocode(self) -> list[Line]:
-        return pseudocode_of(self.setup, self.record, self.update)
+        return pseudocode_of(self.setup, self.record, self.update, self.current_line, self.line)
 
     @cached_property
     def diagram(self) -> Node | None:
-        return diagram_of(self.update, self.setup, self.formula.decimals) if self.update else None
+        if self.update is None or not (self.asking or self.has("target")):
+            return None
+        return diagram_of(self.update, self.setup, self.formula.decimals, self.asking)
+
+    @property
+    def latex(self) -> str:
+        return latex_of(
+            self.headline, [*self.formula.rows, *(self.gradient.rows if self.gradient else ())]
+        )
+
+    def question(self) -> "Explanation":
+        """Just before the target, with all that is needed to work the update out."""
+        return replace(self.just_before("target"), asking=True)
 
     @cached_property
     def mixture(self) -> list[float]:
@@ -99,6 +105,8 @@ class Explanation:
     @property
     def remarks(self) -> list[str]:
         record = self.record
+        if not self.has("act"):
+            return []
         remarks = self.setup.world.narrate(record) if record.state else []
         if record.ending == tape.ENDED:
             remarks.append("The episode has ended.")
@@ -106,6 +114,10 @@ class Explanation:
             remarks.append(
                 "The episode is cut off here; the last state is not terminal, so it bootstraps."
             )
+        if self.asking and self.update:
+            return [*remarks, givens_of(self.update, self.setup, self.formula.decimals)]
+        if not (self.has("write") and self.has("choose next")):
+            return remarks
         if self.update:
             return remarks + self._on_the_update(self.update)
         if tape.NO_BACKUP in record.asides:
@@ -148,14 +160,15 @@ class Explanation:
 
     def __str__(self) -> str:
         record, lines = self.record, [self.headline]
-        if record.state:
+        if record.state and self.has("act"):
             after = self.setup.world.name_state(record.after)
             lines[0] += f", to {after} with reward {numeral(record.reward)}"
-        if record.next_choice:
+        if record.next_choice and self.has("choose next"):
             lines.append(f"Next action: {choice_words(self.setup, *record.next_choice)}")
-        told = self.updates if self.index < 0 else [self]
+        told = self.updates if self.index < 0 and self.line is None else [self] * bool(self.update)
         for each in told[:MOST_PRINTED]:
             lines += [*map(str, each.formula.rows), " ".join(each.remarks)]
+            lines += [*map(str, each.gradient.rows), each.gradient.words] if each.gradient else []
         if len(told) > MOST_PRINTED:
             lines.append(f"… and {len(told) - MOST_PRINTED:,} more, in .updates")
         return "\n".join(lines if told else lines + self.remarks)

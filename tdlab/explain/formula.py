@@ -1,15 +1,17 @@
 """An update as lines of arithmetic that add up as printed."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from tdlab.core.record import Addend, Branch, Term, Update
-from tdlab.core.tape import AVERAGED, DRIFT
+from tdlab.core.tape import AVERAGED, DRIFT, OWN_REACH
 from tdlab.engine.setup import Setup
 from tdlab.explain.arithmetic import Printer, Sum, add_up, grouped
 from tdlab.explain.numerals import MINUS
 from tdlab.explain.wording import DELTA, NEXT, OLD, RESULT, REWARD, Span, spans_of, words_for
 
+PARTS = ("target", "error", "write")
 MOST_DECIMALS = 6
 MOST_APART = 4  # terms of an expectation; of more, those with one chance share it
 
@@ -38,9 +40,14 @@ def symbols_of(setup: Setup, update: Update | None = None) -> tuple[Row, ...]:
     )
     if setup.method.solves:
         return target, Row(Span(value.text), (Span("← target"),))
+    if setup.settings["values"] == "network":
+        error_row = Row(delta, (Span(f"= target {MINUS} "), value))
+        return target, error_row, Row(Span("w"), (Span(words["write"].removeprefix("w ")),))
     drifts, reach = update is not None and DRIFT in update.asides, words["reach"]
     error = (Span("("), delta, Span(" + Δ)")) if drifts else (delta,)
-    rest = f" {reach}" * bool(reach) + f" {MINUS} α Δ" * (drifts and bool(reach))
+    rest = f" {reach}" * bool(reach) + f" {MINUS} α Δ{' φ·φ' * setup.approximate}" * (
+        drifts and bool(reach)
+    )
     return (
         target,
         Row(delta, (Span(f"= target {MINUS} "), value)),
@@ -48,21 +55,39 @@ def symbols_of(setup: Setup, update: Update | None = None) -> tuple[Row, ...]:
     )
 
 
-def formula_of(update: Update, setup: Setup) -> Formula:
+def formula_of(
+    update: Update, setup: Setup, has: Callable[[str], bool] = bool, asking: bool = False
+) -> Formula:
+    """`has` says which parts of the pseudocode have run. The others show no numbers."""
+    finest = abs(update.new - update.old if setup.approximate else update.delta)
     fewest = next(
-        (n for n in range(2, MOST_DECIMALS) if abs(update.delta) >= 10.0 ** (1 - n)),
+        (n for n in range(2, MOST_DECIMALS) if finest >= 10.0 ** (1 - n)),
         4 if update.delta else 2,
     )
     addends = [each for each in update.addends() if each.weight]
     options = range(fewest, min(fewest + 2, MOST_DECIMALS) + 1)
     trials = {n: _lines(update, addends, setup, Printer(n)) for n in options}
     decimals = max(options, key=lambda n: sum(a.rounds_to(b) for a, b in trials[n]))
-    numbers = [Row(Span(""), (Span("= "), *a.equated(b))) for a, b in trials[decimals]]
-    rows = [row for pair in zip(symbols_of(setup, update), numbers, strict=False) for row in pair]
-    if setup.method.solves:
-        old, new = Printer(decimals).number(update.old, OLD), trials[decimals][0][1]
-        spans = Span("← "), *new.spans, Span(", in place of "), *old.spans
-        rows.append(Row(Span(words_for(setup)["value"]), spans))
+    lines, pen, rows = dict(zip(PARTS, trials[decimals], strict=False)), Printer(decimals), []
+    old, new = pen.number(update.old, OLD).spans, pen.number(update.new, RESULT).spans
+    parts = ("target", "write") if setup.method.solves else PARTS
+    for part, symbols in zip(parts, symbols_of(setup, update), strict=True):
+        if part in lines:
+            numbers = (Span("= "), *lines[part][0].equated(lines[part][1]))
+        elif setup.method.solves:
+            numbers = (Span("← "), *new, Span(", in place of "), *old)
+        else:  # a network's value is found by another forward pass
+            numbers = (
+                Span(f"moves {words_for(setup, update)['value']} from "),
+                *old,
+                Span(" to "),
+                *new,
+            )
+        if not has(part):
+            # A long diagram folds its middle, so the question needs the target's terms.
+            long = asking and part == "target" and (setup.method.waits or setup.method.solves)
+            numbers = (Span("= "), *lines[part][0].spans) if long else (Span("= ?" * asking),)
+        rows += [symbols, Row(Span(""), numbers)]
     return Formula(tuple(rows), decimals)
 
 
@@ -93,8 +118,31 @@ def _lines(
     change = alpha * (grouped(delta + drift) if drift else delta)
     reaches = bool(words_for(setup)["reach"])
     new = old + (change * pen.factor(update.reach) if reaches else change)
-    new = new - alpha * drift if drift and reaches else new
-    return [target, (pen.number(update.target) - old, delta), (new, pen.number(update.new, RESULT))]
+    if drift and reaches:
+        back = alpha * drift
+        new = new - (back * pen.factor(update.asides[OWN_REACH]) if setup.approximate else back)
+    lines = [
+        target,
+        (pen.number(update.target) - old, delta),
+        (new, pen.number(update.new, RESULT)),
+    ]
+    return lines[:2] if setup.settings["values"] == "network" else lines
+
+
+def givens_of(update: Update, setup: Setup, decimals: int) -> str:
+    """The numbers of an update that its diagram does not hold."""
+    pen, words = Printer(decimals), words_for(setup, update)
+    numbers = {} if setup.method.solves else {"α": update.alpha}
+    numbers |= {"γ": setup.settings["gamma"]} | (
+        {words["reach"]: update.reach} if words["reach"] else {}
+    )
+    numbers |= {"Δ": update.asides[DRIFT]} if DRIFT in update.asides else {}
+    numbers |= (
+        {"φ·φ": update.asides[OWN_REACH]}
+        if setup.approximate and OWN_REACH in update.asides
+        else {}
+    )
+    return ", ".join(f"{name} = {pen.factor(x).spans[0].text}" for name, x in numbers.items()) + "."
 
 
 def worth_of(branch: Branch) -> float:

@@ -17,12 +17,16 @@ HOW_CHOSEN = {
     tape.BY_RULE: "by the policy",
     tape.AS_WRITTEN: "as written",
     tape.AS_A_START: "exploring start",
+    tape.BY_HAND: "by you",
+    tape.AS_LED: "as the leader did",
 }
+HEADINGS = ("loop", "when", "then")
 OF_THE_UPDATE = ("target", "error", "trace", "write", "then", "sweep")
 
 
 @dataclass(frozen=True)
 class Line:
+    part: str
     text: str
     indent: int
     note: str = ""
@@ -31,19 +35,22 @@ class Line:
 
 
 def pseudocode_of(
-    setup: Setup, record: StepRecord | None = None, update: Update | None = None
+    setup: Setup,
+    record: StepRecord | None = None,
+    update: Update | None = None,
+    current: int = 0,
+    reached: int | None = None,
 ) -> list[Line]:
-    """Without a record, the box as it stands before the first step."""
+    """Without a record, the box before the first step. Lines beyond `reached` have no notes yet."""
     words, lines, indent = words_for(setup, update), list[Line](), 0
     notes = _notes(setup, record) if record and record.state else {}
-    for part, text in setup.method.pseudocode:
-        current = part == ("write" if update else "act") if record else not lines
-        skipped = record is not None and _skipped(part, record, update)
-        note = "" if skipped else notes.get(part, "")
+    for number, (part, text) in enumerate(setup.method.pseudocode):
+        skipped = record is not None and is_skipped(part, record, update)
+        note = "" if skipped or (reached is not None and number > reached) else notes.get(part, "")
         indent = {"then": 0, "advance": 1}.get(part, indent)
         plain = text.format(**words).translate(str.maketrans("", "", "«»‹›"))
-        lines.append(Line(plain, indent, note, skipped, current))
-        indent += part in ("loop", "when", "then")
+        lines.append(Line(part, plain, indent, note, skipped, number == current))
+        indent += part in HEADINGS
     return lines
 
 
@@ -52,7 +59,7 @@ def choice_words(setup: Setup, action: int, how: int) -> str:
     return f"{names[action]} ({HOW_CHOSEN[how]})" if len(names) > 1 else names[action]
 
 
-def _skipped(part: str, record: StepRecord, update: Update | None) -> bool:
+def is_skipped(part: str, record: StepRecord, update: Update | None) -> bool:
     if part in OF_THE_UPDATE:
         return update is None or (part == "sweep" and not update.asides.get(tape.SWEEP))
     skips = {

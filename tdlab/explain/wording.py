@@ -9,6 +9,7 @@ from tdlab.explain.numerals import numeral
 
 # The parts of an update. Each has one colour in the formula, the diagram and the world.
 REWARD, NEXT, OLD, DELTA, RESULT = "reward", "next", "old", "delta", "result"
+DROPPED = "dropped"  # a term that the semi-gradient leaves out
 POLICIES = {
     "epsilon-greedy": "ε-greedy in {}",
     "softmax": "softmax of {}",
@@ -34,7 +35,7 @@ def spans_of(marked: str) -> tuple[Span, ...]:
 
 def twin_of(setup: Setup, column: int) -> int:
     """Which of Double Q's tables a column belongs to, or 0."""
-    return column // len(setup.world.action_names)
+    return column // setup.columns
 
 
 def words_for(setup: Setup, update: Update | None = None) -> dict[str, str]:
@@ -47,14 +48,8 @@ def words_for(setup: Setup, update: Update | None = None) -> dict[str, str]:
     if method.store == "afterstates":
         ranked, letter, place = "V", "V", "(B)"
     value = letter + place
-    if not setup.tabular:
-        visit, write = f"e += φ{place}", "w ← w + α δ " + ("e" if method.traced else f"φ{place}")
-    else:
-        visit = f"e{place} ← 1" if settings.get("trace") == "replacing" else f"e{place} += 1"
-        write = (
-            f"{letter} ← {letter} + α δ e, for all" if method.traced else f"{value} ← {value} + α δ"
-        )
     words = {
+        **(_of_weights if setup.approximate else _of_a_table)(setup, letter, place),
         "value": value,
         "Q": letter,
         "other": other,
@@ -62,16 +57,42 @@ def words_for(setup: Setup, update: Update | None = None) -> dict[str, str]:
         if setup.scripted
         else POLICIES[settings.get("policy", "uniform")].format(ranked),
         "decay": "λ" if settings.get("decay") == "lambda" else "γλ",
-        "visit": visit,
-        "write": f"{value} ← target" if method.solves else write,
-        "reach": ("" if not method.traced else f"e{place}")
-        if setup.tabular
-        else "φ·e"
-        if method.traced
-        else "φ·φ",
         "visits": "each first visit" if settings.get("visits") == "first" else "every visit",
         "last": "Q(S_T, A_T)" if setup.learns_q else "V(S_T)",
         "mixture": " + ".join(f"{numeral(w, 3)} G_{n}" for n, w in settings.get("weights", ())),
         "q_sigma": Q_SIGMA[settings.get("form", "book")],
     }
     return words | {"target": method.target.format(**words), "final": method.final.format(**words)}
+
+
+def _of_a_table(setup: Setup, letter: str, place: str) -> dict[str, str]:
+    method, value = setup.method, letter + place
+    write = f"{letter} ← {letter} + α δ e, for all" if method.traced else f"{value} ← {value} + α δ"
+    return {
+        "visit": f"e{place} ← 1"
+        if setup.settings.get("trace") == "replacing"
+        else f"e{place} += 1",
+        "write": f"{value} ← target" if method.solves else write,
+        "reach": f"e{place}" * method.traced,
+        "dutch_visit": "e(S) ← (1 − α) e(S) + 1",
+        "dutch_write": "V += α (δ + Δ) e;  V(S) −= α Δ",
+    }
+
+
+def _of_weights(setup: Setup, letter: str, place: str) -> dict[str, str]:
+    """A linear store's gradient is its features φ."""
+    settings, traced = setup.settings, setup.method.traced
+    slope = f"∇{letter}" if settings["values"] == "network" else "φ"
+    gamma, ahead = ("γ^n", "(S_n, A_n)") if "n" in settings else ("γ", "(S′, A′)")
+    way, reach = ("e", "φ·e") if traced else (slope + place, "φ·φ")
+    if settings.get("gradient") == "full":
+        way, reach = f"({way} − {gamma} {slope}{ahead})", f"φ·(φ − {gamma} φ′)"
+    replacing = settings.get("trace") == "replacing"
+    return {
+        "visit": f"e ← 1 where φ{place} is 1" if replacing else f"e += {slope}{place}",
+        "write": f"w ← w + α δ {way}",
+        "reach": reach,
+        "slope": slope,
+        "dutch_visit": "e += (1 − α φ·e) φ(S)",
+        "dutch_write": "w += α (δ + Δ) e − α Δ φ(S)",
+    }

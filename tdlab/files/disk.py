@@ -1,8 +1,11 @@
 """Whole files in and out, with failures put in words."""
 
+import csv
+import io
 import os
 import shutil
 import uuid
+from collections.abc import Iterable
 from pathlib import Path
 
 from tdlab.core.errors import InputError
@@ -24,14 +27,29 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path}, line {line}: not UTF-8 text. Save the file as UTF-8.") from None
 
 
+def write_csv(path: Path, rows: Iterable[Iterable[object]]) -> None:
+    """With a byte-order mark, without which spreadsheets garble Greek letters."""
+    csv.writer(text := io.StringIO()).writerows(map(as_text, row) for row in rows)
+    write_bytes(path, text.getvalue().encode("utf-8-sig"))
+
+
+def as_text(cell: object) -> object:
+    """A spreadsheet must not run a name as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell
+
+
 def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode())
+
+
+def write_bytes(path: Path, content: bytes) -> None:
     """Either the old file or the whole new one is there, whatever happens meanwhile."""
     target = path.resolve()  # through a link, which must stay one
     draft = target.parent / f".tdlab-{uuid.uuid4().hex}.tmp"
     try:
         try:
-            with draft.open("x", encoding="utf-8", newline="") as file:
-                file.write(text)
+            with draft.open("xb") as file:
+                file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
             if target.exists():

@@ -12,7 +12,7 @@ from tdlab.files import world_format as words
 from tdlab.files.lines import PADDING, Cursor, Lines
 from tdlab.worlds.generate import without_rim
 from tdlab.worlds.grid import Grid, blank_grid
-from tdlab.worlds.tiles import CLIFF_PENALTY, PAYING, Tile
+from tdlab.worlds.tiles import PAYING, USUAL_AMOUNTS, Tile
 from tdlab.worlds.world import ANY_METHOD
 
 Shape = tuple[int, int]
@@ -37,8 +37,7 @@ def build(sections: dict[str, Lines], own: dict[str, Any], cursor: Cursor, **det
         raise InputError("There is no map. Write 'map:', and its rows below that.")
     tiles = _symbols(sections["map"], cursor, words.TILE_SYMBOLS, None)
     grid = blank_grid(*tiles.shape)
-    usual = {Tile.CLIFF: CLIFF_PENALTY, Tile.REWARD: catalogue.AMOUNT.default}
-    pays = np.array([own.pop(PAYS.get(tile, ""), usual.get(tile, np.nan)) for tile in Tile])
+    pays = np.array([own.pop(PAYS.get(tile, ""), USUAL_AMOUNTS.get(tile, np.nan)) for tile in Tile])
     layers = {"tiles": tiles, "amounts": _amounts(sections.get("amounts", []), cursor, tiles, pays)}
     if rows := sections.get("thin_walls"):
         layers["edges"] = without_rim(_symbols(rows, cursor, words.EDGE_SYMBOLS, grid.shape))

@@ -21,7 +21,6 @@ from tdlab.files.lines import Cursor, numbered
 from tdlab.files.world_format import SUFFIX
 from tdlab.files.world_reader import has_header, parse_world
 from tdlab.worlds.graph import Graph
-from tdlab.worlds.grid import Grid
 from tdlab.worlds.tabular import Tabular
 from tdlab.worlds.trials import graph_of
 from tdlab.worlds.world import World
@@ -37,12 +36,12 @@ def built_in(name: str, options: Mapping[str, Any] | None = None) -> World:
 
 
 @cache
-def _resource(name: str) -> Tabular:
+def _resource(name: str) -> World:
     text = (files("tdlab.resources") / "worlds" / f"{name}{SUFFIX}").read_text(encoding="utf-8")
     return parse_world(text, name)
 
 
-def read_world(path: Path) -> Tabular:
+def read_world(path: Path) -> World:
     """A world file, or written-out episodes."""
     text = read_text(path)
     if has_header(text) or path.suffix.lower() == SUFFIX:
@@ -116,11 +115,15 @@ def _world_of(source: Source, rest: dict[str, Any]) -> World:
             raise InputError(f"{path} is a world file, which names its actions itself.")
         return episodes_world(text, str(path), path.stem, actions)
     world = find_world(source, take(catalogue.WORLD_OPTIONS))
-    if rules := take(catalogue.GRID_RULES):
-        if not isinstance(world, Grid):
-            raise InputError(f"{', '.join(rules)} applies only to grid worlds.")
-        world = world.with_changes(**rules)
-    return world
+    return with_rules(world, take(catalogue.RULES))
+
+
+def with_rules(world: World, rules: Mapping[str, Any]) -> World:
+    for name in rules:
+        if name not in world.rules:
+            owner = "grid worlds" if name in catalogue.GRID_RULES else "mountain car"
+            raise InputError(f"{name} applies only to {owner}.")
+    return world.with_changes(**rules) if rules else world
 
 
 def _with_own_numbers(world: World, rest: dict[str, Any]) -> World:

@@ -7,12 +7,11 @@ from typing import Any
 from tdlab.core import catalogue
 from tdlab.core.errors import InputError, quoted, unknown
 from tdlab.core.registry import ALGORITHMS
-from tdlab.files import graph_reader, grid_reader
+from tdlab.files import car_reader, graph_reader, grid_reader
 from tdlab.files import world_format as words
 from tdlab.files.entries import parse_entries
 from tdlab.files.lines import PADDING, Cursor, Lines, numbered
-from tdlab.worlds.tabular import Tabular
-from tdlab.worlds.world import ANY_METHOD
+from tdlab.worlds.world import ANY_METHOD, World
 
 HEADER = re.compile(r"\W*tdlab[\s,;]+world[\s,;:v]*(\d{1,9})\W*", re.IGNORECASE)
 SECTIONS = "map|thin[ _-]walls|wind|amounts|states|transitions|episodes|policy|starting[ _-]values"
@@ -39,14 +38,16 @@ def has_header(text: str) -> bool:
     return any(map(HEADER.fullmatch, text[:20_000].splitlines()))
 
 
-def parse_world(text: str, source: str, title: str = "Untitled") -> Tabular:
+def parse_world(text: str, source: str, title: str = "Untitled") -> World:
     """`source` names the file in messages; `title` serves if the file gives none."""
     with (cursor := Cursor(source)).naming_the_line():
         parts = _split(numbered(text), cursor)
         graph = bool({"states", "transitions", "episodes"} & set(parts.sections))
         if graph and set(LAYERS) & set(parts.sections):
             raise InputError("A world has a map, or else states and transitions or episodes.")
-        reader = graph_reader if graph else grid_reader
+        reader: Any = (
+            car_reader if "kind" in parts.settings else graph_reader if graph else grid_reader
+        )
         own, details = {}, {"title": title, "notes": tuple(parts.notes)}
         suggested: dict[str, dict[str, Any]] = {}
         for key, (cursor.line, value) in parts.settings.items():

@@ -1,6 +1,7 @@
 """A world as the text of a world file."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
 
 import numpy as np
 
@@ -11,22 +12,25 @@ from tdlab.files.entries import entry_lines
 from tdlab.files.episodes import episode_lines
 from tdlab.worlds.graph import Graph
 from tdlab.worlds.grid import Grid
+from tdlab.worlds.mountain_car import MountainCar
 from tdlab.worlds.tabular import WHOLE_STATE, Entries, Tabular
 from tdlab.worlds.tiles import DIRECTIONS, PAYING
+from tdlab.worlds.world import World
 
 Parts = tuple[dict[str, str], dict[str, list[str]]]  # settings, and the lines of each section
 
 
-def world_text(world: Tabular) -> str:
+def world_text(world: World) -> str:
     lines = [f"tdlab world {words.VERSION}", *(f"// {note}" for note in world.notes)]
     lines.append(f"title: {' '.join(world.title.split())}")
-    settings, sections = _of_graph(world) if isinstance(world, Graph) else _of_grid(world)
+    settings, sections = WRITERS[type(world)](world)
     lines += (f"{name}: {value}" for name, value in settings.items() if value)
     for algorithm, suggested in world.suggested.items():
         for name, value in suggested.items():
             lines.append(f"{algorithm} {name}: {catalogue.LEARNING[name].format(value)}".strip())
-    for name, entries in ("policy", world.policy), ("starting values", world.starting):
-        sections[name] = entry_lines(_of_what_exists(entries, world))
+    if isinstance(world, Tabular):
+        for name, entries in ("policy", world.policy), ("starting values", world.starting):
+            sections[name] = entry_lines(_of_what_exists(entries, world))
     for name, rows in sections.items():
         lines += ["", f"{name}:", *rows] if rows or name == "states" else []
     return "\n".join(lines) + "\n"
@@ -65,11 +69,18 @@ def _of_graph(graph: Graph) -> Parts:
     }
 
 
-def _of_grid(grid: Tabular) -> Parts:
-    assert isinstance(grid, Grid)
-    rules = catalogue.GRID_RULES
-    settings = {name.replace("_", " "): rules[name].format(x) for name, x in grid.rules.items()}
-    exceptions = []
+def _rules(world: World) -> dict[str, str]:
+    return {
+        name.replace("_", " "): catalogue.RULES[name].format(x) for name, x in world.rules.items()
+    }
+
+
+def _of_car(car: MountainCar) -> Parts:
+    return {"kind": "mountain car", "actions": str(car.actions), **_rules(car)}, {}
+
+
+def _of_grid(grid: Grid) -> Parts:
+    settings, exceptions = _rules(grid), []
     for tile in filter(grid.has, PAYING):
         cells = np.argwhere(grid.tiles == tile)
         amounts = grid.amounts[tuple(cells.T)]
@@ -103,3 +114,10 @@ def _wind_rows(wind: np.ndarray) -> Iterator[str]:
         for strength in range(1, reach + 1):
             tokens[down * strength, right * strength] = f"{symbol}{strength} "
     return (row.tobytes().decode().rstrip() for row in tokens[wind[..., 0], wind[..., 1]])
+
+
+WRITERS: dict[type, Callable[[Any], Parts]] = {
+    Graph: _of_graph,
+    Grid: _of_grid,
+    MountainCar: _of_car,
+}

@@ -1,6 +1,6 @@
 """From values to colours, on a scale that a few outliers cannot flatten."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -93,3 +93,13 @@ def signed_scale(values: np.ndarray) -> Scale:
     reach = (usual if 0 < 3 * usual < largest else largest) or 1.0
     below, above = ("≤ ", "≥ ") if reach < largest else ("", "")
     return Scale("signed", -reach, reach, below + brief(-reach), f"{above}+{brief(reach)}")
+
+
+def spanning(scales: list[Scale]) -> Scale:
+    lowest, highest = min(scales, key=lambda s: s.low), max(scales, key=lambda s: s.high)
+    return replace(lowest, high=highest.high, high_text=highest.high_text)
+
+
+def about_zero(scale: Scale) -> Scale:
+    reach = max(-scale.low, scale.high)
+    return Scale("signed", -reach, reach, brief(-reach), f"+{brief(reach)}")

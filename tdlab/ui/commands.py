@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QLineEdit, QMenu
 
-from tdlab.ui import dialogs
+from tdlab.ui import dialogs, exporting
+from tdlab.ui.model.hands import DRIVE, GREEDY, PREDICT
 from tdlab.ui.typing_in import type_policy, type_starting_values, write_episodes
+from tdlab.ui.until_menu import fill_until_menu
+from tdlab.ui.widgets import add_item
 
 if TYPE_CHECKING:
     from tdlab.ui.window import Window
@@ -21,6 +25,8 @@ Ctrl+R resets. Ctrl+Z undoes an edit, or a change of world or method.
 In a grid, the wheel zooms. Drag with Inspect or the middle button to pan, and double-click \
 to fit. Pick a tool to paint, also while the agent learns; right-drag erases.
 
+Click a value to ask why it is what it is. D drives, P predicts and G tests the greedy policy.
+
 Click a row of the trace to see that update. Drag a panel by its title to move it."""
 
 
@@ -30,9 +36,26 @@ class Command(NamedTuple):
     keys: str
     act: Callable[[], object]
     tip: str = ""
+    checkable: bool = False
 
 
-def _menus(window: Window) -> dict[str, list[Command | None]]:
+class Submenu(NamedTuple):
+    title: str
+    fill: Callable[[QMenu], None]  # whenever it opens
+
+
+MODES = {
+    DRIVE: ("&Drive", "D", "Move the agent yourself, and let it learn from that   ( D )"),
+    PREDICT: ("P&redict", "P", "Hide each result, and work it out yourself   ( P )"),
+    GREEDY: (
+        "&Test greedy",
+        "G",
+        "Show the greedy path and its return; the run is not touched   ( G )",
+    ),
+}
+
+
+def _menus(window: Window) -> dict[str, list[Command | Submenu | None]]:
     session, filing = window.session, window.filing
     return {
         "&File": [
@@ -51,15 +74,34 @@ def _menus(window: Window) -> dict[str, list[Command | None]]:
                 lambda: write_episodes(window, session, True),
             ),
             Command("open", "&Open…", "Ctrl+O", filing.choose_and_open),
+            Submenu("Open &recent", lambda menu: _list_recent(menu, window)),
             None,
             Command("save", "&Save", "Ctrl+S", filing.save),
             Command("save as", "Save &as…", "Ctrl+Shift+S", lambda: filing.save(ask_where=True)),
+            None,
+            Submenu("E&xport a view", lambda menu: _list_views(menu, window)),
+            Command(
+                "trace", "Export the &trace…", "", lambda: exporting.ask_for_trace(window, session)
+            ),
             None,
             Command("quit", "&Quit", "Ctrl+Q", window.close),
         ],
         "&Edit": [
             Command("undo", "&Undo", "Ctrl+Z", session.undo_stack.undo),
             Command("redo", "&Redo", "Ctrl+Shift+Z; Ctrl+Y", session.undo_stack.redo),
+            None,
+            Command(
+                "copy",
+                "&Copy the update",
+                "Ctrl+Shift+C",
+                lambda: exporting.copy_update(session, False),
+            ),
+            Command(
+                "latex",
+                "Copy the update as &LaTeX",
+                "",
+                lambda: exporting.copy_update(session, True),
+            ),
             None,
             Command("resize", "Re&size the grid…", "", filing.resize),
             Command(
@@ -77,9 +119,23 @@ def _menus(window: Window) -> dict[str, list[Command | None]]:
                 "Space",
                 lambda: session.pause() if session.playing else session.play(),
             ),
-            Command("step", "&Step", ".", lambda: session.move(1), "Take one step"),
-            Command("back", "&Back", ",", lambda: session.move(-1), "Return to the step before"),
-            Command("end", "To the &end of the episode", "E", lambda: session.play(True)),
+            Command(
+                "step",
+                "&Step",
+                ".",
+                lambda: session.move(True),
+                "Go on by one line, update, step or episode",
+            ),
+            Command("back", "&Back", ",", lambda: session.move(False), "Go back as far"),
+            Command("end", "To the &end of the episode", "E", session.finish_episode),
+            Submenu("Run &until", lambda menu: fill_until_menu(menu, window, session)),
+            Command("go to", "&Go to step…", "Ctrl+J", window.type_a_step),
+            None,
+            *(
+                Command(mode, title, keys, partial(window.switch, mode), tip, checkable=True)
+                for mode, (title, keys, tip) in MODES.items()
+            ),
+            Command("duplicate", "Duplicate the &learner", "Ctrl+D", session.duplicate),
             None,
             Command(
                 "reset",
@@ -108,14 +164,16 @@ def install(window: Window) -> dict[str, QAction]:
             if command is None:
                 menu.addSeparator()
                 continue
+            if isinstance(command, Submenu):
+                _add_submenu(menu, command)
+                continue
             action = actions[command.name] = menu.addAction(command.title)
+            action.setCheckable(command.checkable)
             action.setShortcuts(QKeySequence.listFromString(command.keys) if command.keys else [])
             action.setShortcutContext(Qt.ShortcutContext.ApplicationShortcut)  # floating docks too
             action.setToolTip(command.tip)
             action.triggered.connect(lambda _=False, act=command.act: _perform(act))
             window.addAction(action)
-            if command.name == "open":
-                _add_recent(window, menu)
     actions["play"].setAutoRepeat(False)
     return actions
 
@@ -126,14 +184,24 @@ def _perform(act: Callable[[], object]) -> None:
     act()
 
 
-def _add_recent(window: Window, menu: QMenu) -> None:
-    recent = menu.addMenu("Open &recent")
+def _add_submenu(parent: QMenu, submenu: Submenu) -> None:
+    menu = parent.addMenu(submenu.title)
+    menu.setToolTipsVisible(True)
 
-    def list_files() -> None:
-        recent.clear()
-        for path in window.filing.recent():
-            action = recent.addAction(str(path).replace("&", "&&"))
-            action.triggered.connect(lambda _=False, path=path: window.filing.open(path))
-        recent.setEnabled(not recent.isEmpty())
+    def fill() -> None:
+        menu.clear()
+        submenu.fill(menu)
+        menu.setEnabled(not menu.isEmpty())
 
-    menu.aboutToShow.connect(list_files)
+    parent.aboutToShow.connect(fill)
+
+
+def _list_recent(menu: QMenu, window: Window) -> None:
+    for path in window.filing.recent():
+        add_item(menu, str(path), partial(window.filing.open, path))
+
+
+def _list_views(menu: QMenu, window: Window) -> None:
+    for name in window.cards:
+        if name != "Set-up":
+            add_item(menu, f"{name}…", partial(exporting.ask_for_picture, window, name))

@@ -1,11 +1,12 @@
 """The few questions that the window asks."""
 
 import traceback
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QWidget
 
 from tdlab.core.parameter import Parameter
 from tdlab.ui.fields import Control
@@ -55,9 +56,24 @@ def ask(parent: QWidget, text: str, yes: str, no: str, later: str) -> bool | Non
     return next((said for key, said in answers.items() if key is box.clickedButton()), None)
 
 
+def ask_where(parent: QWidget, title: str, start: Path, filters: str) -> Path | None:
+    """A name without a suffix gets that of the filter, before the dialog asks about overwriting."""
+    dialog = QFileDialog(parent, title, str(start), filters)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+
+    def follow(chosen: str) -> None:
+        dialog.setDefaultSuffix(chosen.partition("*.")[2].split(" ")[0].rstrip(")") or start.suffix)
+
+    dialog.filterSelected.connect(follow)
+    follow(filters.split(";;")[0])
+    accepted = dialog.exec()
+    dialog.deleteLater()
+    return Path(dialog.selectedFiles()[0]) if accepted else None
+
+
 class Form(QDialog):
     def __init__(
-        self, parent: QWidget, title: str, note: str, asked: list[tuple[Parameter, Any]]
+        self, parent: QWidget, title: str, note: str, asked: Sequence[tuple[Parameter, Any]]
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)

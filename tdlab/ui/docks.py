@@ -68,6 +68,23 @@ class Card(Dock):
                 self.label.put_beside(header)
         return self._content
 
+    @property
+    def _is_tabbed(self) -> bool:
+        return self.container() is not None and self.container().type() == "tab"
+
+    def come_forward(self) -> None:
+        self.label.show()
+        if self._is_tabbed:
+            self.container().tabClicked(self.label)
+
+    def offer(self, applies: bool) -> None:
+        """A tab that does not apply is hidden. A panel that stands alone stays, and says why."""
+        if self._is_tabbed and self.container().count() > 1:
+            if not applies and self.container().stack.currentWidget() is self:
+                others = map(self.container().widget, range(self.container().count()))
+                next(each for each in others if each is not self).come_forward()
+            self.label.setVisible(applies)
+
     def showEvent(self, event: QShowEvent) -> None:
         self.content.show()
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QSlider, QToolTip, QWidget
 
 from tdlab.core.errors import InputError
 from tdlab.core.parameter import Choice, Mixture, Number, Parameter, Shares, Switch
-from tdlab.ui.widgets import RIGHT, Picker, column, fill, label, row, yielding
+from tdlab.ui.widgets import RIGHT, Picker, column, fill, label, plain_tip, row, yielding
 
 SLIDER_STEPS = 100
 
@@ -39,9 +39,12 @@ class Field(QLineEdit):
     def show_value(self, value: Any) -> None:
         self.value = value
         if not self.isModified():  # never under the user's fingers
-            short = f"{value:.4g}" if isinstance(value, float) and abs(value) < 1 else None
-            self.setText(short or ("" if value is None else self.parameter.format(value)))
+            self.setText("" if value is None else self.text_of(value))
             self.setCursorPosition(0)
+
+    def text_of(self, value: Any) -> str:
+        short = isinstance(value, float) and abs(value) < 1
+        return f"{value:.4g}" if short else self.parameter.format(value)
 
     def _commit(self) -> None:
         if not self.isModified():
@@ -61,8 +64,7 @@ class Field(QLineEdit):
         if self.receivers("2refused(QString)"):
             self.refused.emit(message)
         else:
-            safe = message.replace("<", "‹")  # a tooltip would take a tag for markup
-            QToolTip.showText(self.mapToGlobal(QPoint(0, self.height())), safe)
+            QToolTip.showText(self.mapToGlobal(QPoint(0, self.height())), plain_tip(message))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:

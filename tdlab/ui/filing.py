@@ -83,12 +83,12 @@ class Filing(QObject):
         paths = [path, *(other for other in self.recent() if other != path)]
         self._settings.setValue("recent", "\n".join(map(str, paths[:MOST_RECENT])))
 
-    def _usual_folder(self) -> Path:
+    def usual_folder(self) -> Path:
         return next((path.parent for path in self.recent()), Path.home())
 
     def choose_and_open(self) -> None:
         name, _ = QFileDialog.getOpenFileName(
-            self._window, "Open", str(self._usual_folder()), FILTER
+            self._window, "Open", str(self.usual_folder()), FILTER
         )
         if name:
             self.open(Path(name))
@@ -119,7 +119,6 @@ class Filing(QObject):
                 return False
             title = path.stem
         world = document.world
-        assert isinstance(world, Tabular)
         titled = world.with_changes(title=title, suggested=self._session.suggestions(document))
         try:
             self._while_drawing(lambda: write_text(path, world_text(titled)))
@@ -137,13 +136,8 @@ class Filing(QObject):
 
     def _ask_where(self, document: Document) -> Path | None:
         name = "".join(c if c.isalnum() or c in " -_()" else "-" for c in document.title)
-        start = document.path or self._usual_folder() / f"{name}{SUFFIX}"
-        dialog = QFileDialog(self._window, "Save as", str(start), FILTER)
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(SUFFIX[1:])  # here, so that the dialog asks before overwriting
-        accepted = dialog.exec()
-        dialog.deleteLater()
-        return Path(dialog.selectedFiles()[0]) if accepted else None
+        start = document.path or self.usual_folder() / f"{name}{SUFFIX}"
+        return dialogs.ask_where(self._window, "Save as", start, FILTER)
 
     def may_close(self) -> bool:
         for document in [each for each in self._session.documents if each.modified]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 
-from tdlab.explain.wording import RESULT, Span
+from tdlab.explain.wording import DROPPED, RESULT, Span
 from tdlab.ui import theme
 
 # A sub- or superscript, or a letter that stands alone.
@@ -46,6 +46,9 @@ def draw(
 ) -> None:
     for span in spans:
         painter.setPen(theme.PARTS.get(span.part, ink))
+        if span.part == DROPPED:
+            middle = baseline - 0.3 * size
+            painter.drawLine(QPointF(x + 4, middle), QPointF(x + width([span], size), middle))
         for glyphs in _glyphs(span.text, size, span.part == RESULT):
             painter.setFont(glyphs.font)
             painter.drawText(QPointF(x, baseline + glyphs.drop), glyphs.text)

@@ -3,10 +3,11 @@
 import time
 
 from PySide6.QtCore import QTimer
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from tdlab.ui.model.frame import Frame
+from tdlab.ui.model.questions import Question
 from tdlab.ui.model.session import Session
 
 
@@ -27,6 +28,11 @@ class Panel(QWidget):
     def draw(self, frame: Frame) -> None:
         raise NotImplementedError
 
+    @property
+    def figure(self) -> QWidget:
+        """What an export shows."""
+        return self
+
     def refresh(self) -> None:
         self._later.stop()
         if self.session.frame is not None and self.isVisible():
@@ -45,3 +51,38 @@ class Panel(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
+
+
+class AskingPanel(Panel):
+    """Shows the answers to questions, which are asked only while it can be seen."""
+
+    kinds: tuple[type, ...] = ()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        session.answered.connect(self._on_answer)
+
+    def questions(self) -> list[Question]:
+        raise NotImplementedError
+
+    def show_answers(self) -> None:
+        raise NotImplementedError
+
+    def ask(self) -> None:
+        wanted = {type(each): each for each in self.questions()} if self.isVisible() else {}
+        for kind in self.kinds:
+            self.session.ask(kind, wanted.get(kind))
+
+    def draw(self, frame: Frame) -> None:
+        self.ask()
+
+    def _on_answer(self, kind: type) -> None:
+        if kind in self.kinds and self.isVisible():
+            self.show_answers()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+        self.show_answers()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.ask()

@@ -1,6 +1,10 @@
 """pyqtgraph plots in the app's style."""
 
+from collections.abc import Callable
+from typing import Any
+
 import pyqtgraph as pg
+from PySide6.QtCore import QPointF, Qt
 
 from tdlab.explain.numerals import MINUS
 from tdlab.ui import theme
@@ -33,3 +37,20 @@ def new_plot(across: str, upward: str) -> pg.PlotWidget:
     plot.getPlotItem().setContentsMargins(0, 4, 10, 0)
     plot.setMinimumSize(120, 100)
     return plot
+
+
+def on_click(plot: pg.PlotWidget, act: Callable[[float, float], object]) -> None:
+    """With the point in the plot's own units."""
+
+    def clicked(event: Any) -> None:
+        if point := point_in(plot, event.scenePos()):
+            act(*point)
+
+    plot.scene().sigMouseClicked.connect(clicked)
+    plot.setCursor(Qt.CursorShape.PointingHandCursor)
+
+
+def point_in(plot: pg.PlotWidget, position: QPointF) -> tuple[float, float] | None:
+    box = plot.getViewBox()
+    point = box.mapSceneToView(position)
+    return (point.x(), point.y()) if box.sceneBoundingRect().contains(position) else None

@@ -13,12 +13,14 @@ from tdlab.explain import wording
 INK, MUTED, FAINT, RULE = "#1b2030", "#5d677c", "#a9b1bf", "#d9dde5"
 PAPER, DESK, ACCENT, TINT, MARK = "#ffffff", "#eef0f4", "#2156d4", "#e8eefc", "#fdf0c4"
 ALARM, ALARM_TINT = "#b3261e", "#fdecea"
-WAITING = "#e0a800"
+WAITING, CHAIN, PATH = "#e0a800", "#d81b8c", "#12d1e0"
+LEARNERS = (ACCENT, "#d55e00", "#009e73", "#a64ca6")
 PARTS = {
     wording.REWARD: "#0b8550",
     wording.NEXT: "#c85a00",
     wording.OLD: "#1a6ad0",
     wording.DELTA: "#9c27b0",
+    wording.DROPPED: "#8790a3",
 }
 TEXT_FAMILIES = ("Inter", "Segoe UI", "Helvetica Neue", "Noto Sans", "Liberation Sans")
 MATH_FAMILIES = ("STIX Two Text", "STIXGeneral", "STIX", "Cambria", "Times New Roman")

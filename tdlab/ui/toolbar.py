@@ -1,4 +1,4 @@
-"""The transport: time's buttons, the speed, and where the run stands."""
+"""The transport: time's buttons, the speed, and the modes."""
 
 import time
 from collections.abc import Mapping
@@ -10,9 +10,11 @@ from PySide6.QtWidgets import QToolButton
 from tdlab.ui import theme
 from tdlab.ui.fields import Slider
 from tdlab.ui.model.frame import Frame
+from tdlab.ui.model.hands import DRIVE, GREEDY, PREDICT
 from tdlab.ui.model.session import Session
 from tdlab.ui.panel import Panel
-from tdlab.ui.widgets import RIGHT, button, fill, label, row, yielding
+from tdlab.ui.until_menu import fill_until_menu
+from tdlab.ui.widgets import button, fill, label, menu_button, row, yielding
 from tdlab.worlds.graph import Graph
 
 SPEEDS = (1, 2, 4, 8, 15, 30, 60, 120, 250, 500, 1000, 3000, 10_000, 100_000, 1_000_000, None)
@@ -27,15 +29,21 @@ class Toolbar(Panel):
         self.buttons["play"].setObjectName("primary")
         self.buttons["play"].setFixedWidth(86)
         self.speed = Slider("Speed", len(SPEEDS) - 1)
-        self.speed.setFixedWidth(170)
+        self.speed.setFixedWidth(150)
         self.speed.setValue(SPEEDS.index(USUAL_SPEED))
         self.speed.valueChanged.connect(self._on_speed)
-        self.pace, self.position = label(style="caption"), label(style="strong")
-        self.position.setAlignment(RIGHT)
+        self.pace = label(style="caption")
+        self.until = menu_button(
+            "Until",
+            "Run flat out until…",
+            lambda menu: fill_until_menu(menu, self, session),
+            "transport",
+        )
+        self.modes = {name: _mode(actions[name]) for name in (DRIVE, PREDICT, GREEDY)}
         self._measured = time.monotonic(), 0
         speed = label("   Speed", "caption"), self.speed, (yielding(self.pace), 1)
-        parts = *self.buttons.values(), *speed, (yielding(self.position), 1)
-        fill(self, row(*parts, margins=(10, 4, 14, 8)))
+        parts = *self.buttons.values(), self.until, *speed, *self.modes.values()
+        fill(self, row(*parts, margins=(10, 4, 8, 5)))
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         session.playing_changed.connect(self._on_playing)
         session.setup_changed.connect(self._suit_the_world)
@@ -71,8 +79,6 @@ class Toolbar(Panel):
         self._show_pace()
 
     def draw(self, frame: Frame) -> None:
-        unit = "Sweep" if frame.setup.method.plans else "Episode"
-        self.position.setText(f"{unit} {frame.episode:,}     Step {frame.step:,}")
         self.buttons["back"].setEnabled(frame.step > 0)
         seconds, speed = time.monotonic() - self._measured[0], SPEEDS[self.speed.value()]
         if self.session.playing and seconds > 0.5 and (speed is None or speed > 1000):
@@ -89,4 +95,10 @@ def _button(name: str, action: QAction) -> QToolButton:
     made.setIcon(theme.icon(name))
     made.setIconSize(QSize(14, 14))
     made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    return made
+
+
+def _mode(action: QAction) -> QToolButton:
+    made = button("", "", lambda: None, "mode")
+    made.setDefaultAction(action)
     return made

@@ -1,5 +1,6 @@
 """Small controls that several panels use."""
 
+import html
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -11,6 +12,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QHBoxLayout,
     QLabel,
+    QMenu,
     QScrollArea,
     QSizePolicy,
     QStyledItemDelegate,
@@ -60,6 +62,35 @@ def toggle(text: str, tip: str, act: Callable[[], object], on: bool = False) -> 
     made.setCheckable(True)
     made.setChecked(on)
     return made
+
+
+def menu_button(
+    text: str, tip: str, fill_menu: Callable[[QMenu], None], style: str = "toggle"
+) -> QToolButton:
+    """The menu is filled anew whenever it opens."""
+    made = button(f"{text} ▾", tip, lambda: None, style)
+    made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    made.setMenu(menu := QMenu(made, toolTipsVisible=True))
+    menu.aboutToShow.connect(menu.clear)
+    menu.aboutToShow.connect(lambda: fill_menu(menu))
+    return made
+
+
+def add_item(menu: QMenu, text: str, act: Callable[[], object], why_not: str = "") -> None:
+    item = menu.addAction(literal(text))
+    item.triggered.connect(lambda: act())
+    item.setEnabled(not why_not)
+    item.setToolTip(plain_tip(why_not))
+
+
+def literal(text: str) -> str:
+    """For a button or a menu, where & would mark a shortcut."""
+    return text.replace("&", "&&")
+
+
+def plain_tip(text: str) -> str:
+    """For a tooltip, which would take a tag for markup."""
+    return text and f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>"
 
 
 def _filled(layout: QBoxLayout, items: tuple, margins: tuple[int, ...], spacing: int) -> QWidget:

@@ -2,57 +2,29 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 from PySide6.QtCore import QByteArray, QSettings, QSize, Signal
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QMainWindow, QMessageBox
 
+from tdlab.engine.events import MOST_LEARNERS
 from tdlab.ui import commands, dialogs
 from tdlab.ui.docks import GAP, Area, Card
 from tdlab.ui.filing import Filing
+from tdlab.ui.layout import LAYOUT, PANELS
 from tdlab.ui.model.document import Document
+from tdlab.ui.model.hands import PREDICT
 from tdlab.ui.model.session import Session
-from tdlab.ui.panels.curves import ErrorCurve, LearningCurve
-from tdlab.ui.panels.setup import SetupPanel
-from tdlab.ui.panels.trace import TracePanel
-from tdlab.ui.panels.update import UpdatePanel
-from tdlab.ui.panels.value_table import ValueTable
 from tdlab.ui.panels.world import WorldPanel
+from tdlab.ui.time_bar import TimeBar
 from tdlab.ui.toolbar import Toolbar
 from tdlab.ui.widgets import column
 from tdlab.worlds.grid import Grid
 from tdlab.worlds.tabular import Tabular
 
 FRAME = QSize(0, 32)  # the title bar, whose size is not known until the window shows
-PANELS = {
-    "Set-up": SetupPanel,
-    "World": WorldPanel,
-    "Learning curve": LearningCurve,
-    "TD error": ErrorCurve,
-    "Trace": TracePanel,
-    "Table": ValueTable,
-    "Update": UpdatePanel,
-}
-
-
-def _split(direction: str, *parts: tuple[tuple, int]) -> tuple:
-    return direction, [part for part, _ in parts], {"sizes": [size for _, size in parts]}
-
-
-def _tabs(*names: str) -> tuple:
-    docks: list[tuple] = [("dock", name, {}) for name in names]
-    return docks[0] if len(docks) == 1 else ("tab", docks, {"index": 0})
-
-
-_BELOW = _split(
-    "horizontal", (_tabs("Learning curve", "TD error"), 345), (_tabs("Trace", "Table"), 415)
-)
-_MIDDLE = _split("vertical", (_tabs("World"), 490), (_BELOW, 320))
-LAYOUT = {
-    "main": _split("horizontal", (_tabs("Set-up"), 232), (_MIDDLE, 770), (_tabs("Update"), 410)),
-    "float": [],
-}
 
 
 class Window(QMainWindow):
@@ -67,6 +39,7 @@ class Window(QMainWindow):
         self.filing = Filing(self, session, self.settings, home)
         self.commands = commands.install(self)
         self.toolbar, self.area = Toolbar(session, self.commands), Area()
+        self.time_bar = TimeBar(session)
         self.cards = {
             name: Card(name, lambda panel=panel: panel(session))  # type: ignore[misc]
             for name, panel in PANELS.items()
@@ -75,14 +48,17 @@ class Window(QMainWindow):
             self.area.addDock(card)
         desk = column(self.area, margins=(GAP,) * 4)
         desk.setObjectName("desk")
-        self.setCentralWidget(column(self.toolbar, (desk, 1), spacing=0))
+        self.setCentralWidget(column(self.toolbar, self.time_bar, (desk, 1), spacing=0))
         self._restore_layout()
         for panel in self.world, self.cards["Set-up"].content:
             panel.commanded.connect(lambda name: self.commands[name].trigger())
         session.documents_changed.connect(self._show_document)
         session.undo_stack.indexChanged.connect(self._show_document)
+        session.hands.picked.connect(lambda: self.bring_up("Why"))
+        session.setup_changed.connect(self._show_tabs)
         session.failed.connect(self.tell_of_fault)
         self._show_document()
+        self._show_tabs()
         self._closed = False
         self.setFocus()
 
@@ -98,6 +74,23 @@ class Window(QMainWindow):
 
     def reset_layout(self) -> None:
         self.area.arrange(LAYOUT)
+        self._show_tabs()
+
+    def bring_up(self, name: str) -> Any:
+        self.cards[name].come_forward()
+        return self.cards[name].content
+
+    def _show_tabs(self) -> None:
+        self.cards["Features"].offer(self.session.setup.approximate)
+
+    def switch(self, mode: str) -> None:
+        self.session.hands.set_mode(mode, on := self.commands[mode].isChecked())
+        if on and mode == PREDICT:
+            self.bring_up("Update")
+
+    def type_a_step(self) -> None:
+        self.time_bar.step.setFocus()
+        self.time_bar.step.selectAll()
 
     def start_drawing(self, make_world: Callable[[], bool]) -> None:
         if make_world():
@@ -109,7 +102,8 @@ class Window(QMainWindow):
         setup = self.session.setup
         tabular = setup.world if isinstance(setup.world, Tabular) else None
         applying = {
-            ("save", "save as"): tabular is not None and tabular.editable,
+            ("save", "save as"): setup.world.editable,
+            ("duplicate",): len(self.session.lineup.setups) < MOST_LEARNERS,
             ("resize", "zoom in", "zoom out", "fit"): isinstance(setup.world, Grid),
             ("starting", "policy"): tabular is not None,
             ("edit episodes",): setup.scripted,

@@ -5,17 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from tdlab.core.arrays import frozen
-from tdlab.core.compilable import compilable
+from tdlab.values.store import Lens, value_store
 from tdlab.values.table import Table, new_table
 
 
-@compilable
+@value_store
 class SharedTable(NamedTuple):
     by_slot: Table  # one column
     slots: np.ndarray  # [state, action]
-
-    def look(self, state: np.ndarray) -> int:
-        return state[0]
 
     def read(self, key: int, action: int) -> float:
         return self.by_slot.read(self.slots[key, action], 0)
@@ -23,11 +20,14 @@ class SharedTable(NamedTuple):
     def nudge(self, key: int, action: int, amount: float, decay: float) -> float:
         return self.by_slot.nudge(self.slots[key, action], 0, amount, decay)
 
-    def drop_traces(self) -> None:
-        pass
+    def share_in(self, key: int, action: int, lens: Lens, column: int) -> float:
+        return 1.0 if self.slots[key, action] == self.slots[int(lens.state[0]), column] else 0.0
 
-    def wipe(self) -> None:
-        self.by_slot.wipe()
+    def wipe(self, seed: int, run: int) -> None:
+        self.by_slot.wipe(seed, run)
+
+    def overwrite(self, lens: Lens, column: int, value: float) -> None:
+        self.by_slot.weights[self.slots[int(lens.state[0]), column], 0] = value
 
     def all_values(self) -> np.ndarray:
         return self.by_slot.weights[self.slots, 0]

@@ -6,6 +6,7 @@ import numpy as np
 
 from tdlab.core.arrays import records
 from tdlab.core.compilable import compilable
+from tdlab.values.store import Lens, value_store
 
 SMALLEST_TRACE = 1e-18  # below this a trace counts as 0, which keeps a step's cost bounded
 SMALLEST_SCALE = 1e-3  # settle before total − mark loses digits
@@ -19,13 +20,10 @@ def refill(weights: np.ndarray, start: np.ndarray) -> None:
             weights[state, action] = start[min(state, len(start) - 1), action]
 
 
-@compilable
+@value_store
 class Table(NamedTuple):
     weights: np.ndarray  # [state, action]; −∞ where the action is not allowed
     start: np.ndarray  # the weights before learning, or one row for all states
-
-    def look(self, state: np.ndarray) -> int:
-        return state[0]
 
     def read(self, key: int, action: int) -> float:
         return self.weights[key, action]
@@ -34,14 +32,14 @@ class Table(NamedTuple):
         self.weights[key, action] += amount
         return 1.0
 
-    def drop_traces(self) -> None:
-        pass
-
-    def wipe(self) -> None:
+    def wipe(self, seed: int, run: int) -> None:
         refill(self.weights, self.start)
 
     def all_values(self) -> np.ndarray:
         return self.weights.copy()
+
+    def overwrite(self, lens: Lens, column: int, value: float) -> None:
+        self.weights[int(lens.state[0]), column] = value
 
 
 @compilable
@@ -50,7 +48,7 @@ def with_credit(cell: np.ndarray, total: float) -> float:
     return cell["weight"] + cell["trace"] * (total - cell["mark"])
 
 
-@compilable
+@value_store
 class TracedTable(NamedTuple):
     """Traces at a constant cost a step, paid lazily (Wiering and Schmidhuber, 1998).
 
@@ -68,9 +66,6 @@ class TracedTable(NamedTuple):
     @property
     def weights(self) -> np.ndarray:
         return self.cells["weight"]
-
-    def look(self, state: np.ndarray) -> int:
-        return state[0]
 
     def read(self, key: int, action: int) -> float:
         return with_credit(self.cells[key, action], self.ledger[0]["total"])
@@ -94,8 +89,12 @@ class TracedTable(NamedTuple):
         ledger["total"] += amount * ledger["scale"]
         return trace
 
-    def move_alone(self, key: int, action: int, amount: float) -> None:
+    def move_alone(self, key: int, action: int, amount: float) -> float:
         self.cells[key, action]["weight"] += amount
+        return 1.0
+
+    def share_in(self, key: int, action: int, lens: Lens, column: int) -> float:
+        return self.cells[int(lens.state[0]), column]["trace"] * self.ledger[0]["scale"]
 
     def settle(self) -> None:
         ledger, kept = self.ledger[0], 0
@@ -113,7 +112,7 @@ class TracedTable(NamedTuple):
         self.ledger[0]["scale"] = 0.0
         self.settle()
 
-    def wipe(self) -> None:
+    def wipe(self, seed: int, run: int) -> None:
         self.drop_traces()
         for state in range(self.cells.shape[0]):
             for action in range(self.cells.shape[1]):
@@ -126,6 +125,10 @@ class TracedTable(NamedTuple):
 
     def all_traces(self) -> np.ndarray:
         return self.cells["trace"] * self.ledger[0]["scale"]
+
+    def overwrite(self, lens: Lens, column: int, value: float) -> None:
+        cell = self.cells[int(lens.state[0]), column]
+        cell["weight"], cell["mark"] = value, self.ledger[0]["total"]
 
 
 def new_table(states: int, start: np.ndarray) -> Table:

@@ -1,28 +1,22 @@
-"""The two tables of Double Q-learning."""
+"""The two estimates of Double Q-learning."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tdlab.core.arrays import frozen
 from tdlab.core.compilable import compilable
-from tdlab.values.store import Store
-from tdlab.values.table import Table, new_table
+from tdlab.values.store import Lens, Readable, value_store
 
 
-@compilable
+@value_store
 class Twins(NamedTuple):
     """With A actions, columns 0 to A − 1 read as the mean, the next A as Q₁, and the last as Q₂."""
 
-    both: Table  # Q₁ and Q₂ side by side
+    both: Any  # a store of Q₁ and Q₂ side by side
     actions: int
 
-    @property
-    def weights(self) -> np.ndarray:
-        return self.both.weights
-
     def look(self, state: np.ndarray) -> int:
-        return state[0]
+        return self.both.look(state)
 
     def read(self, key: int, action: int) -> float:
         if action >= self.actions:
@@ -32,26 +26,46 @@ class Twins(NamedTuple):
     def nudge(self, key: int, action: int, amount: float, decay: float) -> float:
         return self.both.nudge(key, action - self.actions, amount, decay)
 
-    def drop_traces(self) -> None:
-        pass
+    def peek(self, lens: Lens) -> None:
+        values, actions = lens.values, self.actions
+        self.both.peek(Lens(lens.state, lens.code, values[actions:]))
+        for action in range(actions):
+            values[action] = 0.5 * (values[actions + action] + values[2 * actions + action])
 
-    def wipe(self) -> None:
-        self.both.wipe()
+    def share_in(self, key: int, action: int, lens: Lens, column: int) -> float:
+        if column < self.actions:
+            return 0.5 * self.both.share_in(key, action % self.actions, lens, column)
+        return self.both.share_in(key, action - self.actions, lens, column - self.actions)
+
+    def wipe(self, seed: int, run: int) -> None:
+        self.both.wipe(seed, run)
+
+    def halves(self) -> list[np.ndarray]:
+        return np.split(self.both.all_values(), 2, axis=-1)
 
     def all_values(self) -> np.ndarray:
-        return 0.5 * (self.weights[:, : self.actions] + self.weights[:, self.actions :])
+        first, second = self.halves()
+        return 0.5 * (first + second)
+
+    def overwrite(self, lens: Lens, column: int, value: float) -> None:
+        """In place of the mean, both get the value."""
+        actions = self.actions
+        for each in (column, column + actions) if column < actions else (column - actions,):
+            self.both.overwrite(lens._replace(values=lens.values[actions:]), each, value)
+
+    def state_of(self, key: int) -> tuple:
+        return self.both.state_of(key)
+
+    def code_length(self) -> int:
+        return self.both.code_length()
 
 
 @compilable
 class OneTwin(NamedTuple):
-    """Lets a policy read one of the two tables."""
+    """Lets a policy read one of the two."""
 
-    twins: Store
+    twins: Readable
     first_column: int
 
     def read(self, key: int, action: int) -> float:
         return self.twins.read(key, self.first_column + action)
-
-
-def new_twins(states: int, start: np.ndarray) -> Twins:
-    return Twins(new_table(states, frozen(np.tile(start, 2))), start.shape[1])

@@ -98,6 +98,12 @@ class Graph(Tabular):
         return self.picture in ("", *PICTURES)
 
     @property
+    def lattice(self) -> tuple[int, ...]:
+        """A chain is an axis, if its states all have the same actions."""
+        chain = self.picture == "chain" and len(self.nodes) > 1 and not self.trials
+        return (len(self.nodes),) if chain and self.model.legal[self.model.acting].all() else ()
+
+    @property
     def obstacle(self) -> str:
         if not len(self.model.starts):
             return "has no start"

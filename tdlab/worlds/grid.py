@@ -50,6 +50,10 @@ class Grid(Tabular):
         return float(np.fmax.reduce(np.abs(self.amounts), None, initial=abs(self.step_reward)))
 
     @property
+    def lattice(self) -> tuple[int, ...]:
+        return tuple(side for side in self.shape if side > 1)
+
+    @property
     def windy(self) -> np.ndarray:
         return (self.wind[..., 0] | self.wind[..., 1]) != 0
 
@@ -67,7 +71,7 @@ class Grid(Tabular):
         if not (isinstance(other, Grid) and super().plays_like(other)):
             return False
         pairs = ((getattr(self, layer), getattr(other, layer)) for layer in LAYERS)
-        return self.rules == other.rules and all(
+        return all(
             ours is theirs or np.array_equal(ours, theirs, equal_nan=True) for ours, theirs in pairs
         )
 

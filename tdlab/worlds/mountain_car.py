@@ -1,21 +1,23 @@
 """Mountain car: Sutton and Barto, example 10.1."""
 
 import math
-from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from tdlab.core import catalogue
 from tdlab.core.compilable import compilable
 from tdlab.core.record import State, StepRecord
-from tdlab.core.stream import Stream
+from tdlab.core.stream import Stream, new_stream
 from tdlab.core.tape import NO_ACTION, Tape
-from tdlab.worlds.world import ANY_METHOD, Suggestions
+from tdlab.worlds.world import ANY_METHOD, Suggestions, World
 
-LEFT_BOUND, RIGHT_BOUND, GOAL = -1.2, 0.6, 0.5
-TOP_SPEED = 0.07
-START_LOW, START_HIGH = -0.6, -0.4
-FORCE, GRAVITY = 0.001, 0.0025
+LEFT_BOUND, RIGHT_BOUND, TOP_SPEED = -1.2, 0.6, 0.07
+SAMPLES = 41  # points an axis at which people see the values
+LONGEST_SWING = 50_000  # steps
+# Values start at 0, above any return, and that alone makes the car explore.
+USUAL = {ANY_METHOD: {"epsilon": 0.0, "temperature": 0.05, "max_steps": 5000}}
 
 
 def height(position: np.ndarray) -> np.ndarray:
@@ -25,21 +27,26 @@ def height(position: np.ndarray) -> np.ndarray:
 @compilable
 class CarSampler(NamedTuple):
     spacing: float  # between the pushes of neighbouring actions, which run from −1 to 1
+    force: float
+    gravity: float
+    start_low: float
+    start_high: float
+    goal: float
     state: np.ndarray  # position, velocity
     luck: Stream
 
     def begin(self, episode: int) -> None:
-        self.state[0] = START_LOW + (START_HIGH - START_LOW) * self.luck.draw()
+        self.state[0] = self.start_low + (self.start_high - self.start_low) * self.luck.draw()
         self.state[1] = 0.0
 
     def take(self, action: int, tape: Tape) -> tuple[float, bool]:
         position, velocity = self.state[0], self.state[1]
         push = float(action) * self.spacing - 1.0
-        velocity += push * FORCE - GRAVITY * math.cos(3.0 * position)
+        velocity += push * self.force - self.gravity * math.cos(3.0 * position)
         velocity = min(max(velocity, -TOP_SPEED), TOP_SPEED)
         position = max(position + velocity, LEFT_BOUND)
         self.state[0], self.state[1] = position, velocity if position > LEFT_BOUND else 0.0
-        return -1.0, position >= GOAL
+        return -1.0, position >= self.goal
 
     def dictated(self) -> int:
         return NO_ACTION
@@ -48,27 +55,62 @@ class CarSampler(NamedTuple):
         return False
 
 
-@dataclass(frozen=True)
-class MountainCar:
-    actions: int = 3
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MountainCar(World):
     title: str = "Mountain car"
-
-    largest_reward: ClassVar[float] = 1.0
-    obstacle: ClassVar[str] = ""
+    suggested: Suggestions = field(default_factory=lambda: USUAL)
+    actions: int = 3
+    force: float = catalogue.FORCE.default
+    gravity: float = catalogue.GRAVITY.default
+    start_low: float = catalogue.START_LOW.default
+    start_high: float = catalogue.START_HIGH.default
+    goal: float = catalogue.GOAL.default
     axes: ClassVar = ("Position", "Velocity")
     box: ClassVar = ((LEFT_BOUND, RIGHT_BOUND), (-TOP_SPEED, TOP_SPEED))
 
     @property
-    def suggested(self) -> Suggestions:
-        # Values start at 0, above any return, and that alone makes the car explore.
-        return {ANY_METHOD: {"epsilon": 0.0, "temperature": 0.05, "max_steps": 5000}}
+    def rules(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in catalogue.CAR_RULES}
+
+    @property
+    def largest_reward(self) -> float:
+        return 1.0
+
+    @property
+    def lattice(self) -> tuple[int, ...]:
+        return SAMPLES, SAMPLES
+
+    @property
+    def obstacle(self) -> str:
+        if self.start_low > self.start_high:
+            return f"starts from {self.start_low:g} up to {self.start_high:g}, which is lower"
+        return "has starts at or beyond its goal" if self.start_high >= self.goal else ""
+
+    def plays_like(self, other: object) -> bool:
+        return super().plays_like(other) and self.action_names == other.action_names  # type: ignore[attr-defined]
 
     @property
     def action_names(self) -> tuple[str, ...]:
         return ("left", "right") if self.actions == 2 else ("left", "coast", "right")
 
     def sampler(self, luck: Stream) -> CarSampler:
-        return CarSampler(2.0 / (self.actions - 1), np.zeros(2), luck)
+        rules = {name: float(value) for name, value in self.rules.items()}
+        return CarSampler(spacing=2.0 / (self.actions - 1), **rules, state=np.zeros(2), luck=luck)
+
+    def swings_up(self) -> bool:
+        """Whether a car that always pushes the way it rolls arrives."""
+        car = self.sampler(new_stream())
+        car.state[0] = self.start_low
+        pushes = (int(car.state[1] >= 0) * (self.actions - 1) for _ in range(LONGEST_SWING))
+        return any(car.take(action, Tape())[1] for action in pushes)
+
+    def nearest_point(self, state: State) -> tuple[int, ...]:
+        """Of those on show."""
+        shares = ((x - low) / (high - low) for x, (low, high) in zip(state, self.box, strict=True))
+        return tuple(round(min(max(share, 0), 1) * (SAMPLES - 1)) for share in shares)
+
+    def can_act_in(self, state: State) -> bool:
+        return state[0] < self.goal
 
     def name_state(self, state: State) -> str:
         return f"({state[0]:.3f}, {state[1]:.4f})".replace("-", "−")

@@ -1,17 +1,17 @@
 """What grids and graphs share: a table, and the user's own numbers for its states."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
 from tdlab.core.arrays import frozen
-from tdlab.core.record import State, StepRecord
+from tdlab.core.record import State
 from tdlab.core.stream import Stream
 from tdlab.worlds.finite import Model, new_sampler
-from tdlab.worlds.world import Sampler, Suggestions
+from tdlab.worlds.world import Sampler, World
 
 WHOLE_STATE = ""  # in place of an action's name
 # {state: {action: number}}. States go by cell or by name, so the numbers outlast edits.
@@ -19,28 +19,9 @@ Entries = Mapping[Any, Mapping[str, float]]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Tabular:
-    title: str
-    notes: tuple[str, ...] = ()  # the comments of its file
-    suggested: Suggestions = field(default_factory=dict)
+class Tabular(World):
     policy: Entries = field(default_factory=dict)  # the fixed one; uniform where it is silent
     starting: Entries = field(default_factory=dict)  # values before learning
-
-    @property
-    def action_names(self) -> tuple[str, ...]:
-        raise NotImplementedError
-
-    @property
-    def largest_reward(self) -> float:
-        raise NotImplementedError
-
-    @property
-    def obstacle(self) -> str:
-        raise NotImplementedError
-
-    @property
-    def editable(self) -> bool:
-        return True
 
     def build_model(self) -> Model:
         raise NotImplementedError
@@ -52,26 +33,24 @@ class Tabular:
         raise NotImplementedError
 
     def plays_like(self, other: object) -> bool:
-        """Whether the two differ at most in title and suggestions."""
-        return isinstance(other, type(self)) and (
-            (self.policy, self.starting) == (other.policy, other.starting)
+        return (
+            isinstance(other, Tabular)
+            and super().plays_like(other)
+            and (self.policy, self.starting) == (other.policy, other.starting)
         )
-
-    def narrate(self, record: StepRecord) -> list[str]:
-        return []
 
     @property
     def model(self) -> Model:
         return _model(self)
-
-    def with_changes(self, **changes: Any) -> Self:
-        return replace(self, **changes)
 
     def sampler(self, luck: Stream) -> Sampler:
         return new_sampler(self.model, luck)
 
     def name_state(self, state: State) -> str:
         return str(self.key_of(int(state[0])))
+
+    def can_act_in(self, state: State) -> bool:
+        return bool(self.model.acting[state[0]])
 
     def fixed_chances(self) -> np.ndarray:
         """[state, action]"""

@@ -17,6 +17,7 @@ class Tile(IntEnum):
 
 PAYING = (Tile.REWARD, Tile.GOAL, Tile.HOLE, Tile.CLIFF)  # may have an amount of their own
 CLIFF_PENALTY = -100.0
+USUAL_AMOUNTS = {Tile.CLIFF: CLIFF_PENALTY, Tile.REWARD: 1.0}  # the others pay as a step does
 
 # A cell's thin walls, as bits.
 RIGHT_EDGE, LOWER_EDGE = 1, 2

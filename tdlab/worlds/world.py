@@ -1,7 +1,8 @@
 """A world is an unchanging description, from which the engine gets a sampler."""
 
 from collections.abc import Mapping
-from typing import Any, Protocol
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol, Self
 
 import numpy as np
 
@@ -34,26 +35,55 @@ class Sampler(Protocol):
         """Whether a written-out episode stops here, short of a terminal state."""
 
 
-class World(Protocol):
-    @property
-    def title(self) -> str: ...
+@dataclass(frozen=True, eq=False, kw_only=True)
+class World:
+    title: str
+    notes: tuple[str, ...] = ()  # the comments of its file
+    suggested: Suggestions = field(default_factory=dict)
 
     @property
-    def action_names(self) -> tuple[str, ...]: ...
+    def action_names(self) -> tuple[str, ...]:
+        raise NotImplementedError
 
     @property
-    def suggested(self) -> Suggestions: ...
-
-    @property
-    def largest_reward(self) -> float: ...
+    def largest_reward(self) -> float:
+        raise NotImplementedError
 
     @property
     def obstacle(self) -> str:
         """What keeps any step from being taken, in words that follow the title; or ""."""
+        raise NotImplementedError
 
-    def sampler(self, luck: Stream) -> Sampler: ...
+    @property
+    def rules(self) -> dict[str, Any]:
+        """Its own parameters that can change during a run."""
+        return {}
 
-    def name_state(self, state: State) -> str: ...
+    @property
+    def editable(self) -> bool:
+        return True
+
+    @property
+    def lattice(self) -> tuple[int, ...]:
+        """If its states lie in a space, at how many points of each axis people see the values."""
+        return ()
+
+    def sampler(self, luck: Stream) -> Sampler:
+        raise NotImplementedError
+
+    def name_state(self, state: State) -> str:
+        raise NotImplementedError
+
+    def can_act_in(self, state: State) -> bool:
+        raise NotImplementedError
+
+    def plays_like(self, other: object) -> bool:
+        """Whether the two differ at most in title and suggestions."""
+        return isinstance(other, type(self)) and self.rules == other.rules
 
     def narrate(self, record: StepRecord) -> list[str]:
         """Sentences on whatever made this move turn out other than planned."""
+        return []
+
+    def with_changes(self, **changes: Any) -> Self:
+        return replace(self, **changes)

@@ -81,7 +81,7 @@ def test_schedules():
     run.advance(episodes=4)
     run.advance(steps=1)
     assert run.explain().update.alpha == pytest.approx(0.2)
-    assert run.timeline.learner.machine.policy.epsilon.current[0] == 0.25
+    assert run.learner.machine.policy.epsilon.current[0] == 0.25
 
 
 def test_policies_to_evaluate():

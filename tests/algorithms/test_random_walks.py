@@ -11,7 +11,6 @@ from tdlab.compiling import kernels
 from tdlab.core.tape import Tape
 from tdlab.engine.assembly import new_machine, with_room
 from tdlab.engine.machine import NO_LIMIT, run_machine
-from tdlab.engine.watch import Unwatched
 from tdlab.files.library import make_setup
 
 
@@ -20,14 +19,14 @@ def estimates(states, algorithm, episodes, **given):
     """[run, episode, state]. Run i meets the same walks under every method."""
     setup = make_setup("random-walk", algorithm, {"states": states, **given})
     machine, found = new_machine(replace(setup, seed=1)), np.zeros((100, episodes, states))
-    kernel = kernels.kernel_for(run_machine, arguments := (machine, Tape(Unwatched()), 0, 0))
+    kernel = kernels.kernel_for(run_machine, arguments := (machine, Tape(), 0, 0))
     kernel.load(arguments)
     for run in range(100):
-        machine.unlearn()
+        machine.unlearn(0, 0)
         machine.start_run(1, run)
         for episode in range(episodes):
             while machine.clock[0]["episodes"] == episode:
-                kernel(machine := with_room(machine), Tape(Unwatched()), NO_LIMIT, 1)
+                kernel(machine := with_room(machine), Tape(), NO_LIMIT, 1)
             found[run, episode] = machine.store.all_values()[1:-1, 0]
     return found
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tdlab
-from tdlab.engine import checkpoints, timeline
+from tdlab.engine import checkpoints, playhead
 from tdlab.engine.machine import CUT_OFF
 from tdlab.engine.setup import Setup
 from tdlab.worlds import editing
@@ -45,8 +45,8 @@ def test_any_wandering_ends_where_a_straight_run_does(algorithm, actions, dense)
     run = tdlab.Run("frozen-lake", algorithm, step_reward=-1)
     events = [(0, run.setup)]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(timeline, "CHECKPOINT_EVERY", 0 if dense else 1e9)
-        patch.setattr(timeline, "WORK_PER_COPY", 0)
+        patch.setattr(playhead, "CHECKPOINT_EVERY", 0 if dense else 1e9)
+        patch.setattr(playhead, "WORK_PER_COPY", 0)
         patch.setattr(checkpoints, "MOST", 4)
         for kind, number in actions:
             if kind == "go":
@@ -58,11 +58,11 @@ def test_any_wandering_ends_where_a_straight_run_does(algorithm, actions, dense)
             elif kind != "look":
                 events = [event for event in events if event[0] <= run.step]
                 events.append((run.step, changed(run.setup, kind, number)))
-                run.timeline.change(events[-1][1])
+                run.adopt(events[-1][1])
     straight = tdlab.Run.of(events[0][1])
     for step, setup in (event for event in events if event[0] <= run.step):
         straight.advance(steps=step - straight.step)
-        straight.timeline.change(setup)
+        straight.adopt(setup)
     straight.advance(steps=run.step - straight.step)
     assert run.setup is straight.setup
     assert bits(run) == bits(straight)
@@ -84,12 +84,12 @@ def test_a_wall_on_the_agent_cuts_the_episode_and_keeps_the_values():
     while not run.step or run.explain().record.after[0] != 3:
         run.advance(steps=1)
     before, world = run.values, run.setup.world
-    run.timeline.change(run.setup.with_world(grid("S..#.....G")))
+    run.adopt(run.setup.with_world(grid("S..#.....G")))
     assert np.array_equal(np.delete(run.values, 3, 0), np.delete(before, 3, 0))
-    assert run.timeline.learner.curve().means[:, CUT_OFF].tolist() == [1]
+    assert run.learner.curve().means[:, CUT_OFF].tolist() == [1]
     run.advance(steps=1)
     assert run.explain().record.state == (0,)
-    assert np.count_nonzero(run.timeline.learner.traces()) == 1
+    assert np.count_nonzero(run.learner.traces()) == 1
     run.seek(run.step - 2)
     assert run.setup.world is world
     assert run.episodes == 0
@@ -100,7 +100,7 @@ def test_values_follow_their_cell_and_action_through_a_reshape():
     run.advance(steps=500)
     before = run.values.reshape(4, 12, 5)
     world = editing.resized(run.setup.world, (5, 7)).with_changes(moves=8)
-    run.timeline.change(replace(run.setup, world=world))
+    run.adopt(replace(run.setup, world=world))
     after = run.values.reshape(5, 7, 9)
     assert np.array_equal(after[:4, :, [0, 1, 2, 3, 8]], before[:, :7], equal_nan=True)
     assert (after[4] == -2).all()

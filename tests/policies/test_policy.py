@@ -4,7 +4,6 @@ import pytest
 from tdlab.core.arrays import absent
 from tdlab.core.stream import new_stream
 from tdlab.core.tape import Tape
-from tdlab.engine.watch import Unwatched
 from tdlab.policies.policy import SAME, new_policy
 from tdlab.values.table import Table
 
@@ -35,7 +34,7 @@ def test_actions_are_drawn_with_the_chances_that_are_reported(settings, values, 
     policy = new_policy(range(4), settings, luck, legal=np.isfinite([values]))
     policy.weigh(store, 0, SAME)
     assert policy.chances == pytest.approx(expected, abs=1e-12)
-    drawn = [policy.act(store, 0, Tape(Unwatched())) for _ in range(DRAWS)]
+    drawn = [policy.act(store, 0, Tape()) for _ in range(DRAWS)]
     shares = np.bincount(drawn, minlength=4) / DRAWS
     assert shares == pytest.approx(expected, abs=0.026)
     assert not shares[np.array(expected) == 0].any()

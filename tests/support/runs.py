@@ -1,17 +1,16 @@
 import tdlab
-from tdlab.core.arrays import changing_arrays
 from tdlab.experiments.repeat import Repetition
 from tdlab.files.library import make_setup
 
 
 def bits(run):
     """All of a run's state."""
-    return [array.tobytes() for array in changing_arrays(run.timeline.learner.arguments())]
+    return [array.tobytes() for array in run.learner.arrays()]
 
 
 def compiled_run(*arguments, **parameters):
     run = tdlab.Run(*arguments, **parameters)
-    learner = run.timeline.learner
+    learner = run.learner
     learner.kernel.load(learner.arguments())
     return run
 

@@ -54,7 +54,7 @@ def test_paint_play_step_back_save_and_reopen(start, tmp_path):
     again = start()
     again.window.filing.open(*again.window.filing.recent())
     assert again.settle().setup.world.plays_like(drawn)
-    again.session.move(learned.step)
+    again.session.seek(learned.step)
     assert np.array_equal(again.settle().values, learned.values, equal_nan=True)
 
 

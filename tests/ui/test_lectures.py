@@ -111,7 +111,7 @@ def test_the_updates_of_an_ending_are_stepped_one_at_a_time(start):
         frame = app.keys(".")
         assert frame.values[:5, 0].tolist() == returns[:done] + before[done:]
         assert (frame.step, len(frame.waiting), frame.explanation.place) == (5, 5 - done, done)
-    arrows = app.view.pictures["journey"].arrows
+    arrows = app.view.gallery.in_focus.pictures["journey"].arrows
     assert arrows.yData.reshape(-1, 2).tolist() == [[30, 43], [40, 43], [35, 43], [40, 43]]
     assert app.keys(",,,").values[:5, 0].tolist() == returns[:2] + before[2:]
     assert app.keys(",,").step == 4
@@ -120,7 +120,7 @@ def test_the_updates_of_an_ending_are_stepped_one_at_a_time(start):
 
 def test_double_q_shows_both_tables(app):
     app.choose("algorithm", "double-q")
-    app.session.move(300)
+    app.session.seek(300)
     told, table = app.settle().explanation, app.panel("Table")
     assert [each.text for each in table.sheet.content.headings][::4] == ["Q₁ up", "Q₂ up"]
     [(state, column)] = told.reads
@@ -139,7 +139,7 @@ def test_the_panel_shows_the_decay_of_traces(app):
 
 
 def test_evaluating_the_learned_policy_and_painted_arrows(app):
-    app.session.move(15_000)
+    app.session.seek(15_000)
     app.settle()
     app.choose("algorithm", "policy-evaluation")
     assert app.choose("policy", "learned").setup.settings["policy"] == "fixed"
@@ -147,7 +147,7 @@ def test_evaluating_the_learned_policy_and_painted_arrows(app):
     app.take("Brush", "Arrow")
     app.drag((3, 0), (0, 0), (0, 11), (3, 11))
     assert app.solved().solution.start_value == -17
-    app.session.move(37 * 20)
+    app.session.seek(37 * 20)
     assert app.settle().values[36, 0] == -17
 
 
@@ -228,7 +228,7 @@ def test_the_random_walk_shows_estimates_against_true_values(start):
     app.type_in(states.editor, "19")
     frame = app.play(100)
     app.solved()
-    learned, exact = app.view.pictures["chain"].lines
+    learned, exact = app.view.gallery.in_focus.pictures["chain"].lines
     assert learned.yData.tolist() == frame.values[1:-1, 0].tolist()
     assert exact.yData == pytest.approx(np.arange(-9, 10) / 10)
 
@@ -239,7 +239,7 @@ def test_blackjacks_charts(start):
     assert app.panel("Set-up").controls["policy"].editor.currentText() == "Stick on 20 or 21"
     app.click(app.view.layers.buttons["Exact"])
     app.solved()
-    charts = app.view.pictures["blackjack"]
+    charts = app.view.gallery.in_focus.pictures["blackjack"]
     assert charts.values[111] == pytest.approx(-0.277204, abs=1e-6)
     assert np.array_equal(charts.lean.reshape(2, 10, 10)[1, :, 0] > 0, np.arange(12, 22) >= 20)
 
@@ -248,7 +248,7 @@ def test_playing_tic_tac_toe_against_the_learner(start):
     app = start("tic-tac-toe")
     app.click(app.view.layers.buttons["Exact"])
     app.solved()
-    boards = app.view.pictures["tic-tac-toe"]
+    boards = app.view.gallery.in_focus.pictures["tic-tac-toe"]
     app.click(boards.new_game)
     while not result_of(board := boards.game.board):
         assert board.count("X") == board.count("O") + 1

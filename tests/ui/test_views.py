@@ -12,7 +12,7 @@ from tdlab.engine.setup import unsuited
 from tdlab.files.library import built_in
 from tdlab.ui import theme
 from tdlab.ui.colours import signed_scale, value_scale
-from tdlab.ui.window import PANELS
+from tdlab.ui.layout import PANELS
 from tests.support.driver import LEFT, count_colour, pixels, shades
 
 
@@ -27,7 +27,7 @@ def test_every_view_of_every_method_draws(app, world):
     app.choose("world", world)
     for algorithm in [name for name in ALGORITHMS if not unsuited(name, built_in(world))]:
         app.choose("algorithm", algorithm)
-        app.session.move(40)
+        app.session.seek(40)
         app.settle()
         for name in PANELS:
             assert shades(app.panel(name)) > 20
@@ -95,7 +95,7 @@ def test_eight_moves_show_as_a_block(app):
 
 def test_the_curve_is_drawn_with_both_landmarks_and_marks_caps(app):
     app.session.set_parameter("max_steps", 60)
-    app.session.move(4000)
+    app.session.seek(4000)
     app.solved()
     curve = app.panel("Learning curve")
     assert [line.label.format for line in curve.levels] == ["optimal −13", "best ε-greedy −20.7"]
@@ -159,8 +159,8 @@ def test_the_table_marks_and_copies(app):
 
 def test_surfaces_show_the_values_and_turn(start):
     app = start("mountain-car")
-    app.session.move(300)
-    frame, surface = app.settle(), app.view.charts[0].surface
+    app.session.seek(300)
+    frame, surface = app.settle(), app.view.gallery.in_focus.charts[0].surface
     assert np.array_equal(surface.values, -frame.values.max(axis=2))
     assert app.view.valley.position == frame.explanation.record.after[0]
     before = pixels(surface)
@@ -168,10 +168,11 @@ def test_surfaces_show_the_values_and_turn(start):
     QTest.mouseMove(surface, QPoint(150, 70))
     QTest.mouseRelease(surface, LEFT)
     assert not np.array_equal(pixels(surface), before)
-    app.click(app.view.tabs.buttons["Q right"])
+    app.click(app.view.tabs.buttons["Q"])
+    app.click(app.view.action.buttons["right"])
     assert np.array_equal(surface.values, frame.values[..., 2])
     app.click(app.view.style_switch.buttons["Heat map"])
-    assert app.view.charts[0].heat.image.isVisible()
+    assert app.view.gallery.in_focus.charts[0].heat.isVisible()
     assert not surface.isVisible()
 
 
@@ -205,7 +206,7 @@ def test_docks_move_float_are_remembered_and_reset(start):
     again.window.commands["layout"].trigger()
     assert arrangement(again) == usual
     again.settle()
-    assert sum(card.isVisible() for card in again.window.cards.values()) == len(PANELS) - 2
+    assert sum(card.isVisible() for card in again.window.cards.values()) == len(PANELS) - 5
 
 
 @pytest.mark.parametrize("damage", [("Trace", "Gone"), ('"index": 0', '"index": 9'), ("[", "{")])

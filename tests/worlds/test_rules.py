@@ -5,14 +5,13 @@ from hypothesis import given
 import tdlab
 from tdlab.core.stream import new_stream
 from tdlab.core.tape import Tape
-from tdlab.engine.watch import Unwatched
 from tdlab.files.library import built_in
 from tdlab.worlds.mountain_car import MountainCar
 from tdlab.worlds.tiles import Tile
 from tests.support.naive import outcomes
 from tests.support.worlds import grid, grids
 
-TAPE = Tape(Unwatched())
+TAPE = Tape()
 
 
 def results(world, cell, action):

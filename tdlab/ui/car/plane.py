@@ -1,40 +1,120 @@
 """A picture over the plane of position and velocity, with the car's path on it."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from tdlab.explain import wording
 from tdlab.ui import theme
-from tdlab.ui.plots import new_plot
+from tdlab.ui.colours import image_of
+from tdlab.ui.overlays import Placing
+from tdlab.ui.plots import new_plot, on_click, point_in
+from tdlab.ui.signs import draw_ring
 from tdlab.ui.widgets import fill
-from tdlab.worlds.mountain_car import GOAL, MountainCar
+from tdlab.worlds.mountain_car import MountainCar
+
+LOW, HIGH = np.array(MountainCar.box).T
+
+
+class Tracks(NamedTuple):
+    """What is drawn over any picture of the plane. Points are [point, (position, velocity)]."""
+
+    path: np.ndarray = np.zeros((0, 2))
+    move: np.ndarray = np.zeros((0, 2))  # S and S′, in the colours of their values in the formula
+    greedy_path: np.ndarray = np.zeros((0, 2))
+    picked: np.ndarray = np.zeros((0, 2))
+    unvisited: np.ndarray | None = None  # [position, velocity]
+    goal: float | None = None
+
+
+def draw_tracks(
+    painter: QPainter, tracks: Tracks, place: Callable[[np.ndarray], np.ndarray], ink: str
+) -> None:
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for points, colour, width in (tracks.path, ink, 1.0), (tracks.greedy_path, theme.PATH, 2.2):
+        pixels = place(points)
+        painter.setPen(theme.pen(colour, width))
+        painter.drawPolyline(pg.functions.arrayToQPolygonF(pixels[:, 0], pixels[:, 1]))
+    painter.setPen(theme.pen(theme.PAPER, 1.5))
+    for (x, y), part in zip(place(tracks.move).tolist(), (wording.OLD, wording.NEXT), strict=False):
+        painter.setBrush(theme.brush(theme.PARTS[part]))
+        painter.drawEllipse(QPointF(x, y), 4.5, 4.5)
+    for x, y in place(tracks.picked).tolist():
+        draw_ring(painter, QPointF(x, y), 6)
+
+
+class _Glass(QWidget):
+    """Lies over the plot. Painting on it is several times quicker than plot items are."""
+
+    def __init__(self, plane: "Plane") -> None:
+        super().__init__(plane)
+        self._plane = plane
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            self._plane.paint_on(painter)
 
 
 class Plane(QWidget):
+    pointed = Signal(object)  # (position, velocity), or None
+    clicked = Signal(object)
+
     def __init__(self) -> None:
         super().__init__()
         self.plot = new_plot(*MountainCar.axes)
-        self.image = pg.ImageItem(axisOrder="col-major")
-        self.path = pg.PlotCurveItem(pen=pg.mkPen(theme.INK, width=1), antialias=True)
-        self.ends = pg.ScatterPlotItem(pen=pg.mkPen(theme.PAPER, width=1.5), size=10)
-        goal = pg.InfiniteLine(GOAL, pen=pg.mkPen(theme.MUTED, style=Qt.PenStyle.DashLine))
-        for item in self.image, goal, self.path, self.ends:
-            self.plot.addItem(item)
         self.plot.setRange(xRange=MountainCar.box[0], yRange=MountainCar.box[1], padding=0)
-        self._brushes = [pg.mkBrush(theme.PARTS[part]) for part in (wording.OLD, wording.NEXT)]
+        self.colours, self.tracks, self._ink = np.zeros((2, 2), np.uint32), Tracks(), theme.INK
+        self.overlay: Callable[[QPainter, Placing], None] | None = None
         fill(self, self.plot)
+        self._glass = _Glass(self)
+        on_click(self.plot, lambda *point: self.clicked.emit(point))
+        self.plot.scene().sigMouseMoved.connect(
+            lambda at: self.pointed.emit(point_in(self.plot, at))
+        )
 
-    def show_colours(self, colours: np.ndarray) -> None:
+    def show_colours(self, colours: np.ndarray, tracks: Tracks, ink: str = theme.INK) -> None:
         """[position, velocity] of ARGB, at points from bound to bound."""
-        channels = np.stack([colours >> shift & 255 for shift in (16, 8, 0)], axis=-1)
-        self.image.setImage(channels.astype(np.uint8), autoLevels=False, levels=None)
-        low, high = np.array(MountainCar.box).T
-        pitch = (high - low) / (np.array(colours.shape) - 1)
-        self.image.setRect(QRectF(*(low - pitch / 2), *(high - low + pitch)))
+        self.colours, self.tracks, self._ink = colours, tracks, ink
+        self._glass.update()
 
-    def show_path(self, path: np.ndarray, move: np.ndarray) -> None:
-        """`move` is S and S′, which get the colours of their values in the formula."""
-        self.path.setData(path[:, 0], path[:, 1])
-        self.ends.setData(move[:, 0], move[:, 1], brush=self._brushes[: len(move)])
+    def place(self, shares: np.ndarray) -> np.ndarray:
+        box = self.plot.getViewBox().sceneBoundingRect()
+        return (box.left(), box.bottom()) + shares * (box.width(), -box.height())
+
+    def paint_on(self, painter: QPainter) -> None:
+        half = 0.5 / (np.array(self.colours.shape) - 1)
+        (left, bottom), (right, top) = self.place(np.array([-half, 1 + half]))
+        whole, tracks = QRectF(left, top, right - left, bottom - top), self.tracks
+        painter.setClipRect(self.plot.getViewBox().sceneBoundingRect())
+        colours = (
+            self.colours if tracks.unvisited is None else veiled(self.colours, tracks.unvisited)
+        )
+        pixels = np.ascontiguousarray(colours.T[::-1])
+        painter.drawImage(whole, image_of(pixels))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if tracks.goal is not None:
+            x = self.place((np.array([tracks.goal, 0]) - LOW) / (HIGH - LOW))[0]
+            painter.setPen(theme.pen(theme.MUTED, 1, dashed=True))
+            painter.drawLine(QPointF(x, top), QPointF(x, bottom))
+        if self.overlay:
+            self.overlay(painter, self.place)
+        draw_tracks(
+            painter, tracks, lambda points: self.place((points - LOW) / (HIGH - LOW)), self._ink
+        )
+
+    def resizeEvent(self, event: QEvent) -> None:
+        self._glass.resize(self.size())
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.pointed.emit(None)
+
+
+def veiled(colours: np.ndarray, unvisited: np.ndarray) -> np.ndarray:
+    """Three parts pale grey to one of the colour."""
+    return np.where(unvisited, (colours >> 2 & 0x3F3F3F) + np.uint32(0xFFACAEB2), colours)

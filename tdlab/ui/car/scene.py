@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPolygonF
 from PySide6.QtWidgets import QWidget
 
 from tdlab.ui import theme
-from tdlab.worlds.mountain_car import GOAL, LEFT_BOUND, RIGHT_BOUND, height
+from tdlab.worlds.mountain_car import LEFT_BOUND, RIGHT_BOUND, height
 
 ACTION_COLOURS = {"left": "#d9822b", "coast": "#b9c0cc", "right": "#3f7fd6"}
 
@@ -16,12 +16,12 @@ ACTION_COLOURS = {"left": "#d9822b", "coast": "#b9c0cc", "right": "#3f7fd6"}
 class Valley(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.position, self.action = -0.5, "coast"
-        self.setMinimumSize(160, 80)
+        self.position, self.action, self.goal = -0.5, "coast", 0.5
+        self.setMinimumSize(160, 70)
         self.setAccessibleName("The car")
 
-    def show_car(self, position: float, action: str) -> None:
-        self.position, self.action = position, action
+    def show_car(self, position: float, action: str, goal: float) -> None:
+        self.position, self.action, self.goal = position, action, goal
         self.update()
 
     def _point(self, position: float) -> QPointF:
@@ -39,7 +39,7 @@ class Valley(QWidget):
             painter.drawPolygon(QPolygonF(road + feet))
             painter.setPen(theme.pen(theme.MUTED, 1.6))
             painter.drawPolyline(QPolygonF(road))
-            foot = self._point(GOAL)
+            foot = self._point(self.goal)
             painter.drawLine(foot, foot - QPointF(0, 26))
             painter.setBrush(QColor("#f5c443"))
             painter.setPen(theme.pen(theme.MUTED, 1))

@@ -2,19 +2,23 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QBrush, QColor, QMouseEvent, QPainter, QPaintEvent, QPolygonF
 from PySide6.QtWidgets import QWidget
 
 from tdlab.explain.numerals import brief
 from tdlab.ui import theme
+from tdlab.ui.car.plane import HIGH, LOW, Tracks, draw_tracks, veiled
 from tdlab.ui.colours import Scale, image_of
+from tdlab.ui.pictures import fineness_of
 from tdlab.ui.widgets import CENTRE
 from tdlab.worlds.mountain_car import MountainCar
 
+REACH = 12  # pixels within which the pointer finds the surface
 TALLNESS = 0.55  # of the box, against its sides of 1
 
 
@@ -36,30 +40,75 @@ class Eye:
 
 class Surface(QWidget):
     turned = Signal()
+    pointed = Signal(object)  # (position, velocity), or None
+    clicked = Signal(object)
 
     def __init__(self, eye: Eye) -> None:
-        super().__init__(toolTip="Drag to rotate")
+        super().__init__(toolTip="Drag to rotate", mouseTracking=True)
         self.setCursor(Qt.CursorShape.OpenHandCursor)
-        self.eye, self.values, self.title = eye, np.zeros((2, 2)), ""
+        self.eye, self.values, self.title, self.tracks = eye, np.zeros((2, 2)), "", Tracks()
+        self.axes: Any = tuple(zip(MountainCar.axes, MountainCar.box, strict=True))
         self._scale = Scale("viridis", 0, 1, "0", "1")
-        self._grip = QPointF()
+        self._pressed = self._grip = QPointF()
         self._quad = pg.functions.create_qpolygonf(4)
         self._corners = pg.functions.ndarray_from_qpolygonf(self._quad)
         self._brushes: dict[int, QBrush] = {}
-        self.setMinimumSize(160, 120)
+        self.setMinimumSize(140, 110)
 
-    def show_values(self, values: np.ndarray, scale: Scale, title: str) -> None:
-        self.values, self._scale, self.title = values, scale, title
+    def show_values(
+        self, values: np.ndarray, scale: Scale, title: str, tracks: Tracks | None = None
+    ) -> None:
+        self.values, self._scale, self.title, self.tracks = values, scale, title, tracks or Tracks()
         self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._grip = event.position()
+        self._pressed = self._grip = event.position()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if not event.buttons():
+            self.pointed.emit(self.point_under(event.position()))
+            return
         moved, self._grip = event.position() - self._grip, event.position()
         self.eye.turn += moved.x() * 0.5
         self.eye.tilt = min(85, max(5, self.eye.tilt + moved.y() * 0.4))
         self.turned.emit()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        still = (event.position() - self._pressed).manhattanLength() < 4
+        if still and (point := self.point_under(event.position())):
+            self.clicked.emit(point)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.pointed.emit(None)
+
+    def point_under(self, position: QPointF) -> tuple[float, ...] | None:
+        """Of the points of the surface that lie there, the one in front."""
+        mesh = self.mesh(1)
+        gaps = np.hypot(mesh[..., 0] - position.x(), mesh[..., 1] - position.y())
+        if gaps.min() > REACH:
+            return None
+        depths = np.where(gaps <= gaps.min() + 2, mesh[..., 2] + 4 * gaps, np.inf)
+        shares = np.unravel_index(depths.argmin(), gaps.shape) / (np.array(gaps.shape) - 1)
+        return tuple((LOW + shares * (HIGH - LOW)).tolist())
+
+    def _heights(self, values: np.ndarray) -> np.ndarray:
+        shares = (np.nan_to_num(values, posinf=1e300, neginf=-1e300) - self._scale.low) / (
+            self._scale.high - self._scale.low
+        )
+        return (np.clip(shares, 0, 1) - 0.5) * TALLNESS
+
+    def mesh(self, stride: int) -> np.ndarray:
+        values = self.values[::stride, ::stride]
+        axes = np.meshgrid(*(np.linspace(-0.5, 0.5, n) for n in values.shape), indexing="ij")
+        return self._on_screen(np.stack([*axes, self._heights(values)], axis=-1))
+
+    def _lifted(self, points: np.ndarray) -> np.ndarray:
+        """Points of the plane, on the surface."""
+        shares, last = np.clip((points - LOW) / (HIGH - LOW), 0, 1), np.array(self.values.shape) - 1
+        cells = np.minimum((shares * last).astype(int), last - 1)
+        (i, j), (u, v), heights = cells.T, (shares * last - cells).T, self._heights(self.values)
+        near, far = ((1 - v) * heights[row, j] + v * heights[row, j + 1] for row in (i, i + 1))
+        return self._on_screen(np.column_stack([shares - 0.5, (1 - u) * near + u * far]))[:, :2]
 
     def _on_screen(self, points: np.ndarray) -> np.ndarray:
         tilt = math.radians(self.eye.tilt)
@@ -72,22 +121,23 @@ class Surface(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self._draw_axes(painter)
             self._draw_surface(painter)
+            draw_tracks(painter, self.tracks, self._lifted, theme.ALARM)
 
     def _draw_surface(self, painter: QPainter) -> None:
-        stride = 1 if min(self.width(), self.height()) > 520 else 2
-        values, scale = self.values[::stride, ::stride], self._scale
-        axes = np.meshgrid(*(np.linspace(-0.5, 0.5, n) for n in values.shape), indexing="ij")
-        heights = ((values - scale.low) / (scale.high - scale.low) - 0.5) * TALLNESS
-        mesh = self._on_screen(np.stack([*axes, heights], axis=-1))
+        stride = 1 if min(self.width(), self.height()) > 520 or max(self.values.shape) < 25 else 2
+        values, scale, mesh = self.values[::stride, ::stride], self._scale, self.mesh(stride)
 
         def corners(grid: np.ndarray) -> np.ndarray:
             return np.stack([grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]], axis=2)
 
         quads = corners(mesh).reshape(-1, 4, 3)
         order = np.argsort(-quads[..., 2].sum(axis=1))
-        colours = scale.colours(corners(values).mean(axis=2)).ravel()[order].tolist()
+        shades = scale.colours(corners(values).mean(axis=2))
+        if self.tracks.unvisited is not None:
+            shades = veiled(shades, corners(self.tracks.unvisited[::stride, ::stride]).min(axis=2))
+        colours = shades.ravel()[order].tolist()
         # Smooth edges cost four times as much, so draw hard ones at twice the size and shrink.
-        fineness = 2 if self.devicePixelRatioF() < 1.5 else math.ceil(self.devicePixelRatioF())
+        fineness = max(2, math.ceil(fineness_of(painter)))
         pixels = np.zeros((self.height() * fineness, self.width() * fineness), np.uint32)
         sheet = image_of(pixels)
         with QPainter(sheet) as fine:
@@ -111,9 +161,7 @@ class Surface(QWidget):
         painter.setBrush(QColor(theme.DESK))
         painter.drawPolygon(QPolygonF([QPointF(x, y) for x, y, _ in seen]))
         nearest, leftmost = floor[seen[:, 2].argmin()], floor[seen[:, 0].argmin()]
-        for axis, (name, (low, high)) in enumerate(
-            zip(MountainCar.axes, MountainCar.box, strict=True)
-        ):
+        for axis, (name, (low, high)) in enumerate(self.axes):
             outward = np.sign(nearest) * (np.arange(3) == 1 - axis)
             for share, text, away in (
                 (-0.44, brief(low), 13),

@@ -1,119 +1,192 @@
 """Mountain car: the valley, the greedy actions with the car's path, and the value surfaces."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
-from tdlab.ui.car.plane import Plane
+from tdlab.core.record import State
+from tdlab.engine import aims
+from tdlab.explain.numerals import numeral
+from tdlab.ui import overlays
+from tdlab.ui.car import quantities as tabs
+from tdlab.ui.car.plane import HIGH, LOW, Plane, Tracks
 from tdlab.ui.car.scene import ACTION_COLOURS, Valley
-from tdlab.ui.car.surface import Eye, Surface
-from tdlab.ui.colours import NO_VALUE, Scale, argb, value_scale
+from tdlab.ui.car.stage import CarStage
+from tdlab.ui.car.surface import Eye
+from tdlab.ui.colours import NO_VALUE, argb
+from tdlab.ui.gallery import Gallery
+from tdlab.ui.model import frame as extras
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.session import Session
-from tdlab.ui.widgets import ColourBar, Segments, column, fill, label, row
+from tdlab.ui.widgets import ColourBar, Segments, column, fill, label, row, yielding
+from tdlab.worlds.mountain_car import MountainCar
 
-COST, ALL, SOLID = "Cost-to-go", "All", "3-D"
-PALE = {"left": "#f3c99f", "coast": "#e2e5eb", "right": "#a9c8f0"}
-TABS = {
-    COST: "Minus the best action's value: the steps that the car thinks are left",
-    **{f"Q {name}": f"The value of the action {name}" for name in ACTION_COLOURS},
-    ALL: "Every surface at once",
+SOLID, HEAT, SLICES = "3-D", "Heat map", "Slices"
+STYLES = {
+    SOLID: "Drag to rotate",
+    HEAT: "From above",
+    SLICES: "Cut along each axis, through the point under the pointer",
 }
-
-
-class Chart(QStackedWidget):
-    """One quantity, as a surface or as a heat map."""
-
-    def __init__(self, eye: Eye) -> None:
-        super().__init__()
-        self.surface, self.heat, self._heat_title = Surface(eye), Plane(), label(style="range")
-        self.addWidget(self.surface)
-        self.addWidget(column(self._heat_title, (self.heat, 1), spacing=0))
-
-    def show_values(self, values: np.ndarray, scale: Scale, title: str, solid: bool) -> None:
-        self.setCurrentIndex(0 if solid else 1)
-        if solid:
-            self.surface.show_values(values, scale, title)
-        else:
-            self._heat_title.setText(title)
-            self.heat.show_colours(scale.colours(values))
+PALE = {"left": "#f3c08a", "coast": "#cfe3c4", "right": "#9cc0f0"}
+HINT = "Pale regions were never visited. Point for values, and click to ask why."
 
 
 class CarView(QWidget):
     commanded = Signal(str)
-    wants = ""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self.eye = session, Eye()
-        self.tabs = Segments(TABS, "tab", spacing=0)
+        self._pointer: State | None = None
+        self.tabs = Segments(tabs.TABS, "tab", spacing=0)
         self.header = row(self.tabs, None)
-        self.style_switch = Segments(
-            {SOLID: "Drag to rotate", "Heat map": "From above"}, "toggle", 0
+        self.style_switch, self.overlay = Segments(STYLES, "toggle", 0), overlays.OverlayPicker()
+        self.action = Segments(dict.fromkeys((tabs.EVERY, *ACTION_COLOURS), ""), "toggle", 0)
+        self.valley, self.plane, self.colour_bar, self.readout = (
+            Valley(),
+            Plane(),
+            ColourBar(),
+            label(),
         )
-        self.valley, self.plane, self.colour_bar = Valley(), Plane(), ColourBar()
-        self.cost_bar = ColourBar()
+        self.gallery = Gallery(session, self._new_stage)
         self._keys = {name: label(name, "range") for name in PALE}
         for name, key in self._keys.items():
             key.setStyleSheet(f"background: {PALE[name]}; padding: 1px 5px; color: black")
         self._plane_title = label(style="range")
-        key_row = row(self._plane_title, *self._keys.values(), None, spacing=3)
+        key_row = yielding(row(self._plane_title, *self._keys.values(), None, spacing=3))
         self._left = column((self.valley, 2), key_row, (self.plane, 4), spacing=3)
-        self.charts: list[Chart] = []
-        self._board = QGridLayout(board := QWidget())
-        self._board.setContentsMargins(0, 0, 0, 0)
-        right = column(
-            (board, 1), row((self.colour_bar, 1), (self.cost_bar, 1), self.style_switch), spacing=0
-        )
-        fill(self, row((self._left, 4), (right, 5), margins=(8, 6, 8, 0)))
-        self.tabs.picked.connect(self._redraw)
-        self.style_switch.picked.connect(self._redraw)
+        legend = row((self.colour_bar, 1), self.action, self.style_switch, spacing=14)
+        self.figure = column((row((self._left, 4), (self.gallery, 5)), 1), legend, spacing=0)
+        footer = row((yielding(self.readout), 1), self.overlay)
+        footer.setFixedHeight(24)
+        fill(self, column((self.figure, 1), footer, margins=(8, 6, 8, 0), spacing=0))
+        for control in self.tabs, self.style_switch, self.action, self.overlay:
+            control.picked.connect(self._redraw)
+        self.plane.pointed.connect(self._on_pointer)
+        self.plane.clicked.connect(lambda point: self._on_click(session.who, point, ""))
+
+    def _new_stage(self, who: int) -> CarStage:
+        stage = CarStage(self.eye)
+        stage.turned.connect(self.update)
+        stage.pointed.connect(self._on_pointer)
+        stage.clicked.connect(partial(self._on_click, who))
+        return stage
+
+    @property
+    def wants(self) -> list[str]:
+        return [extras.VISITS, extras.WEIGHTS * (self.overlay.value != overlays.NONE)]
+
+    def _on_pointer(self, point: State | None) -> None:
+        self._pointer = point
+        if self.style_switch.value == SLICES:
+            self._redraw()
+        self._show_readout()
+
+    def _on_click(self, who: int, point: State, title: str) -> None:
+        names, name = self._session.setup.world.action_names, title.removeprefix("Q ")
+        if isinstance(self._session.setup.world, MountainCar):
+            self._session.focus(who)
+            state = tuple(np.clip(np.round(point, 4), LOW, HIGH).tolist())
+            self._session.hands.click(state, names.index(name) if name in names else None)
 
     def _redraw(self) -> None:
-        if (frame := self._session.frame) is not None and not frame.setup.tabular:
+        if (frame := self._session.frame) is not None and not frame.setup.finite:
             self.draw(frame)
+            self._session.want(*self.wants)
 
     def draw(self, frame: Frame) -> None:
-        names = frame.setup.world.action_names if frame.setup.learns_q else ()
+        setup, world = frame.setup, frame.setup.world
+        assert isinstance(world, MountainCar)
+        names = world.action_names if setup.learns_q else ()
         for name in ACTION_COLOURS:
-            self.tabs.offer(f"Q {name}", name in names)
+            self.action.offer(name, name in names)
             self._keys[name].setVisible(name in names)
-        self.tabs.offer(ALL, bool(names))
-        self._left.setVisible(self.tabs.value != ALL)
-        self._draw_car(frame, names)
-        self._draw_charts(frame, names)
+        for tab in list(tabs.TABS)[1:]:
+            self.tabs.offer(tab, bool(names))
+        self.action.setVisible(self.tabs.value == tabs.ACTIONS)
+        self.overlay.suit(setup)
+        if self.tabs.value in (tabs.REFERENCE, tabs.ERROR) and self._session.exact.aim is None:
+            self._session.exact.choose(aims.REFERENCE.kind)
+        self._draw_charts(world)
+        self._draw_car(frame, world, names)
+        self._show_readout()
 
-    def _draw_car(self, frame: Frame, names: tuple[str, ...]) -> None:
-        values, told, episode = frame.values, frame.shown, frame.trail
-        colours = np.full(values.shape[:2], argb(NO_VALUE), np.uint32)
+    def _tracks(self, frame: Frame, world: MountainCar) -> Tracks:
+        signs, trail, visits = (
+            self._session.hands.signs(frame),
+            frame.trail,
+            frame.extras.get(extras.VISITS),
+        )
+        move = (
+            [frame.moved.record.state, frame.agent]
+            if frame.moved and not frame.placed
+            else [frame.agent]
+        )
+        picked = [signs.picked[0]] if signs.picked else []
+        points = (
+            np.reshape([p for p in each if p], (-1, 2))
+            for each in (move, signs.greedy_path, picked)
+        )
+        unvisited = (
+            None if visits is None or not frame.step else ~visits.any(axis=1).reshape(world.lattice)
+        )
+        return Tracks(np.concatenate([trail[:1, 0], trail[:, 1]]), *points, unvisited, world.goal)  # type: ignore[call-arg, arg-type]
+
+    def _draw_car(self, frame: Frame, world: MountainCar, names: tuple[str, ...]) -> None:
+        values, colours = frame.values, np.full(world.lattice, argb(NO_VALUE), np.uint32)
         if names:
             pale = np.array([argb(PALE[name]) for name in names], np.uint32)
             colours = np.where(np.ptp(values, axis=2) > 0, pale[values.argmax(axis=2)], colours)
         self._plane_title.setText("Path, and greedy action:" if names else "Path")
-        self.plane.show_colours(colours)
-        move = np.array([told.record.state, told.record.after] if told else np.zeros((0, 2)))
-        self.plane.show_path(np.concatenate([episode[:1, 0], episode[:, 1]]), move)
-        if told:
-            action = frame.setup.world.action_names[told.record.action]
-            self.valley.show_car(told.record.after[0], action)
-        else:
-            self.valley.show_car(-0.5, "coast")
+        self.plane.overlay = partial(overlays.draw_overlay, kind=self.overlay.value, frame=frame)
+        self.plane.show_colours(colours, self._tracks(frame, world))
+        action = world.action_names[frame.moved.record.action] if frame.moved else "coast"
+        position = frame.agent[0] if frame.agent else (world.start_low + world.start_high) / 2
+        self.valley.show_car(position, action, world.goal)
 
-    def _draw_charts(self, frame: Frame, names: tuple[str, ...]) -> None:
-        cost, of_q = 0.0 - frame.values.max(axis=2), value_scale(frame.values, clip=False)
-        shown = {f"Q {name}": (frame.values[..., i], of_q) for i, name in enumerate(names)}
-        shown[COST] = cost, value_scale(cost, clip=False)
-        if self.tabs.value != ALL:
-            shown = {self.tabs.value: shown[self.tabs.value]}
-        while len(self.charts) < len(shown):
-            self.charts.append(Chart(self.eye))
-            self.charts[-1].surface.turned.connect(self.update)
-            self._board.addWidget(self.charts[-1], *divmod(len(self.charts) - 1, 2))
-        for index, chart in enumerate(self.charts):
-            chart.setVisible(index < len(shown))
-        for chart, (title, (values, scale)) in zip(self.charts, shown.items(), strict=False):
-            chart.show_values(values, scale, title, self.style_switch.value == SOLID)
-        self.colour_bar.show_scale(of_q, "Q")
-        self.colour_bar.setVisible(self.tabs.value != COST)
-        self.cost_bar.show_scale(shown[COST][1] if COST in shown else None, "cost")
-        self.cost_bar.setVisible(COST in shown)
+    def _draw_charts(self, world: MountainCar) -> None:
+        tab, style, reference = (
+            self.tabs.value,
+            self.style_switch.value,
+            self._session.exact.reference,
+        )
+        stages = self.gallery.arrange(1.3)
+        shown = [
+            tabs.quantities_of(tab, self.action.value, frame, reference) for _, frame in stages
+        ]
+        if len(stages) > 1 and style != SLICES:
+            shown = [each[-1:] for each in shown]
+        scale = tabs.scale_of(tab, [quantity for each in shown for quantity in each])
+        self._left.setVisible(
+            style == SLICES or sum(map(len, shown)) == 1 or self.overlay.value != overlays.NONE
+        )
+        for (stage, frame), quantities in zip(stages, shown, strict=True):
+            tracks = self._tracks(frame, world)
+            if style == SLICES:
+                at = self._pointer or (*tracks.picked.tolist(), frame.agent or (-0.5, 0.0))[0]
+                stage.slices().show_slices(quantities, scale, world, at)
+            else:
+                tracks = tracks._replace(unvisited=None) if tab == tabs.REFERENCE else tracks
+                stage.show_charts(quantities, scale, tracks, style == SOLID)
+        self.colour_bar.show_scale(scale, tab)
+
+    def _show_readout(self) -> None:
+        frame, reference = self._session.frame, self._session.exact.reference
+        if frame is None or not isinstance(world := frame.setup.world, MountainCar):
+            return
+        stages = zip(self.gallery.stages, self._session.frames, strict=False)
+        frame = next((each for stage, each in stages if stage.underMouse()), frame)
+        text = overlays.describe(self.overlay.value, frame) or HINT
+        if self._pointer:
+            index = world.nearest_point(self._pointer)
+            point = LOW + (HIGH - LOW) * index / (np.array(world.lattice) - 1)
+            names = world.action_names if frame.setup.learns_q else ("V",)
+            parts = [f"{n} {numeral(x)}" for n, x in zip(names, frame.values[index], strict=True)]
+            parts += (
+                [f"optimal ≈ {numeral(reference[index].max(), 1)}"] if reference is not None else []
+            )
+            text = "     ".join([world.name_state(tuple(point)), *parts])
+        self.readout.setText(text)
+        self.readout.setEnabled(self._pointer is not None)

@@ -10,6 +10,7 @@ from tdlab.explain.wording import NEXT, OLD
 from tdlab.ui import theme
 from tdlab.ui.colours import NO_VALUE, Scale, argb, image_of
 from tdlab.ui.model.frame import Frame
+from tdlab.ui.model.hands import Signs
 from tdlab.ui.widgets import CENTRE, LEFT, RIGHT
 from tdlab.worlds.blackjack import SUMS
 
@@ -20,6 +21,7 @@ HIT, STICK = "#f3c99f", "#a9c8f0"
 
 class BlackjackCharts(QWidget):
     pointed = Signal()
+    clicked = Signal(int, object)  # state, action
     wants, scale = "", SCALE
 
     def __init__(self) -> None:
@@ -27,9 +29,9 @@ class BlackjackCharts(QWidget):
         self.values, self.lean = np.zeros(HANDS), np.zeros(HANDS)
         self.under: int | None = None
         self._outlines: dict[int, str] = {}
-        self.setMinimumSize(320, 220)
+        self.setMinimumSize(240, 140)
 
-    def draw(self, frame: Frame, solution: Solution | None, exact: bool) -> None:
+    def draw(self, frame: Frame, solution: Solution | None, exact: bool, signs: Signs) -> None:
         values, ranking = frame.values.max(axis=1), frame.ranking
         if exact and solution is not None:
             values, ranking = (
@@ -49,6 +51,11 @@ class BlackjackCharts(QWidget):
             (frame.waiting, theme.WAITING),
             (read, theme.PARTS[NEXT]),
             (written, theme.PARTS[OLD]),
+            ([(state[0], 0) for state in signs.greedy_path], theme.PATH),
+            (
+                [(state[0], 0) for state, _ in filter(None, [signs.picked, *signs.chain])],
+                theme.CHAIN,
+            ),
         )
         self._outlines = {
             state: ink for pairs, ink in marked for state, _ in pairs if state < HANDS
@@ -112,6 +119,11 @@ class BlackjackCharts(QWidget):
         cells = ((state, self._cell(state, chart)) for state in range(HANDS) for chart in range(2))
         self.under = next((state for state, cell in cells if cell.contains(event.position())), None)
         self.pointed.emit()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.mouseMoveEvent(event)
+        if self.under is not None:
+            self.clicked.emit(self.under, None)
 
     def leaveEvent(self, event: QEvent) -> None:
         self.under = None

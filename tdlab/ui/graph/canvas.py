@@ -13,7 +13,7 @@ from tdlab.worlds.graph import Graph, Pair
 
 INSPECT, STATES, ARROWS = "Inspect", "States", "Arrows"
 TOOLS = {
-    INSPECT: "Point at a state or an action for its learned and exact values.",
+    INSPECT: "Point at a state or an action for its values. Click to ask why.",
     STATES: "Click to add a state, or drag one. Delete removes the one that is picked.",
     ARROWS: "Drag from a state to add an action, or from an action's dot to add a branch.",
 }
@@ -22,12 +22,13 @@ TOOLS = {
 class GraphCanvas(QWidget):
     selected_changed = Signal()
     pointed = Signal()
+    clicked = Signal(object)  # a state or an action, with Inspect
     edited = Signal(str, object)  # what was done, and a function from a graph to the new graph
 
     def __init__(self, session: Session) -> None:
         super().__init__(mouseTracking=True)
         self._session, self.tool = session, INSPECT
-        self.numbers = Numbers({}, {}, "", set())
+        self.numbers = Numbers({}, {}, "", [[], [], []], set())
         self.selected: str | None = None
         self.under: str | Pair | None = None
         self._geometry: Geometry | None = None
@@ -35,7 +36,7 @@ class GraphCanvas(QWidget):
         self._grip: str | Pair | None = None
         self._pointer: QPointF | None = None  # once a drag has begun
         self._pressed = QPointF()
-        self.setMinimumSize(200, 130)
+        self.setMinimumSize(160, 110)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAccessibleName("The graph")
 
@@ -80,6 +81,12 @@ class GraphCanvas(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         geometry, point = self.layout_now, event.position()
+        if (
+            geometry
+            and self.tool == INSPECT
+            and (place := geometry.state_at(point) or geometry.dot_at(point))
+        ):
+            self.clicked.emit(place)
         if geometry is None or self.tool == INSPECT:
             return
         state, self._pressed = geometry.state_at(point), point

@@ -2,15 +2,16 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from tdlab.exact.results import Solution
 from tdlab.explain.wording import NEXT, OLD
 from tdlab.ui import theme
 from tdlab.ui.model.frame import EPISODE_CHANGES, Frame
+from tdlab.ui.model.hands import Signs
 from tdlab.ui.panels.plotting import thinned
-from tdlab.ui.plots import new_plot
+from tdlab.ui.plots import new_plot, on_click
 from tdlab.ui.widgets import column, fill, label, yielding
 from tdlab.worlds.graph import Graph
 
@@ -19,6 +20,7 @@ MOST_TICKS, MOST_DOTS = 12, 60
 
 
 class RowChart(QWidget):
+    clicked = Signal(int, object)  # state, action
     wants = ""
 
     def __init__(self, across: str, upward: str) -> None:
@@ -29,7 +31,13 @@ class RowChart(QWidget):
         self.plot.addItem(self.dots)
         self.lines: list[pg.PlotCurveItem] = []
         self._ticks: list = []
+        self.states: list[int] = []  # along the axis
+        on_click(self.plot, self._on_click)
         fill(self, column((self.plot, 1), yielding(self.key), spacing=0))
+
+    def _on_click(self, x: float, y: float) -> None:
+        if 0 <= round(x) < len(self.states):
+            self.clicked.emit(self.states[round(x)], None)
 
     def show_lines(
         self, names: list[str], lines: list[tuple[np.ndarray, str, bool]], reach: np.ndarray
@@ -73,10 +81,11 @@ class ChainChart(RowChart):
     def __init__(self) -> None:
         super().__init__("State", "Value")
 
-    def draw(self, frame: Frame, solution: Solution | None, exact: bool) -> None:
+    def draw(self, frame: Frame, solution: Solution | None, exact: bool, signs: Signs) -> None:
         graph, learns_q = frame.setup.world, frame.setup.learns_q
         assert isinstance(graph, Graph)
         states = np.flatnonzero(graph.model.acting)
+        self.states = states.tolist()
         learned, lines = frame.values[states], []
         for action, (ink, _) in enumerate(INKS[: learned.shape[1]]):
             lines.append((learned[:, action], ink, False))
@@ -95,6 +104,13 @@ class ChainChart(RowChart):
             (frame.waiting[-MOST_DOTS:], theme.WAITING),
             (read[:MOST_DOTS], theme.PARTS[NEXT]),
             (written, theme.PARTS[OLD]),
+            (
+                [
+                    (s[0], a % learned.shape[1])
+                    for s, a in filter(None, [signs.picked, *signs.chain])
+                ],
+                theme.CHAIN,
+            ),
         ):
             marks |= {(state, action * learns_q): (ink, 12) for state, action in pairs}
         spots = [
@@ -125,10 +141,11 @@ class JourneyChart(RowChart):
             "blue: as the trip began    arrows: what this method changed    dashed: the outcome"
         )
 
-    def draw(self, frame: Frame, solution: Solution | None, exact: bool) -> None:
+    def draw(self, frame: Frame, solution: Solution | None, exact: bool, signs: Signs) -> None:
         graph = frame.setup.world
         assert isinstance(graph, Graph)
         states, elapsed = _first_way(graph)
+        self.states = states
         now = elapsed + np.fmax.reduce(frame.values[states], axis=1)
         before = now - frame.extras.get(EPISODE_CHANGES, np.zeros_like(frame.values))[states].sum(
             axis=1

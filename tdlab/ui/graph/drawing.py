@@ -11,6 +11,8 @@ from tdlab.explain.wording import NEXT, OLD, REWARD
 from tdlab.ui import theme
 from tdlab.ui.graph.geometry import DOT, Arrow, Geometry, beside, unit
 from tdlab.ui.model.frame import Frame
+from tdlab.ui.model.hands import Signs
+from tdlab.ui.signs import draw_ring, draw_route
 from tdlab.ui.widgets import CENTRE
 from tdlab.worlds.graph import Edge, Graph, Pair
 
@@ -25,16 +27,19 @@ class Numbers:
     values: dict[str | Pair, str]
     inks: dict[str | Pair, str]
     agent: str
+    signs: list[list[str | Pair]]  # the picked value, its chain and the greedy path
     moves: set[tuple[str, str, str]]  # that are part of the backup, or were just made
 
 
-def numbers_of(frame: Frame, table: np.ndarray | None) -> Numbers:
+def numbers_of(frame: Frame, table: np.ndarray | None, signs: Signs) -> Numbers:
     graph, told, learns_q = frame.setup.world, frame.shown, frame.setup.learns_q
     assert isinstance(graph, Graph)
 
     def place(state: int, action: int) -> str | Pair:
         return (
-            (graph.key_of(state), graph.action_names[action]) if learns_q else graph.key_of(state)
+            (graph.key_of(state), graph.action_names[action % frame.setup.columns])
+            if learns_q
+            else graph.key_of(state)
         )
 
     cells = np.argwhere(graph.model.allowed() if learns_q else graph.model.acting[:, None]).tolist()
@@ -51,18 +56,23 @@ def numbers_of(frame: Frame, table: np.ndarray | None) -> Numbers:
     inks = {place(*pair): theme.WAITING for pair in frame.waiting}
     for pairs, part in (read, NEXT), (written, OLD):
         inks |= {place(*pair): theme.PARTS[part] for pair in pairs}
-    moves, agent = set(), ""
-    if told and told.record.state:
-        state, agent = (graph.key_of(each[0]) for each in (told.record.state, told.record.after))
-        moves.add((state, graph.action_names[told.record.action], agent))
-    for first in told.update.counted if told and told.update else ():
+    moves, agent = set(), graph.key_of(frame.agent[0]) if frame.agent else ""
+    if record := frame.moved and frame.moved.record:
+        state, after = (graph.key_of(each[0]) for each in (record.state, record.after))
+        moves.add((state, graph.action_names[record.action], after))
+    for first in told.update.counted if told and told.update and told.diagram else ():
         state = graph.key_of(written[0][0])
         for _, branch in first.chain():
             after = graph.key_of(branch.after[0])
             names = graph.action_names if branch.action < 0 else [graph.action_names[branch.action]]
             moves |= {(state, name, after) for name in names}
             state = after
-    return Numbers(values, inks, agent, moves)
+    picked, chain = (
+        [place(state[0], column) for state, column in filter(None, each)]
+        for each in ([signs.picked], signs.chain)
+    )
+    path: list[str | Pair] = [graph.key_of(state[0]) for state in signs.greedy_path]
+    return Numbers(values, inks, agent, [picked, chain, path], moves)
 
 
 def write(
@@ -121,6 +131,7 @@ def draw_graph(
             )
     for node in graph.nodes:
         _draw_state(painter, geometry, graph, node.name, numbers, node.name == selected)
+    _draw_signs(painter, geometry, numbers)
     for place, fault in graph.faults.items():
         below = geometry.radius + 26 if isinstance(place, str) else 17
         at = (
@@ -129,6 +140,22 @@ def draw_graph(
             else geometry.dots.get(place, geometry.centres[place[0]] + QPointF(0, 30))
         )
         write(painter, at + QPointF(0, below), fault, theme.ALARM, 11, True)
+
+
+def _draw_signs(painter: QPainter, geometry: Geometry, numbers: Numbers) -> None:
+    def point_of(place: str | Pair) -> QPointF | None:
+        if place in geometry.dots:
+            return geometry.dots[place]
+        centre = geometry.centres.get(place if isinstance(place, str) else place[0])
+        return None if centre is None else centre + QPointF(-0.75, 0.75) * geometry.radius
+
+    picked, chain, path = (
+        [p for p in map(point_of, each) if p is not None] for each in numbers.signs
+    )
+    draw_route(painter, path, theme.PATH, 2.6)
+    draw_route(painter, chain, theme.CHAIN, 2.2, dotted=True)
+    for point in picked:
+        draw_ring(painter, point, DOT + 3)
 
 
 def _edge_text(edge: Edge) -> str:

@@ -10,6 +10,7 @@ from tdlab.explain.wording import NEXT, OLD
 from tdlab.ui import theme
 from tdlab.ui.colours import Scale, is_dark
 from tdlab.ui.model.frame import Frame
+from tdlab.ui.model.hands import Signs
 from tdlab.ui.widgets import CENTRE, button, column, fill, label, row, yielding
 from tdlab.worlds.graph import Graph
 from tdlab.worlds.tic_tac_toe import EMPTY, SQUARES, free_squares, played, result_of
@@ -65,6 +66,7 @@ class Board(QWidget):
 
 
 class TicTacToeBoards(QWidget):
+    clicked = Signal(int, object)  # state, action
     wants, scale = "", SCALE
 
     def __init__(self) -> None:
@@ -88,9 +90,16 @@ class TicTacToeBoards(QWidget):
         boards = row(*((each, 1) for each in (*watched, game)), spacing=14)
         fill(self, column((boards, 1), self.status, margins=(0, 6, 0, 0)))
         self.game.clicked.connect(self._on_square)
+        for board in self.before, self.after:
+            board.clicked.connect(lambda square, board=board: self._on_value(board, square))
 
-    def draw(self, frame: Frame, solution: Solution | None, exact: bool) -> None:
-        graph, told = frame.setup.world, frame.shown
+    def _on_value(self, board: Board, square: int) -> None:
+        state = self._graph and self._graph.number_of(board.board)
+        if state is not None and square in free_squares(board.board):
+            self.clicked.emit(state, square)
+
+    def draw(self, frame: Frame, solution: Solution | None, exact: bool, signs: Signs) -> None:
+        graph = frame.setup.world
         assert isinstance(graph, Graph)
         self._graph, self._ranking = graph, solution.q if exact and solution else frame.ranking
         by_move = exact or frame.setup.learns_q or frame.setup.method.greedy_target
@@ -100,9 +109,10 @@ class TicTacToeBoards(QWidget):
             else np.full((len(graph.nodes), 9), np.nan)
         )
         read, written = frame.touched
-        moved = told.record if told and told.record.state else None
+        moved = frame.moved and frame.moved.record
         first = written[0][0] if written else moved.state[0] if moved else 0
         second = read[0][0] if read else moved.after[0] if moved else None
+        second = frame.placed[0] if frame.placed else second
         words = ("S: the value after each move", "S′: after O's reply")
         for board, title, text, state, pairs, part in zip(
             (self.before, self.after),
@@ -120,6 +130,8 @@ class TicTacToeBoards(QWidget):
                 for s, action in pairs
                 if s == state and frame.setup.learns_q
             }
+            if signs.picked and signs.picked[0] == (state,):
+                outlines[signs.picked[1] % 9] = theme.CHAIN
             board.show_board(
                 name if live else EMPTY, table[state] if live else np.full(9, np.nan), outlines
             )

@@ -1,23 +1,20 @@
 """A graph world: its drawing and editor, and whichever picture suits it."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from tdlab.core.errors import InputError
 from tdlab.engine.aims import aims_of
 from tdlab.explain.numerals import numeral
 from tdlab.files.tokens import checked_name
 from tdlab.ui import theme
-from tdlab.ui.graph.blackjack import BlackjackCharts
+from tdlab.ui.gallery import Gallery
 from tdlab.ui.graph.canvas import ARROWS, INSPECT, STATES, TOOLS, GraphCanvas
-from tdlab.ui.graph.charts import ChainChart, JourneyChart
-from tdlab.ui.graph.drawing import numbers_of
 from tdlab.ui.graph.inspector import Inspector
-from tdlab.ui.graph.tic_tac_toe import TicTacToeBoards
+from tdlab.ui.graph.stage import GraphStage, exact_table
 from tdlab.ui.grid.layers import EXACT, LEARNED, TIPS
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.session import Session
@@ -25,12 +22,6 @@ from tdlab.ui.widgets import ColourBar, Picker, Segments, button, column, fill, 
 from tdlab.worlds import graph_editing as edits
 from tdlab.worlds.graph import Graph
 
-PICTURES: dict[str, Callable[[], Any]] = {
-    "chain": ChainChart,
-    "journey": JourneyChart,
-    "blackjack": BlackjackCharts,
-    "tic-tac-toe": TicTacToeBoards,
-}
 MOST_DRAWN, MOST_ABOVE_A_CHART, MOST_ARROWS = 80, 41, 600  # states, states, arrows
 
 
@@ -42,7 +33,8 @@ class GraphView(QWidget):
         self._session = session
         self.layers = Segments({name: TIPS[name] for name in (LEARNED, EXACT)}, "tab", spacing=0)
         self.header = row(self.layers, None)
-        self.tools, self.canvas, self.inspector = Segments(TOOLS), GraphCanvas(session), Inspector()
+        self.tools, self.inspector = Segments(TOOLS), Inspector()
+        self.gallery = self.figure = Gallery(session, self._new_stage)
         self.episodes = button(
             "Episodes…",
             "Change the episodes",
@@ -52,30 +44,43 @@ class GraphView(QWidget):
         new = button("New…", "Start a new graph", lambda: self.commanded.emit("graph"), "toggle")
         self.aim, self.readout, self.colour_bar = Picker("Exact values"), label(), ColourBar()
         self.aim.setObjectName("small")
-        self.pictures: dict[str, Any] = {}
-        self._stack, self._complaint = QStackedWidget(), ""
-        self._too_many = label(
-            "There are too many states or arrows to draw. The Table has them all.", "caption"
-        )
+        self._complaint = ""
         self._top = row(self.tools, None, self.episodes, new)
-        self._drawing = row((self.canvas, 1), self.inspector)
         footer = row((yielding(self.readout), 2), (self.colour_bar, 1), self.aim)
         footer.setFixedHeight(28)
-        parts = self._top, (self._drawing, 2), (self._too_many, 1), (self._stack, 4), footer
+        parts = self._top, (row((self.gallery, 1), self.inspector), 1), footer
         fill(self, column(*parts, margins=(10, 7, 8, 0), spacing=2))
-        for changed in self.layers.picked, self.canvas.selected_changed:
-            changed.connect(self._redraw)
-        for source in self.canvas, self.inspector:
-            source.edited.connect(self._on_edit)
-        self.tools.picked.connect(lambda: self.canvas.take(self.tools.value))
+        self.layers.picked.connect(self._redraw)
+        self.inspector.edited.connect(self._on_edit)
+        self.tools.picked.connect(self._on_tool)
         self.inspector.renamed.connect(self._on_rename)
-        self.canvas.pointed.connect(self._show_readout)
         self.aim.picked.connect(session.exact.choose)
-        self._picture: Any = None
+
+    def _new_stage(self, who: int) -> GraphStage:
+        stage = GraphStage(self._session, who)
+        stage.canvas.tool = self.tools.value
+        stage.canvas.selected_changed.connect(lambda: self._on_selection(stage.canvas.selected))
+        stage.canvas.edited.connect(self._on_edit)
+        stage.pointed.connect(self._show_readout)
+        return stage
+
+    def _on_selection(self, name: str | None) -> None:
+        for stage in self.gallery.stages:
+            stage.canvas.selected = name
+        self._redraw()
+
+    def _on_tool(self) -> None:
+        for stage in self.gallery.stages:
+            stage.canvas.take(self.tools.value)
 
     @property
-    def wants(self) -> str:
-        return self._picture.wants if self._picture else ""
+    def canvas(self) -> GraphCanvas:
+        return self.gallery.in_focus.canvas
+
+    @property
+    def wants(self) -> list[str]:
+        picture = self.gallery.in_focus.picture
+        return [picture.wants] if picture else []
 
     def _on_edit(self, text: str, change: Callable[[Graph], Graph]) -> None:
         graph, self._complaint = self._session.setup.world, ""
@@ -110,59 +115,48 @@ class GraphView(QWidget):
         self.tools.offer(STATES, drawable)
         editing, wants_exact = self.tools.value != INSPECT, self.layers.value == EXACT
         charted = bool(graph.picture) and not editing and bool(graph.model.acting.any())
-        drawn = drawable and not (charted and len(graph.nodes) > MOST_ABOVE_A_CHART)
+        crowded = len(graph.nodes) > MOST_ABOVE_A_CHART or len(self._session.frames) > 2
+        drawn = drawable and not (charted and crowded)
+        for stage, each in self.gallery.arrange(1.5):
+            stage.draw(each, drawn, charted, wants_exact)
+        scale = getattr(self.gallery.in_focus.picture, "scale", None)
         shown = {
             self._top: graph.editable,
-            self._drawing: drawn,
-            self._stack: charted,
             self.aim: wants_exact,
+            self.colour_bar: scale is not None,
         }
-        shown |= {self.inspector: editing and not graph.trials, self.episodes: bool(graph.trials)}
-        self._picture = self._picture_for(graph.picture) if charted else None
         shown |= {
-            self._too_many: not (drawn or charted),
-            self.colour_bar: hasattr(self._picture, "scale"),
+            self.inspector: editing and drawn and not graph.trials,
+            self.episodes: bool(graph.trials),
         }
         for widget, visible in shown.items():
             widget.setVisible(visible)
         if exact.aim is not None:
             self.aim.offer({aim.kind: aim.title for aim in aims_of(frame.setup)}, exact.aim.kind)
-        if self._picture:
-            self._picture.draw(frame, exact.solution, wants_exact)
-            self.colour_bar.show_scale(getattr(self._picture, "scale", None), "value")
-        if drawn:
-            self.canvas.numbers = numbers_of(
-                frame, self._exact(frame) if wants_exact else frame.values
-            )
-            self.canvas.update()
+        self.colour_bar.show_scale(scale, "value")
         if editing and isinstance(newest := self._session.setup.world, Graph):
             self.inspector.show_state(newest, self.canvas.selected)
         self._show_readout()
 
-    def _exact(self, frame: Frame) -> np.ndarray | None:
-        solution = self._session.exact.solution
-        return solution and (solution.q if frame.setup.learns_q else solution.v[:, None])  # type: ignore[return-value]
-
-    def _picture_for(self, name: str) -> Any:
-        if name not in self.pictures:
-            self._stack.addWidget(self.pictures.setdefault(name, picture := PICTURES[name]()))
-            if hasattr(picture, "pointed"):
-                picture.pointed.connect(self._show_readout)
-        self._stack.setCurrentWidget(self.pictures[name])
-        return self.pictures[name]
-
     def _show_readout(self) -> None:
-        frame, text = self._session.frame, TOOLS[self.tools.value]
+        stages, text = (
+            zip(self.gallery.stages, self._session.frames, strict=False),
+            TOOLS[self.tools.value],
+        )
+        stage, frame = next(
+            ((s, f) for s, f in stages if s.underMouse()),
+            (self.gallery.in_focus, self._session.frame),
+        )
         if frame is None or not isinstance(graph := frame.setup.world, Graph):
             return
-        under, state = self.canvas.under, getattr(self._picture, "under", None)
-        if under is not None and self._drawing.isVisible():
+        under, state = stage.canvas.under, getattr(stage.picture, "under", None)
+        if under is not None and stage.canvas.isVisible():
             state = graph.number_of(under if isinstance(under, str) else under[0])
         if state is not None and graph.model.acting[state]:
             text = self._values_at(
                 frame, graph, state, under[1] if isinstance(under, tuple) else None
             )
-        elif not self._drawing.isVisible() and not hasattr(self._picture, "under"):
+        elif not stage.canvas.isVisible() and not hasattr(stage.picture, "under"):
             text = ""
         self.readout.setText(self._complaint or text)
         if self.readout.styleSheet() != (sheet := f"color: {theme.ALARM}" * bool(self._complaint)):
@@ -170,7 +164,7 @@ class GraphView(QWidget):
         self.readout.setEnabled(state is not None or bool(self._complaint))
 
     def _values_at(self, frame: Frame, graph: Graph, state: int, action: str | None) -> str:
-        exact, parts = self._exact(frame), [graph.key_of(state)]
+        exact, parts = exact_table(frame, self._session.exact.solution), [graph.key_of(state)]
         for index, name in enumerate(graph.action_names if frame.setup.learns_q else [""]):
             if not np.isnan(learned := frame.values[state, index]) and (
                 not name or action in (None, name)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
@@ -10,11 +11,12 @@ from tdlab.ui import theme
 from tdlab.ui.grid.palette import INSPECT, PaletteBar
 from tdlab.ui.grid.picture import Picture, Scene
 from tdlab.ui.grid.viewport import Viewport
+from tdlab.ui.model.hands import DRIVE
 from tdlab.ui.model.session import Session
 from tdlab.worlds.editing import TilePaint
 from tdlab.worlds.grid import Grid
 from tdlab.worlds.strokes import BRUSH, Point, Stroke
-from tdlab.worlds.tiles import Tile
+from tdlab.worlds.tiles import DIRECTIONS, Tile
 
 Button = Qt.MouseButton
 
@@ -23,9 +25,10 @@ class Canvas(QWidget):
     looked = Signal()  # the zoom has changed
     pointed = Signal()
 
-    def __init__(self, session: Session, palette: PaletteBar) -> None:
+    def __init__(self, session: Session, palette: PaletteBar, who: int) -> None:
         super().__init__(mouseTracking=True)
-        self._session, self._palette = session, palette
+        self._session, self._palette, self._who = session, palette, who
+        self._pressed: QPointF | None = None
         self.viewport = Viewport.fitting((1, 1), (100, 100))
         self.scene: Scene | None = None
         self.pointer: Point | None = None
@@ -33,7 +36,7 @@ class Canvas(QWidget):
         self._stroke: Stroke | None = None
         self._grip: QPointF | None = None
         self._fitted = True
-        self.setMinimumSize(200, 120)
+        self.setMinimumSize(160, 80)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # a click here commits a number field
         self.setAccessibleName("The grid")
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -92,6 +95,7 @@ class Canvas(QWidget):
             return
         if event.button() == Button.MiddleButton or (tool == INSPECT and not erasing):
             self._grip = event.position()
+            self._pressed = self._grip if event.button() == Button.LeftButton else None
         elif self.viewport.seen.contains(event.position()):
             paint = TilePaint(Tile.FLOOR) if tool == INSPECT else self._palette.paint
             point = self.viewport.point_at(event.position())
@@ -99,7 +103,11 @@ class Canvas(QWidget):
             self.update()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if self._palette.tools.value == INSPECT and event.button() == Button.LeftButton:
+        if (
+            self._palette.tools.value == INSPECT
+            and event.button() == Button.LeftButton
+            and DRIVE not in self._session.hands.modes
+        ):
             self.zoom(0)
         else:
             self.mousePressEvent(event)
@@ -128,7 +136,31 @@ class Canvas(QWidget):
         stroke, self._stroke, self._grip = self._stroke, None, None
         if stroke is not None and stroke.before is self._session.setup.world:
             self._session.edit("painting", stroke.result)
+        pressed, self._pressed = self._pressed, None
+        if pressed is not None and (event.position() - pressed).manhattanLength() < 5:
+            self._point_at(pressed)
+            self._click()
         self.update()
+
+    def _click(self) -> None:
+        scene, world, session = self.scene, self._world(), self._session
+        if (
+            scene is None
+            or self.pointer is None
+            or world is None
+            or world is not session.setup.world
+        ):
+            return
+        session.focus(self._who)
+        (down, right), cell = self.pointer, (int(self.pointer[0]), int(self.pointer[1]))
+        facet = int(scene.facets.at(np.array(down % 1), np.array(right % 1)))
+        if DRIVE in session.hands.modes and scene.frame.agent:
+            way = tuple(np.subtract(cell, world.cell(scene.frame.agent[0])).tolist())
+            if way in (ways := [DIRECTIONS[name] for name in world.action_names]):
+                session.hands.drive(ways.index(way))
+                return
+        state = (cell[0] * world.shape[1] + cell[1],)
+        session.hands.click(state, facet if facet < len(scene.facets.actions) else None)
 
     def leaveEvent(self, event: QEvent) -> None:
         self.pointer = None

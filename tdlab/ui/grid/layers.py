@@ -1,13 +1,13 @@
 """What each layer of the grid view shows, as numbers and a colour scale."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from tdlab.exact.results import Solution
 from tdlab.explain.numerals import brief
-from tdlab.ui.colours import Scale, signed_scale, value_scale
+from tdlab.ui.colours import Scale, signed_scale, spanning, value_scale
 from tdlab.ui.model import frame as extras
 from tdlab.ui.model.frame import Frame
 from tdlab.worlds.grid import Grid
@@ -36,6 +36,7 @@ class Layer:
     ranking: np.ndarray | None  # [state, action]: arrows point at the largest
     shade: Callable[[np.ndarray], np.ndarray] = np.asarray  # from numbers to the scale's units
     never_ends: np.ndarray | None = None
+    largest: float = 0.0  # of a tally, whose shades are shares of that
 
 
 def best_of(values: np.ndarray) -> np.ndarray:
@@ -44,6 +45,18 @@ def best_of(values: np.ndarray) -> np.ndarray:
     for action in range(1, values.shape[1]):
         np.maximum(best, values[:, action], out=best)
     return best[:, None]
+
+
+def on_one_scale(layers: list[Layer]) -> list[Layer]:
+    """For learners side by side."""
+    scaled = [layer for layer in layers if layer.scale]
+    if len(scaled) < 2:
+        return layers
+    widest = max(scaled, key=lambda layer: layer.largest)
+    scale = widest.scale if widest.largest else spanning([each.scale for each in scaled])  # type: ignore[misc]
+    return [
+        replace(each, scale=scale, shade=widest.shade) if each.scale else each for each in layers
+    ]
 
 
 def build_layer(name: str, frame: Frame, solution: Solution | None, by_action: bool) -> Layer:
@@ -76,7 +89,7 @@ def build_layer(name: str, frame: Frame, solution: Solution | None, by_action: b
         scale = signed_scale(of_acting(error))
         return Layer(error, scale, "learned − exact", ranking, never_ends=solution.never_ends)
     for extra, numbers in frame.extras.items():
-        if name == LAYER_OF[extra]:
+        if name == LAYER_OF.get(extra):
             summed = numbers if by_action else numbers.sum(axis=1, keepdims=True)
             return _tally_layer(name, summed, ranking)
     waiting = "Solving…" if name in (EXACT, ERROR) else ""
@@ -104,6 +117,6 @@ def _tally_layer(name: str, numbers: np.ndarray, ranking: np.ndarray | None) -> 
 
     if name == CHANGES:
         scale = Scale("signed", -1, 1, f"fell {top}", f"rose {top}")
-        return Layer(numbers, scale, "change", ranking, shade)
+        return Layer(numbers, scale, "change", ranking, shade, largest=largest)
     ramp, caption = ("cool", "visits, log scale") if name == VISITS else ("warm", "e(s, a)")
-    return Layer(numbers, Scale(ramp, 0, 1, "0", top), caption, ranking, shade)
+    return Layer(numbers, Scale(ramp, 0, 1, "0", top), caption, ranking, shade, largest=largest)

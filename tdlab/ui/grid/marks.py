@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPixmap, QPolygonF
 
+from tdlab.core.record import State
 from tdlab.explain import wording
 from tdlab.explain.explanation import Explanation
 from tdlab.explain.numerals import brief, numeral
@@ -14,6 +15,9 @@ from tdlab.ui import theme
 from tdlab.ui.grid.facets import Facets
 from tdlab.ui.grid.viewport import Viewport
 from tdlab.ui.model.frame import Frame
+from tdlab.ui.model.hands import Signs
+from tdlab.ui.pictures import fineness_of
+from tdlab.ui.signs import draw_ring, draw_route
 from tdlab.ui.widgets import CENTRE
 from tdlab.worlds.grid import Cell, Grid
 from tdlab.worlds.tiles import DIRECTIONS, Tile
@@ -67,7 +71,7 @@ def draw_arrows(
     codes = np.where(tied.all(axis=1), 0, tied @ (1 << np.arange(tied.shape[1])))
     size, ratio = (
         round(min(13, viewport.cell * (0.08 if small else 0.16) + 3)),
-        painter.device().devicePixelRatioF(),
+        fineness_of(painter),
     )
     corners = (cells + 0.5) * viewport.cell + (viewport.top - size, viewport.left - size)
     for code in np.unique(codes[codes > 0]).tolist():
@@ -188,6 +192,24 @@ def _draw_arrow(painter: QPainter, start: QPointF, end: QPointF, only_meant: boo
         painter.setPen(theme.pen(colour, 1 + extra))
         painter.setBrush(QColor(colour))
         painter.drawPolygon(_head(end, way.y(), way.x(), min(9, length / 3)))
+
+
+def draw_signs(
+    painter: QPainter, viewport: Viewport, world: Grid, facets: Facets, signs: Signs
+) -> None:
+    def point_of(state: State, column: int) -> QPointF:
+        down, right = facets.label_offset(column % max(1, len(facets.actions)))
+        return viewport.centre(world.cell(state[0])) + QPointF(right, down) * viewport.cell * 0.9
+
+    width = min(3.0, max(1.4, viewport.cell / 18))
+    if path := [viewport.centre(world.cell(state[0])) for state in signs.greedy_path]:
+        draw_route(painter, path, theme.PATH, width)
+    if signs.chain:
+        draw_route(
+            painter, [point_of(*link) for link in signs.chain], theme.CHAIN, width * 0.8, True
+        )
+    if signs.picked:
+        draw_ring(painter, point_of(*signs.picked), max(5, viewport.cell * 0.16))
 
 
 def draw_agent(painter: QPainter, viewport: Viewport, cell: Cell) -> None:

@@ -13,6 +13,9 @@ from tdlab.ui.grid.layers import Layer
 from tdlab.ui.grid.raster import Raster
 from tdlab.ui.grid.viewport import Viewport
 from tdlab.ui.model.frame import Frame
+from tdlab.ui.model.hands import Signs
+from tdlab.ui.overlays import draw_overlay
+from tdlab.ui.pictures import fineness_of
 from tdlab.worlds.grid import Cell, Grid
 from tdlab.worlds.tiles import Tile, can_stand
 
@@ -26,6 +29,8 @@ class Scene:
     arrows: bool
     trail: bool
     painted_arrows: bool  # in place of the agent's
+    signs: Signs
+    overlay: str
 
 
 class Picture:
@@ -37,7 +42,7 @@ class Picture:
 
     def paint(self, painter: QPainter, viewport: Viewport, world: Grid, scene: Scene) -> None:
         """`world` may be the frame's with a stroke in progress."""
-        ratio, layer = painter.device().devicePixelRatioF(), scene.layer
+        ratio, layer = fineness_of(painter), scene.layer
         if self._raster is None or self._raster.key != (viewport, scene.facets, ratio):
             self._raster = Raster(viewport, scene.facets, ratio)
         raster = self._raster
@@ -53,17 +58,17 @@ class Picture:
         painter.setClipRect(viewport.seen.adjusted(-4, -4, 4, 4))
         if viewport.cell >= marks.SMALLEST_WITH_ARROWS:
             self._mark_cells(painter, viewport, world, scene, colours)
-        told = scene.frame.shown
+        draw_overlay(
+            painter, lambda points: _place(viewport, world, points), scene.overlay, scene.frame
+        )
+        told = scene.frame.moved
         if scene.trail:
             marks.draw_trail(painter, viewport, world, scene.frame)
         marks.draw_update(painter, viewport, world, scene.facets, scene.frame)
+        marks.draw_signs(painter, viewport, world, scene.facets, scene.signs)
         if cell := _agent_cell(world, scene.frame):
             marks.draw_agent(painter, viewport, cell)
-        if (
-            told
-            and told.record.state
-            and viewport.seen.contains(viewport.centre(world.cell(told.record.landing)))
-        ):
+        if told and viewport.seen.contains(viewport.centre(world.cell(told.record.landing))):
             painter.setClipping(False)
             marks.draw_move(painter, viewport, world, told)
 
@@ -110,12 +115,19 @@ class Picture:
         return self._scenery[2]
 
 
+def _place(viewport: Viewport, world: Grid, points: np.ndarray) -> np.ndarray:
+    """The unit square reaches from the middle of the first cell to that of the last."""
+    cells, last = np.zeros((len(points), 2)), np.array(world.shape) - 1
+    cells[:, last > 0] = points * last[last > 0]
+    return (cells[:, ::-1] + 0.5) * viewport.cell + (viewport.left, viewport.top)
+
+
 def _agent_cell(world: Grid, frame: Frame) -> Cell | None:
     """Where the step on show left it, unless an edit has swept it away since."""
     if frame.setup.method.plans:
         return None
-    if (told := frame.shown) and told.record.state:
-        state, before = told.record.after[0], told.setup.world
+    if frame.agent:
+        state, before = frame.agent[0], (frame.shown or frame).setup.world
         assert isinstance(before, Grid)
         cell = world.cell(state)
         if can_stand(world.tiles[cell]) or world.tiles[cell] == before.tiles[cell]:

@@ -4,6 +4,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from tdlab.engine.aims import aims_of
+from tdlab.ui import overlays
+from tdlab.ui.gallery import Gallery
 from tdlab.ui.grid import layers, marks, readout
 from tdlab.ui.grid.canvas import Canvas
 from tdlab.ui.grid.facets import Facets
@@ -12,6 +14,7 @@ from tdlab.ui.grid.picture import Scene
 from tdlab.ui.model import frame as extras
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.session import Session
+from tdlab.ui.overlays import OverlayPicker
 from tdlab.ui.widgets import ColourBar, Picker, Segments, column, fill, label, row, toggle, yielding
 from tdlab.worlds.grid import Grid
 
@@ -28,7 +31,8 @@ class GridView(QWidget):
         self.layers = Segments(layers.TIPS, "tab", spacing=0)
         self.header = row(self.layers, None)
         self.palette_bar = PaletteBar()
-        self.canvas = Canvas(session, self.palette_bar)
+        self.gallery = Gallery(session, self._new_canvas)
+        self.overlay = OverlayPicker()
         self.colour_bar, self.readout = ColourBar(), label()
         self.aim, self.span = Picker("Exact values"), Picker("Changes", SPANS)
         self.kind = Segments({"Q": "A value for each action", "V": "One value a cell"}, "toggle", 0)
@@ -39,34 +43,47 @@ class GridView(QWidget):
             picker.setObjectName("small")
         switches = self.kind, self.numbers, self.arrows, self.trail
         legend = row((self.colour_bar, 1), row(*switches, spacing=4))
-        footer = row((yielding(self.readout), 1), self.aim, self.span)
+        self.figure = column((self.gallery, 1), legend, spacing=2)
+        footer = row((yielding(self.readout), 1), self.aim, self.span, self.overlay)
         footer.setFixedHeight(26)
-        parts = self.palette_bar, (self.canvas, 1), legend, footer
+        parts = self.palette_bar, (self.figure, 1), footer
         fill(self, column(*parts, margins=(10, 7, 8, 0), spacing=2))
-        for changed in self.layers.picked, self.span.picked:
+        for changed in self.layers.picked, self.span.picked, self.overlay.picked:
             changed.connect(self._on_layer)
         self.palette_bar.commanded.connect(self.commanded)
         self.palette_bar.paints.picked.connect(self._redraw)
         self.aim.picked.connect(session.exact.choose)
         self.kind.picked.connect(self._redraw)
-        self.canvas.looked.connect(self._redraw)
-        self.canvas.pointed.connect(self._show_readout)
         self.palette_bar.tools.picked.connect(self._on_tool)
+
+    def _new_canvas(self, who: int) -> Canvas:
+        canvas = Canvas(self._session, self.palette_bar, who)
+        canvas.looked.connect(self._redraw, Qt.ConnectionType.QueuedConnection)
+        canvas.pointed.connect(self._show_readout)
+        return canvas
+
+    @property
+    def canvas(self) -> Canvas:
+        return self.gallery.in_focus
 
     def _on_tool(self) -> None:
         painting = self.palette_bar.tools.value != INSPECT
-        self.canvas.setCursor(
+        self.gallery.setCursor(
             Qt.CursorShape.CrossCursor if painting else Qt.CursorShape.ArrowCursor
         )
         self._redraw()
 
     @property
-    def wants(self) -> str:
+    def wants(self) -> list[str]:
         wanted = {layers.TRACES: extras.TRACES, layers.VISITS: extras.VISITS}
-        return (wanted | {layers.CHANGES: self.span.value}).get(self.layers.value, "")
+        wanted[layers.CHANGES] = self.span.value
+        return [
+            wanted.get(self.layers.value, ""),
+            extras.WEIGHTS * (self.overlay.value != overlays.NONE),
+        ]
 
     def _on_layer(self) -> None:
-        self._session.want(self.wants)
+        self._session.want(*self.wants)
         self._redraw()
 
     def _redraw(self) -> None:
@@ -76,7 +93,10 @@ class GridView(QWidget):
     def draw(self, frame: Frame) -> None:
         setup, world, exact = frame.setup, frame.setup.world, self._session.exact
         assert isinstance(world, Grid)
-        offered = {layers.TRACES: setup.method.traced, layers.VISITS: not setup.method.plans}
+        offered = {
+            layers.TRACES: setup.method.traced and setup.settings["values"] != "network",
+            layers.VISITS: not setup.method.plans,
+        }
         for name, has in (offered | dict.fromkeys(layers.TWINS, bool(frame.twins))).items():
             self.layers.offer(name, has)
         name, learns_q = self.layers.value, setup.learns_q
@@ -87,30 +107,46 @@ class GridView(QWidget):
         if exact.aim is not None:
             self.aim.offer({aim.kind: aim.title for aim in aims_of(setup)}, exact.aim.kind)
 
-        self.canvas.lay_out(world.shape)
-        divided = (
-            learns_q and self.kind.value == "Q" and self.canvas.viewport.cell >= SMALLEST_DIVIDED
+        self.overlay.suit(setup)
+        stages = self.gallery.arrange(world.shape[1] / world.shape[0])
+        for canvas, _ in stages:
+            canvas.lay_out(world.shape)
+        built = layers.on_one_scale(
+            [self._layer(each, self._facets(canvas, each)) for canvas, each in stages]
         )
-        facets = Facets(world.action_names if divided else ())
-        layer = layers.build_layer(name, frame, exact.solution, divided)
-        arrows, painted = self.arrows.isChecked(), self.palette_bar.paints_arrows
-        numbers, cell = None, self.canvas.viewport.cell
+        for (canvas, each), layer in zip(stages, built, strict=True):
+            canvas.show_scene(self._scene(canvas, each, layer))
+        self.colour_bar.show_scale(built[frame.who].scale, built[frame.who].caption)
+        self._show_readout()
+
+    def _facets(self, canvas: Canvas, frame: Frame) -> Facets:
+        roomy = canvas.viewport.cell >= SMALLEST_DIVIDED
+        divided = frame.setup.learns_q and self.kind.value == "Q" and roomy
+        return Facets(frame.setup.world.action_names if divided else ())
+
+    def _layer(self, frame: Frame, facets: Facets) -> layers.Layer:
+        solution = self._session.exact.solution
+        return layers.build_layer(self.layers.value, frame, solution, bool(facets.actions))
+
+    def _scene(self, canvas: Canvas, frame: Frame, layer: layers.Layer) -> Scene:
+        facets, numbers, cell = self._facets(canvas, frame), None, canvas.viewport.cell
         if self.numbers.isChecked() and cell >= marks.room_for_numbers(facets):
             numbers = layer.numbers
         elif self.numbers.isChecked() and cell >= marks.room_for_numbers(Facets(())):
-            numbers = layers.build_layer(name, frame, exact.solution, by_action=False).numbers
-        self.canvas.show_scene(
-            Scene(frame, layer, facets, numbers, arrows, self.trail.isChecked(), painted)
-        )
-        self.colour_bar.show_scale(layer.scale, layer.caption)
-        self._show_readout()
+            numbers = self._layer(frame, Facets(())).numbers
+        switches = self.arrows.isChecked(), self.trail.isChecked(), self.palette_bar.paints_arrows
+        signs = self._session.hands.signs(frame)
+        return Scene(frame, layer, facets, numbers, *switches, signs, self.overlay.value)
 
     def _show_readout(self) -> None:
-        scene, pointer, frame = self.canvas.scene, self.canvas.pointer, self._session.frame
-        if scene is None or scene.frame is not frame:
+        canvas = next((each for each in self.gallery.stages if each.pointer), self.canvas)
+        scene, pointer = canvas.scene, canvas.pointer
+        if scene is None or not any(scene.frame is each for each in self._session.frames):
             return
         if pointer is not None:
             text = readout.describe(scene, self.layers.value, self._session.exact.solution, pointer)
+        elif words := overlays.describe(self.overlay.value, scene.frame):
+            text = words
         elif self.numbers.isChecked() and scene.numbers is not scene.layer.numbers:
             text = "Zoom in with the wheel to see every number."
         elif scene.layer.never_ends is not None and scene.layer.never_ends.any():
@@ -118,6 +154,6 @@ class GridView(QWidget):
         elif self.palette_bar.tools.value != INSPECT:
             text = "Drag to paint; right-drag erases. What was learned is kept."
         else:
-            text = "Point at a cell for its learned and exact values."
+            text = "Point at a cell for its learned and exact values. Click to ask why."
         self.readout.setText(text)
         self.readout.setEnabled(pointer is not None)

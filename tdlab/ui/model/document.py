@@ -10,7 +10,6 @@ from tdlab.core.registry import WORLDS
 from tdlab.files import library
 from tdlab.files.disk import read_text
 from tdlab.files.world_reader import has_header
-from tdlab.worlds.tabular import Tabular
 from tdlab.worlds.world import Suggestions, World
 
 
@@ -28,7 +27,7 @@ class Document:
     @property
     def modified(self) -> bool:
         world, saved = self.world, self.saved
-        return isinstance(world, Tabular) and world.editable and not world.plays_like(saved)
+        return world.editable and not world.plays_like(saved)
 
 
 def built_in_document(name: str, options: Mapping[str, Any] | None = None) -> Document:

@@ -4,9 +4,10 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from tdlab.engine.aims import Aim, aims_of
+from tdlab.engine.aims import REFERENCE, Aim, aims_of
 from tdlab.exact.results import Landmark, Solution, Survey
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.helper import Helper, Interrupted
@@ -25,6 +26,7 @@ class Exact(QObject):
         self.survey: Survey | None = None
         self.solution: Solution | None = None
         self.landmarks: list[Landmark] = []
+        self.reference: np.ndarray | None = None  # for a continuous world, once it is chosen
         self._fail, self._chosen_kind = fail, ""
         self._frame: Frame | None = None
         self._question: tuple = ()
@@ -47,20 +49,24 @@ class Exact(QObject):
 
     def follow(self, frame: Frame) -> None:
         before, self._frame = self._frame, frame
-        setup, question = frame.setup, ()
+        setup, question = frame.setup, tuple[object, ...]()
         if before is not None and aims_of(before.setup)[0].kind != aims_of(setup)[0].kind:
             self._chosen_kind = ""
-        aims = aims_of(setup) if setup.tabular else []
+        aims = (
+            aims_of(setup) if setup.finite else [REFERENCE] * (self._chosen_kind == REFERENCE.kind)
+        )
         self.aim = next((a for a in aims if a.kind == self._chosen_kind), aims[0] if aims else None)
         if self.aim is not None:
             relevant = map(
                 setup.settings.get, ("gamma", "policy", "epsilon", "temperature", "ties")
             )
-            question = (setup.world, self.aim.kind, setup.algorithm, *relevant)  # type: ignore[assignment]
+            question = (setup.world, self.aim.kind, setup.algorithm, *relevant)
+            question = question if setup.finite else (setup.world, setup.settings["gamma"])
         if question != self._question:
             if question[:1] != self._question[:1]:
                 self.survey = None
             self._question, self.solution, self.landmarks = question, None, []
+            self.reference = None
             self.changed.emit()
         if not self.settled and not self._timer.isActive():
             self._timer.start()
@@ -81,7 +87,7 @@ class Exact(QObject):
             return
         if self._frame is None or self.aim is None:
             self._asked = wanted
-        elif wanted != self._asked or self.solution is None:
+        elif wanted != self._asked or (self.solution is None and self.reference is None):
             self._asked, self._busy, self._asked_at = wanted, True, time.monotonic()
             learned = self._frame.values if wanted[1] >= 0 else None
             arguments = (

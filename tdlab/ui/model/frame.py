@@ -1,23 +1,32 @@
 """One moment of a run, copied so that views can draw it while the run goes on."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
+from tdlab.core.record import State
 from tdlab.engine.bins import Series
+from tdlab.engine.events import Lineup
+from tdlab.engine.future import Future
 from tdlab.engine.setup import Setup
 from tdlab.engine.watch import Recent
 from tdlab.explain.explanation import Explanation
-from tdlab.run import Run
-from tdlab.worlds.graph import Graph
+from tdlab.explain.marks import EventMark
+from tdlab.inquiry.anatomy import Overlay
+from tdlab.worlds.mountain_car import MountainCar
 
 # What is gathered only while some view wants it, because its cost grows with the world.
 TRACES, VISITS, STEP_CHANGES, EPISODE_CHANGES = "traces", "visits", "step", "episode"
+WEIGHTS = "weights"
+
 Pair = tuple[int, int]  # state, action
 
 
 @dataclass(frozen=True)
 class Frame:
+    """One learner."""
+
+    who: int
     setup: Setup
     step: int
     episode: int  # the one that the latest step belongs to, from 1
@@ -27,35 +36,57 @@ class Frame:
     ranking: np.ndarray | None  # [state, action]: largest for the actions that the agent favours
     waiting: list[Pair]  # for their update
     extras: dict[str, np.ndarray]
+    overlay: Overlay | None
     recent: Recent
     curve: Series
     errors: Series
     explanation: Explanation | None  # of the latest step, or of one picked from the trace
+    shown: Explanation | None  # the same, if its states and actions still mean what they did
+    committed: Explanation | None  # the step before, while this one waits for the user's A′
+    placed: State | None  # where the agent stands, if not where the step on show left it
+    choices: list[int]  # the actions that a driver may take next
     divergence: str  # in words, if the values have diverged
 
     @property
-    def shown(self) -> Explanation | None:
-        """The explanation, if its states and actions still mean the same."""
-        told = self.explanation
-        return told if told and told.number in self.recent.numbers else None
+    def agent(self) -> State | None:
+        told = self.shown
+        if self.placed or told is None or not told.record.state:
+            return self.placed
+        return told.record.after if told.has("act") else told.record.state
+
+    def best_action(self, state: State) -> int:
+        if isinstance(world := self.setup.world, MountainCar):
+            values = self.values[world.nearest_point(state)]
+        else:
+            values = self.values[state[0]]
+        return int(np.nan_to_num(values, nan=-np.inf).argmax())
+
+    @property
+    def moved(self) -> Explanation | None:
+        """The step on show, once its move has been made."""
+        told = self.shown
+        return told if told and told.record.state and told.has("act") else None
 
     @property
     def trail(self) -> np.ndarray:
         """[move, (S, S′), axis] of the episode on show, up to the step on show."""
         told, recent = self.shown, self.recent
-        count = int(np.searchsorted(recent.numbers, told.number, "right")) if told else 0
+        if told is None:
+            return recent.states[:0]
+        count = int(np.searchsorted(recent.numbers, told.number))  # the steps before it
         steps = recent.steps[:count]
-        breaks = np.flatnonzero((steps["ending"][:-1] != 0) | (steps["moved"][:-1] == 0))
+        breaks = np.flatnonzero((steps["ending"] != 0) | (steps["moved"] == 0))
         first = breaks[-1] + 1 if len(breaks) else 0
-        if told and told.number > self.episode_began:
-            first = max(first, count - (told.number - self.episode_began))
-        return recent.states[first:count][steps["moved"][first:] != 0]
+        if told.number > self.episode_began:
+            first = max(first, count + 1 - (told.number - self.episode_began))
+        latest = [[told.record.state, told.record.after]] if self.moved else recent.states[:0]
+        return np.concatenate([recent.states[first:count], latest])
 
     @property
     def touched(self) -> tuple[list[Pair], list[Pair]]:
-        """The values of a table that the update on show read, and the one that it wrote."""
+        """The values of a table that the update on show read, and the one that it is for."""
         told, actions = self.shown, len(self.setup.world.action_names)
-        if told is None or told.written is None:
+        if told is None or told.written is None or not told.has("choose"):
             return [], []
         read, written = (
             [(s[0], a % actions) for s, a in part] for part in (told.reads, [told.written])
@@ -63,80 +94,13 @@ class Frame:
         return read, written
 
 
-class Camera:
-    def __init__(self) -> None:
-        self.wanted: str = ""
-        self.picked: int | None = None
-        self.cursor = -1  # the update on show, among the latest step's; −1 is the last
-        self._episode_start: tuple[object, np.ndarray] | None = None
+@dataclass(frozen=True)
+class Times:
+    """What lies before, behind and beside the present."""
 
-    def capture(self, run: Run) -> Frame:
-        told = replace(run.explain(self.picked), index=self.cursor) if run.step else None
-        learner = run.timeline.learner
-        values, waiting = learner.values(), learner.machine.rule.waiting()
-        if told and self.cursor >= 0:  # the run has made them all, so take the later ones back
-            later = told.record.updates[self.cursor + 1 :]
-            for update in reversed(later):
-                values[update.state[0], update.action] = update.old
-            waiting = [(update.state[0], update.action) for update in later] + waiting
-        between = learner.count("began") == run.step
-        began = learner.count("last_began" if between else "began")
-        extra = self._extra(run, told, values, began) if run.setup.tabular else None
-        learner = run.timeline.learner  # a look at the past may have rebuilt it
-        return Frame(
-            setup=run.setup,
-            step=run.step,
-            episode=max(1, run.episodes + (not between)),
-            episode_began=began,
-            values=values,
-            twins=learner.twins(),
-            ranking=learner.ranking(values),
-            waiting=waiting,
-            extras={} if extra is None else {self.wanted: extra},
-            recent=learner.watch.recent(),
-            curve=learner.curve(),
-            errors=learner.watch.error_series(),
-            explanation=told,
-            divergence=run.timeline.divergence,
-        )
-
-    def _extra(
-        self, run: Run, told: Explanation | None, values: np.ndarray, began: int
-    ) -> np.ndarray | None:
-        if self.wanted == TRACES:
-            return run.timeline.learner.traces()
-        if self.wanted == VISITS:
-            return run.timeline.learner.watch.visits.copy()
-        if self.wanted == STEP_CHANGES:
-            return _step_changes(run, told, np.zeros_like(values))
-        if self.wanted != EPISODE_CHANGES:
-            return None
-        key = run.timeline.changes[-1], began
-        if self._episode_start is None or self._episode_start[0] != key:
-            with run.timeline.visit(began) as past:
-                self._episode_start = key, past.values()
-        then = self._episode_start[1]
-        return np.nan_to_num(values - then) if values.shape == then.shape else np.zeros_like(values)
-
-
-def _step_changes(run: Run, told: Explanation | None, changes: np.ndarray) -> np.ndarray:
-    """By the rule, as α δ e, which is not 0 even where it is too small to show in the value."""
-    if told is None or told.number not in run.timeline.learner.watch.recent().numbers:
-        return changes
-    traces = run.timeline.learner.traces()
-    if traces is not None and told.number != run.step:
-        with run.timeline.visit(told.number) as past:
-            traces = past.traces()
-    for update in told.record.updates[: told.place]:
-        cell = update.state[0], update.action % changes.shape[1]
-        if traces is not None:
-            changes = update.push * traces
-            changes[cell] = update.new - update.old or changes[cell]
-        elif (
-            isinstance(world := told.setup.world, Graph)
-            and told.setup.method.store == "afterstates"
-        ):
-            changes[world.afterstates == world.afterstates[cell]] = update.push  # type: ignore[index]
-        else:
-            changes[cell] += update.push
-    return changes
+    lineup: Lineup
+    future: Future
+    end: int
+    marks: list[EventMark]
+    futures: list[Future]
+    faint: list[Series]  # this future's curve to its end, then the curves of others

@@ -3,50 +3,80 @@
 import queue
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from tdlab.core.errors import Diverged, InputError
+from tdlab.engine.future import Future
 from tdlab.engine.machine import NO_LIMIT
+from tdlab.engine.playhead import Goal
+from tdlab.explain.position import EPISODE, LINE, UPDATE
+from tdlab.inquiry.until import Condition, Vigil
 from tdlab.run import Run
+from tdlab.ui.model.camera import WHOLE, Camera
 from tdlab.ui.model.compiler import Compiler
-from tdlab.ui.model.frame import Camera, Frame
+from tdlab.ui.model.frame import Frame, Times
+from tdlab.ui.model.pacer import Pacer
+from tdlab.ui.model.questions import Question, Scene
+from tdlab.ui.model.researcher import Researcher
 from tdlab.worlds.graph import Graph
 
 FRAME_TIME = 0.025  # seconds; a slice may run over, and 30 frames a second must still fit
 INTERPRETER_TIME = 0.004  # a frame: the interpreter and the window cannot run at the same time
+AT_ONCE = 0.1  # seconds of a task before it shows progress and can be cancelled
+
 Job = Callable[["Player"], object]
 
 
 @dataclass(frozen=True)
 class Report:
-    frame: Frame
+    frames: list[Frame]
+    who: int
+    times: Times
     jobs_done: int
     playing: bool
-    notice: str  # why the run cannot go on
+    notice: str  # why the run cannot go on, or a job could not be done
+    news: str  # what it waits for, or has found
     compiled: bool
+    researching: bool
+
+
+class Progress(NamedTuple):
+    words: str
+    share: float
+
+
+class Answer(NamedTuple):
+    question: Question
+    found: Any
+    researching: bool  # more answers will follow
 
 
 class Player:
     def __init__(
-        self, publish: Callable[[Report], None], fail: Callable[[Exception], None]
+        self,
+        publish: Callable[[Report | Progress | Answer], None],
+        fail: Callable[[Exception], None],
     ) -> None:
         self.run: Run
-        self.camera = Camera()
+        self.camera, self.researcher = Camera(), Researcher(lambda *parts: publish(Answer(*parts)))
         self.speed: float | None = None  # steps a second; None is flat out
         self._publish, self._fail = publish, fail
         self._compiler = Compiler(fail)
         self._jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
         self._jobs_done = 0
-        self._playing = self._stale = self._to_episode_end = self._closing = self._started = False
+        self._pacer: Pacer | None = None
+        self._task: tuple[str, Iterator[float]] | None = None
+        self._stale = self._closing = self._started = False
         self._window_ready = True
-        self._last_episode = NO_LIMIT
-        self._owed = self._paid_at = self._next_frame = 0.0
-        self._notice = ""
+        self._next_frame = 0.0
+        self._notice = self._news = ""
         self._thread = threading.Thread(target=self._serve, name="player", daemon=True)
         self._thread.start()
 
     # These three are for the window's thread; all others run in jobs.
+
     def post(self, job: Job) -> None:
         self._jobs.put(job)
 
@@ -60,36 +90,91 @@ class Player:
         self._thread.join()
         self._compiler.close()
 
-    def play(self, to_episode_end: bool = False) -> None:
+    def play(self) -> None:
         """Written-out episodes are played once through."""
+        world = self.run.setup.world
+        count = len(world.trials) if isinstance(world, Graph) else 0
+        self._go(Pacer(self.run, episodes=count - self.run.episodes % count if count else NO_LIMIT))
+
+    def hurry(
+        self, steps: int = NO_LIMIT, episodes: int = NO_LIMIT, until: Condition | None = None
+    ) -> None:
         self.pause()
-        self._playing, self._to_episode_end, self.camera.cursor = True, to_episode_end, -1
-        world, done = self.run.setup.world, self.run.episodes
-        count = 1 if to_episode_end else len(world.trials) if isinstance(world, Graph) else 0
-        self._last_episode = (done // count + 1) * count if count else NO_LIMIT
-        self._owed, self._paid_at = 1.0, time.perf_counter()
+        vigil = Vigil(self.run.timeline, self.run.who, until) if until else None
+        self._go(Pacer(self.run, steps, episodes, vigil, hurried=True))
+        self._news = f"Running until {until.words(self.run.setup)}…" if until else ""
+
+    def finish_episode(self) -> None:
+        """It stops on the first update of the ending, so that the rest can be stepped through."""
+        self._go(Pacer(self.run, episodes=1, hurried=True, unit=UPDATE))
+
+    def _go(self, pacer: Pacer) -> None:
+        self.pause()
+        self._pacer, self.camera.place = pacer, WHOLE
 
     def pause(self) -> None:
-        self._playing, self.camera.picked = False, None
+        self._pacer, self._task, self.camera.picked, self._news = None, None, None, ""
 
     def let_go(self) -> None:
         """Before the run is changed or replaced."""
-        self.camera.picked, self.camera.cursor = None, -1
+        self._task = None
+        self.camera.let_go()
+        self.researcher.interrupt()
+
+    def focus(self, who: int) -> None:
+        self.run = Run.on(self.run.timeline, who)
 
     def set_speed(self, speed: float | None) -> None:
-        self.speed, self._paid_at = speed, time.perf_counter()
+        self.speed = speed
+        if self._pacer:
+            self._pacer.paid_at = time.perf_counter()
 
-    def move(self, steps: int) -> None:
-        """A single step goes through a step's updates one at a time."""
+    def move(self, forward: bool, unit: str) -> None:
         self.pause()
-        count = len(self.run.explain().record.updates) if self.run.step and abs(steps) == 1 else 0
-        place = (self.camera.cursor if self.camera.cursor >= 0 else count - 1) + steps
-        if 0 <= place < count:
-            self.camera.cursor = place
+        here = self.camera.position(self.run)
+        unit = UPDATE if unit == LINE and self.camera.predicting else unit
+        there = here and (here.following(unit) if forward else here.preceding(unit))
+        if there:
+            self.camera.show(there)
+        elif unit == EPISODE and forward:
+            self.hurry(episodes=1)
+        elif unit == EPISODE:
+            ended = self.run.learner.count("began") == self.run.step
+            self.seek(Goal(episodes=max(0, self.run.episodes - ended), who=self.run.who))
         else:
-            self.camera.cursor = -1
-            self.run.seek(max(0, self.run.step + steps))
-            self.camera.cursor = 0 if steps == 1 else -1
+            self.start(
+                "Going back", self._step_to(max(0, self.run.step + 2 * forward - 1), forward, unit)
+            )
+
+    def _step_to(self, step: int, forward: bool, unit: str) -> Iterator[float]:
+        yield from self._seeking(Goal(step), None)
+        if told := self.camera.position(self.run):
+            self.camera.show(told.first(unit) if forward else told.last(unit))
+
+    def seek(self, goal: Goal, future: Future | None = None, update: int = -1) -> None:
+        self.pause()
+        self.start("Seeking", self._seeking(goal, future, update))
+
+    def _seeking(self, goal: Goal, future: Future | None, update: int = -1) -> Iterator[float]:
+        self.camera.let_go()
+        self.researcher.interrupt()
+        yield from self.run.timeline.seeking(goal, future)
+        if update >= 0:
+            self.camera.show(self.run.explain().at(update))
+
+    def start(self, words: str, work: Iterator[float]) -> None:
+        """Work that may take long. Pausing cancels it."""
+        self._task = words, work
+        self._go_on_with_task(AT_ONCE)
+
+    def _go_on_with_task(self, seconds: float) -> None:
+        assert self._task is not None
+        (words, work), self._task, deadline = self._task, None, time.perf_counter() + seconds
+        for share in work:
+            if time.perf_counter() > deadline:
+                self._task = words, work
+                self._publish(Progress(words, share))
+                return
 
     def pick(self, step: int | None) -> None:
         self.pause()
@@ -109,74 +194,72 @@ class Player:
                 if self._jobs.empty():
                     self._work()
             except (Diverged, InputError) as error:
-                self._playing, self._stale, self._notice = False, True, str(error)
+                self._pacer, self._stale, self._notice, self._news = None, True, str(error), ""
             except Exception as error:
-                self._playing, self._stale = False, job is not None
+                self._pacer, self._stale = None, job is not None
                 self._fail(error)
 
     @property
     def _hurried(self) -> bool:
-        return self.speed is None or self._to_episode_end
+        return self._pacer is not None and (self.speed is None or self._pacer.hurried)
 
     @property
     def _compiled(self) -> bool:
-        return self.run.timeline.learner.kernel.compiled is not None
+        return all(learner.kernel.compiled is not None for learner in self.run.timeline.learners)
 
     def _idle_time(self) -> float | None:
-        if not self._playing:
-            return 0.0 if self._stale and self._window_ready else None
-        if self._hurried and self._compiled:
-            return 0.0
+        if self._task or (self._hurried and self._compiled):
+            return 0.0 if self._compiled else INTERPRETER_TIME
+        if self._pacer is None:
+            return 0.0 if self.researcher.busy or (self._stale and self._window_ready) else None
         if not self._window_ready:
             return None
         due = self._next_frame
-        if self.speed is not None and not self._hurried and not self._stale:
-            due = max(due, self._paid_at + (1 - self._owed) / self.speed)
+        if self.speed is not None and not (self._hurried or self._stale or self.researcher.busy):
+            due = max(due, self._pacer.next_step_at(self.speed))
         return max(0.0, due - time.perf_counter())
 
     def _work(self) -> None:
         if not self._jobs_done:
             return
         if self._started:  # the first frame must not wait for numba
-            learner = self.run.timeline.learner
+            learners = self.run.timeline.learners
+            learner = next((each for each in learners if each.kernel.compiled is None), learners[0])
             self._compiler.request(learner.kernel, learner.arguments())
-        now = time.perf_counter()
-        frame_due = self._window_ready and (now >= self._next_frame or not self._playing)
+        if self._task:
+            self._go_on_with_task(FRAME_TIME if self._compiled else INTERPRETER_TIME)
+            return
+        now, pacer = time.perf_counter(), self._pacer
+        frame_due = self._window_ready and (now >= self._next_frame or pacer is None)
         if frame_due:
             self._next_frame = now + FRAME_TIME
-        if self._playing and self._hurried and self._compiled:
-            self._learn(1 if frame_due else NO_LIMIT, 0.0)
-        elif self._playing and frame_due:
-            self._learn(self._steps_due(now), FRAME_TIME if self._compiled else INTERPRETER_TIME)
+        if pacer and self._hurried and self._compiled:
+            self._learn(pacer, 1 if frame_due else NO_LIMIT, 0.0)
+        elif pacer and frame_due:
+            seconds = FRAME_TIME if self._compiled else INTERPRETER_TIME
+            self._learn(pacer, pacer.steps_due(self.speed, now), seconds)
         if frame_due and self._stale:
-            self._stale = False
-            frame = self.camera.capture(self.run)
-            self._window_ready = False
-            self._publish(
-                Report(frame, self._jobs_done, self._playing, self._notice, self._compiled)
-            )
+            self._report()
+        if frame_due or (pacer is None and not self._stale):
+            self.researcher.work()
 
-    def _steps_due(self, now: float) -> int:
-        if self.speed is None or self._hurried:
-            return NO_LIMIT
-        self._owed += (now - self._paid_at) * self.speed
-        steps, self._owed, self._paid_at = int(self._owed), self._owed % 1, now
-        return steps
+    def _learn(self, pacer: Pacer, steps: int, seconds: float) -> None:
+        if steps:
+            self._stale = True
+            pacer.learn(steps, seconds)
+        if pacer.is_done:
+            self._pacer, self._stale, self._news = None, True, ""
+            if told := self.camera.position(self.run):
+                self.camera.show(told.first(pacer.unit))
+            if pacer.vigil and pacer.met:
+                opening = "Already" if pacer.vigil.holds_already else f"Step {self.run.step:,}:"
+                self._news = f"{opening} {pacer.vigil.condition.words(self.run.setup)}."
 
-    def _learn(self, steps: int, seconds: float) -> None:
-        """Take up to this many steps. The last is recorded, which spares the frame a replay."""
-        if steps == 0:
-            return
-        timeline, deadline = self.run.timeline, time.perf_counter() + seconds
-        last_step, self._stale = timeline.step + steps, True
-        while timeline.step < last_step - 1 and timeline.episodes < self._last_episode:
-            timeline.run_slice(
-                last_step - 1 - timeline.step, self._last_episode - timeline.episodes
-            )
-            if time.perf_counter() > deadline:
-                break
-        if timeline.episodes < self._last_episode and (seconds or steps == 1):
-            timeline.record_step()
-        self._playing = timeline.episodes < self._last_episode
-        if not self._playing and self._to_episode_end:
-            self.camera.cursor = 0  # so that the updates of the ending can be stepped through
+    def _report(self) -> None:
+        run, playing, self._stale = self.run, self._pacer is not None, False
+        frames, times = self.camera.capture(run), self.camera.times(run.timeline, run.who)
+        told, self._window_ready = frames[run.who].explanation, False
+        midway = bool(told and not told.is_over)
+        self.researcher.follow(Scene(run, run.step, told, midway), playing)
+        words, state = (self._notice, self._news), (self._compiled, self.researcher.busy)
+        self._publish(Report(frames, run.who, times, self._jobs_done, playing, *words, *state))

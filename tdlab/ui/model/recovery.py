@@ -14,7 +14,7 @@ from tdlab.files.library import read_world
 from tdlab.files.world_format import SUFFIX
 from tdlab.files.world_writer import world_text
 from tdlab.ui.model.document import Document
-from tdlab.worlds.tabular import Tabular
+from tdlab.worlds.world import World
 
 ORIGIN = "unsaved edits of "
 
@@ -25,8 +25,8 @@ class Recovery:
     def __init__(self, root: Path) -> None:
         self._root, self._folder = root, root / uuid.uuid4().hex
         self._lock = _lock_on(self._folder)
-        self._wanted: dict[str, tuple[str, Path | None, Tabular]] = {}
-        self._written: dict[str, tuple[str, Path | None, Tabular]] = {}
+        self._wanted: dict[str, tuple[str, Path | None, World]] = {}
+        self._written: dict[str, tuple[str, Path | None, World]] = {}
         self._adopted: list[tuple[Path, QLockFile]] = []
         self._thread = ThreadPoolExecutor(1, "recovery")
 
@@ -34,7 +34,7 @@ class Recovery:
         self._wanted = {
             document.key: (document.title, document.path, document.world)
             for document in documents
-            if isinstance(document.world, Tabular) and document.modified
+            if document.modified
         }
         self._thread.submit(self._write)
 

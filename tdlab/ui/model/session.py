@@ -6,17 +6,23 @@ from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QUndoStack
 
 from tdlab.core.errors import InputError
 from tdlab.core.registry import ALGORITHMS
+from tdlab.engine.events import Change, Lineup
+from tdlab.engine.future import Future
+from tdlab.engine.playhead import Goal
 from tdlab.engine.setup import Setup, unsuited
+from tdlab.engine.timeline import Timeline
 from tdlab.run import Run
 from tdlab.ui.model.document import Document
 from tdlab.ui.model.exact import Exact
-from tdlab.ui.model.frame import Frame
-from tdlab.ui.model.player import Job, Player, Report
+from tdlab.ui.model.frame import Frame, Times
+from tdlab.ui.model.hands import Hands
+from tdlab.ui.model.link import Link
+from tdlab.ui.model.player import Player
 from tdlab.ui.model.undoable import Undoable
 from tdlab.worlds.graph import Graph
 from tdlab.worlds.tabular import Entries, Tabular
@@ -28,85 +34,80 @@ UNDO_LIMIT = 500
 
 @dataclass(eq=False)
 class Desk:
-    """One run and its world. Changing the world or the method moves to another desk."""
+    """One run and its world. Changing the world or a method moves to another desk."""
 
     document: Document
-    setup: Setup  # at the step on show
-    newest: Setup  # with every change, also those at later steps
-    run: Run | None = None  # for the player's thread only
+    lineup: Lineup  # at the step on show
+    newest: Lineup  # with every change, also those at later steps
+    who: int = 0  # the learner in focus
+    timeline: Timeline | None = None  # for the player's thread only
 
 
-class Session(QObject):
-    frame_ready = Signal(object)
+class Session(Link):
     setup_changed = Signal()
     documents_changed = Signal()
-    playing_changed = Signal()
-    failed = Signal(object)
-    _reported = Signal(object)
 
-    def __init__(self, document: Document, algorithm: str = "q-learning") -> None:
+    def __init__(
+        self, document: Document, algorithm: str = "q-learning", run: Run | None = None
+    ) -> None:
         super().__init__()
         self.undo_stack = QUndoStack(self, undoLimit=UNDO_LIMIT)
-        self.exact = Exact(self.failed.emit)
+        self.exact, self.hands = Exact(self.failed.emit), Hands(self)
         self.documents: list[Document] = []  # the user's own, as opposed to built-in worlds
-        self.frame: Frame | None = None
-        self.playing, self.compiled, self.notice = False, False, ""
-        self._jobs_posted = self._jobs_shown = 0
-        self._wanted = ""
         self.learned: Frame | None = None  # the latest that has a greedy policy to evaluate
         self._set_aside: deque[Desk] = deque()
-        self._reported.connect(self._on_report, Qt.ConnectionType.QueuedConnection)
-        self._player = Player(self._reported.emit, self.failed.emit)
-        setup = Setup(document.world, _method_for(document.world, algorithm))
-        self._sit_at(Desk(document, setup, setup))
+        lineup = Lineup((Setup(document.world, _method_for(document.world, algorithm)),))
+        if run:
+            self._sit_at(
+                Desk(
+                    document, run.timeline.lineup, run.timeline.future.newest, run.who, run.timeline
+                )
+            )
+        else:
+            self._sit_at(Desk(document, lineup, lineup))
+
+    @property
+    def lineup(self) -> Lineup:
+        return self._desk.lineup
+
+    @property
+    def who(self) -> int:
+        return self._desk.who
 
     @property
     def setup(self) -> Setup:
-        return self._desk.setup
+        return self.lineup.setups[self.who]
 
     @property
     def document(self) -> Document:
         return self._desk.document
 
     @property
-    def settled(self) -> bool:
-        """Whether the latest frame shows all that was asked for."""
-        return self._jobs_shown == self._jobs_posted
+    def is_quiet(self) -> bool:
+        """Whether all has been shown, answered and solved."""
+        return self.settled and self.exact.settled and not self.unanswered
 
     def close(self) -> None:
-        self._reported.disconnect()
-        self._player.close()
+        super().close()
         self.exact.close()
 
-    # Time
-
-    def play(self, to_episode_end: bool = False) -> None:
-        self._post(lambda player: player.play(to_episode_end), playing=True)
-
-    def pause(self) -> None:
-        self._post(Player.pause, playing=False)
-
-    def move(self, steps: int) -> None:
-        self._post(lambda player: player.move(steps), playing=False)
-
-    def pick(self, step: int | None) -> None:
-        """Explain an earlier step, and leave the run where it is."""
-        self._post(lambda player: player.pick(step), playing=False)
-
     def reset(self) -> None:
-        setup = self._desk.setup = self._desk.newest
+        lineup = self._desk.lineup = self._desk.newest
         self.pause()
-        self._post(Player.let_go)
-        self._post(lambda player: player.run.timeline.restart(setup))
+        self.post(Player.let_go)
+        self.post(lambda player: player.run.timeline.restart(lineup))
         self.setup_changed.emit()
 
-    def set_speed(self, speed: float | None) -> None:
-        self._post(lambda player: player.set_speed(speed))
-
-    def want(self, extra: str) -> None:
-        if extra != self._wanted:
-            self._wanted = extra
-            self._post(lambda player: setattr(player.camera, "wanted", extra))
+    def return_to(self, future: Future) -> None:
+        """Its world becomes the document's, and the one that is left stays in the list."""
+        left, newest = self._desk.newest.world, future.newest
+        if newest.world is not left:
+            self._keep_a_copy(left)
+            self._desk.document = self._own_document()
+            self.document.world = newest.world
+            self._list(self.document)
+        self._desk.newest = newest
+        self.seek(future.end, future=future)
 
     # Changes that keep what has been learned
 
@@ -115,16 +116,18 @@ class Session(QObject):
         if value == old:
             return
         if parameter.live:
-            self._give_up_later_edits()
-            self._change(self.setup.with_settings({name: value}))
+            self.give_up_later_edits()
+            self._change(self.lineup.with_setup(self.who, self.setup.with_settings({name: value})))
         else:
-            given = {**self._desk.newest.given, name: value}
-            self._start_afresh(f"change of {parameter.title.lower()}", self.document, given=given)
+            given = {**self._desk.newest.setups[self.who].given, name: value}
+            if name == "values":  # a step size that suits one store can wreck another
+                given.pop("alpha", None)
+            self._start_one_afresh(f"change of {name.replace('_', ' ')}", given=given)
 
-    def edit(self, text: str, world: Tabular, merging: bool = False) -> None:
+    def edit(self, text: str, world: World, merging: bool = False) -> None:
         before = self.setup.world
         if not world.plays_like(before):
-            self._give_up_later_edits()
+            self.give_up_later_edits()
             self._push_edit(text, before, world, merging)
 
     def follow_policy(self, policy: Entries) -> None:
@@ -140,24 +143,33 @@ class Session(QObject):
     def has_later_edits(self) -> bool:
         return self._desk.newest.world is not self.setup.world
 
-    def _give_up_later_edits(self) -> None:
+    def give_up_later_edits(self) -> None:
         """A change in the past starts a new future. The old one's world stays in the list."""
-        if self.has_later_edits:
-            newest, document = self._desk.newest.world, self.document
-            title = self.unused_title(f"{document.title} (later edits)")
-            self._desk.newest = self.setup
+        newest, later = self._desk.newest.world, self.has_later_edits
+        self._desk.newest = self.lineup
+        if later:
             self._push_edit("dropping later edits", newest, self.setup.world)
-            self._list(Document(title, newest, document.saved))
+            self._keep_a_copy(newest)
+
+    def _keep_a_copy(self, world: World) -> None:
+        document = self.document
+        if not any(
+            each is not document and each.world.plays_like(world) for each in self.documents
+        ):
+            title = self.unused_title(f"{document.title} (later edits)")
+            self._list(Document(title, world, document.saved))
 
     def _push_edit(self, text: str, before: World, after: World, merging: bool = False) -> None:
         original, edited = self.document, self._own_document()
 
         def show(document: Document, world: World) -> None:
             if self.has_later_edits:  # Undo is about the newest world, so go to where that is
-                self._desk.setup = self._desk.newest
-                self._post(lambda player: player.run.seek(player.run.timeline.changes[-1].step))
+                self._desk.lineup = self._desk.newest
+                self.post(
+                    lambda player: player.run.seek(player.run.timeline.future.events[-1].step)
+                )
             self._desk.document, edited.world = document, world
-            self._change(self.setup.with_world(world))
+            self._change(self.lineup.with_world(world))
             self._list(document)
 
         self.undo_stack.push(
@@ -181,72 +193,130 @@ class Session(QObject):
             title for n in count(1) if (title := f"{wish} {n}" if n > 1 else wish) not in taken
         )
 
-    def _change(self, setup: Setup) -> None:
-        self._desk.setup = self._desk.newest = setup
-        self._post(Player.let_go)
-        self._post(lambda player: player.run.timeline.change(setup))
+    def _change(self, lineup: Lineup) -> None:
+        self._desk.lineup = self._desk.newest = lineup
+        self.post(Player.let_go)
+        self.post(lambda player: player.run.timeline.happen(Change(player.run.step, lineup)))
         self.setup_changed.emit()
 
     # Changes that start another run
 
     def open(self, document: Document) -> None:
         """Another world comes with its own parameters, and perhaps its own method."""
-        world = document.world
-        if isinstance(world, Tabular) and document.suggested is not None:
-            document.world = world.with_changes(suggested=document.suggested)
-        algorithm = _method_for(world, self.setup.algorithm)
-        self._start_afresh("change of world", document, given={}, algorithm=algorithm)
+        if document.suggested is not None:
+            document.world = document.world.with_changes(suggested=document.suggested)
+        world, lineup = document.world, self._desk.newest
+        alone = len(lineup.setups) == 1
+        setups = tuple(
+            replace(
+                each, world=world, given={}, algorithm=_method_for(world, each.algorithm, alone)
+            )
+            for each in lineup.setups
+        )
+        self._start_afresh("change of world", document, replace(lineup, setups=setups))
 
     def set_options(self, document: Document) -> None:
         """The same built-in world with other options, under the same parameters."""
-        self._start_afresh("change of world", document)
+        self._start_afresh(
+            "change of world", document, self._desk.newest.with_world(document.world)
+        )
 
-    def restart_in(self, text: str, world: Tabular) -> None:
+    def restart_in(self, text: str, world: World) -> None:
         """An edit that only a new run can show, such as other starting values."""
-        self._start_afresh(text, self._own_document(), world=world)
+        self._start_afresh(text, self._own_document(), self._desk.newest.with_world(world))
 
     def set_algorithm(self, name: str) -> None:
         if reason := unsuited(name, self.setup.world):
             raise InputError(f"{ALGORITHMS[name].title} does not suit this world: {reason}.")
         if name != self.setup.algorithm:
-            self._start_afresh("change of method", self.document, algorithm=name)
+            self._start_one_afresh("change of method", algorithm=name)
 
     def set_seed(self, seed: int) -> None:
         if seed != self.setup.seed:
-            self._start_afresh("change of seed", self.document, seed=seed)
+            self._start_one_afresh("change of seed", seed=seed)
 
-    def _start_afresh(self, text: str, document: Document, **changes: Any) -> None:
-        setup, before = (
-            replace(self._desk.newest, **{"world": document.world, **changes}),
-            document.world,
+    def set_leader(self, leader: int | None) -> None:
+        if leader != self.lineup.leader:
+            self._start_afresh(
+                "change of leader", self.document, replace(self._desk.newest, leader=leader)
+            )
+
+    def _start_one_afresh(self, text: str, **changes: Any) -> None:
+        newest = self._desk.newest.with_world(self.document.world)
+        lineup = newest.with_setup(self.who, replace(newest.setups[self.who], **changes))
+        self._start_afresh(text, self.document, lineup)
+
+    def _start_afresh(self, text: str, document: Document, lineup: Lineup) -> None:
+        lineup.check()
+        self._move_to(text, Desk(document, lineup, lineup, self.who))
+
+    def _move_to(self, text: str, new: Desk) -> None:
+        old, document, before, after = (
+            self._desk,
+            new.document,
+            new.document.world,
+            new.newest.world,
         )
-        old, new = self._desk, Desk(document, setup, setup)
 
         def show(desk: Desk, world: World) -> None:
             document.world = world
             self._sit_at(desk)
 
-        self.undo_stack.push(
-            Undoable(text, lambda: show(new, setup.world), lambda: show(old, before))
-        )
+        self.undo_stack.push(Undoable(text, lambda: show(new, after), lambda: show(old, before)))
 
     def _sit_at(self, desk: Desk) -> None:
-        self._desk, newest = desk, desk.newest
+        self._desk, newest, who = desk, desk.newest, desk.who
 
         def switch(player: Player) -> None:
-            player.run = desk.run = desk.run or Run.of(newest)
+            desk.timeline = desk.timeline or Timeline(newest)
+            player.run = Run.on(desk.timeline, who)
             others = [other for other in self._set_aside if other is not desk]
             for other in others[: 1 - RUNS_KEPT]:
-                other.run = None
+                other.timeline = None
             self._set_aside = deque([*others[1 - RUNS_KEPT :], desk])
-            if others and others[-1].run:
-                others[-1].run.timeline.lighten()
+            if others and others[-1].timeline:
+                others[-1].timeline.lighten()
             player.pause()
             player.let_go()
 
-        self._post(switch, playing=False)
+        self.post(switch, playing=False)
         self._list(desk.document)
         self.setup_changed.emit()
+
+    # Side by side
+
+    def focus(self, who: int) -> None:
+        if who != self.who and who < len(self.lineup.setups):
+            self._desk.who = who
+            self.post(Player.let_go)
+            self.post(lambda player: player.focus(who))
+            self.setup_changed.emit()
+
+    def duplicate(self) -> None:
+        count = len(self.lineup.setups)
+        self._recast("duplicate", [*range(count), self.who], count)
+
+    def remove_learner(self) -> None:
+        order = [who for who in range(len(self.lineup.setups)) if who != self.who]
+        if self.who == self.lineup.leader:  # the others' past was its experience
+            lineup = self._desk.newest.recast(order)
+            self._move_to("removal of a learner", Desk(self.document, lineup, lineup))
+        else:
+            self._recast("removal of a learner", order, 0)
+
+    def _recast(self, text: str, order: list[int], who: int) -> None:
+        """The learners keep their past."""
+        new = Desk(self.document, self.lineup.recast(order), self._desk.newest.recast(order), who)
+        new.lineup.check()
+        steps = []
+
+        def copy(player: Player) -> None:
+            steps.append(player.run.step)
+            new.timeline = player.run.timeline.recast(order)
+
+        self.post(copy)
+        self._move_to(text, new)
+        self.post(lambda player: player.seek(Goal(*steps)))
 
     def _list(self, document: Document) -> None:
         if not document.built_in and document not in self.documents:
@@ -262,43 +332,29 @@ class Session(QObject):
 
     def suggestions(self, document: Document) -> Mapping[str, Mapping[str, Any]]:
         """A saved world opens under the parameters that it was last used with."""
-        suggested, setup = dict(document.suggested or document.world.suggested), self._desk.newest
+        suggested, setup = (
+            dict(document.suggested or document.world.suggested),
+            self._desk.newest.setups[self.who],
+        )
         if document is self.document:
             mine = {name: value for name, value in setup.given.items() if name in setup.settings}
+            mine |= {"values": setup.settings["values"]} if mine and setup.approximate else {}
             shared = {name: value for name, value in mine.items() if name in ("gamma", "max_steps")}
             for scope, chosen in ("", shared), (setup.algorithm, mine):
                 suggested[scope] = {**suggested.get(scope, {}), **chosen}
         return suggested
 
-    # The player
-
-    def _post(self, job: Job, playing: bool | None = None) -> None:
-        self._jobs_posted += 1
-        self._player.post(job)
-        if playing is not None:
-            self._set_playing(playing)
-
-    def _set_playing(self, playing: bool) -> None:
-        if playing != self.playing:
-            self.playing = playing
-            self.playing_changed.emit()
-
-    def _on_report(self, report: Report) -> None:
-        QTimer.singleShot(0, self, self._player.frame_drawn)  # after the paint events
-        self.frame, self._jobs_shown = report.frame, report.jobs_done
-        self.notice, self.compiled = report.notice, report.compiled
-        if self.settled:
-            self._set_playing(report.playing)
-            if report.frame.setup is not self.setup:  # time has crossed a change
-                self._desk.setup = report.frame.setup
-                self.setup_changed.emit()
-        frame = report.frame
-        if frame.step and frame.setup.tabular and not frame.setup.method.predicts:
+    def _take_in(self, frame: Frame, times: Times) -> None:
+        if self.settled and times.lineup is not self.lineup:  # time has crossed a change
+            self._desk.lineup = times.lineup
+            self.setup_changed.emit()
+        if frame.step and frame.setup.finite and not frame.setup.method.predicts:
             self.learned = frame
         self.exact.follow(frame)
-        self.frame_ready.emit(report.frame)
 
 
-def _method_for(world: World, in_use: str) -> str:
-    wishes = *([world.method] if isinstance(world, Graph) and world.method else []), in_use, "sarsa"
-    return next(name for name in wishes if not unsuited(name, world))
+def _method_for(world: World, in_use: str, alone: bool = True) -> str:
+    """Learners side by side keep their methods where they can."""
+    own = [world.method] if isinstance(world, Graph) and world.method else []
+    wishes = [*own, in_use] if alone else [in_use, *own]
+    return next(name for name in (*wishes, "sarsa") if not unsuited(name, world))

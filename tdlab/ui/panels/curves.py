@@ -1,6 +1,7 @@
 """The learning curve and the TD error."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.session import Session
 from tdlab.ui.panel import Panel
 from tdlab.ui.panels.plotting import MOST_POINTS, Warp, smoothed, thinned, usual_range
-from tdlab.ui.plots import new_plot
+from tdlab.ui.plots import new_plot, on_click
 from tdlab.ui.widgets import Picker, column, fill, label, row, toggle, yielding
 
 SMOOTHING = Number(
@@ -65,17 +66,18 @@ class CurvePanel(Panel):
         self.options = row(*fields, spacing=4)
         self.more = toggle("Options", "Smoothing, limits and a log axis", self._on_more)
         self.plot = new_plot(unit.title(), "")
-        pale = pg.mkColor(ink)
-        pale.setAlpha(85)
-        self.raw = pg.PlotCurveItem(pen=pg.mkPen(pale, width=1), antialias=True)
-        self.mean = pg.PlotCurveItem(pen=pg.mkPen(ink, width=2), antialias=True)
+        self.raw, self.mean = pg.PlotCurveItem(antialias=True), pg.PlotCurveItem(antialias=True)
         self.mean.setSegmentedLineMode("on")
         self.clipped = pg.ScatterPlotItem(size=7, pen=None, brush=theme.MUTED)
         self.capped = pg.ScatterPlotItem(size=8, pen=None, brush=theme.ALARM, symbol="x")
-        self.points = pg.ScatterPlotItem(size=5, pen=None, brush=pale)
+        self.points = pg.ScatterPlotItem(size=5, pen=None)
+        self._take_ink(ink)
         for item in self.raw, self.mean, self.points, self.clipped, self.capped:
             self.plot.addItem(item)
         self.levels: list[pg.InfiniteLine] = []
+        self.beside: list[pg.PlotCurveItem] = []
+        self._ink = ink
+        on_click(self.plot, lambda x, y: self.go_to(max(1, round(x))))
         heading = row(self.quantity, (yielding(self.caption), 1), self.more)
         parts = heading, self.options, (self.plot, 1), yielding(self.key)
         fill(self, column(*parts, margins=(8, 6, 6, 0), spacing=3))
@@ -90,37 +92,90 @@ class CurvePanel(Panel):
     def _on_more(self) -> None:
         self.options.setVisible(self.more.isChecked())
 
-    def show_series(self, series: Series, levels: list[Level], capped: np.ndarray) -> None:
+    def go_to(self, number: int) -> None:
+        raise NotImplementedError
+
+    def _others(
+        self, frame: Frame, series_of: Callable[[Frame], Series]
+    ) -> list[tuple[Series, str]]:
+        """The other learners, each in its colour."""
+        several = len(self.session.frames) > 1
+        if (ink := theme.LEARNERS[frame.who] if several else self._ink) != self.mean.opts[
+            "pen"
+        ].color().name():
+            self._take_ink(ink)
+        others = (each for each in self.session.frames if each.who != frame.who)
+        return [(series_of(each), theme.LEARNERS[each.who]) for each in others]
+
+    def _take_ink(self, ink: str) -> None:
+        pale = pg.mkColor(ink)
+        pale.setAlpha(85)
+        self.raw.setPen(pale, width=1)
+        self.mean.setPen(ink, width=2)
+
+    def _show_beside(self, lines: list[tuple[np.ndarray, np.ndarray, str]]) -> None:
+        while len(self.beside) < len(lines):
+            self.beside.append(pg.PlotCurveItem(antialias=True))
+            self.beside[-1].setSegmentedLineMode("on")
+            self.plot.addItem(self.beside[-1])
+        for index, item in enumerate(self.beside):
+            item.setVisible(index < len(lines))
+        for item, (x, y, ink) in zip(self.beside, lines, strict=False):
+            item.setData(*_sparse(x, y), pen=pg.mkPen(ink, width=1.2 if ink == theme.FAINT else 2))
+            item.setZValue(-1)
+
+    def show_series(
+        self,
+        series: Series,
+        levels: list[Level],
+        capped: np.ndarray,
+        beside: list[tuple[Series, str]],
+    ) -> None:
         x, y, window = series.ends, series.means[:, self.quantity.value], self.smoothing.value
         mean = smoothed(y, window)
         marked = np.array([level.value for level in levels])
         warp = Warp.logarithmic(np.append(y, marked)) if self.log.isChecked() else Warp()
-        low, high = self._limits(warp, y, marked)
+        others = [(each.ends, each.means[:, self.quantity.value], ink) for each, ink in beside]
+        low, high = self._limits(warp, [y, *(values for _, values, _ in others)], marked)
         margin = (high - low) * 0.03
 
         def placed(values: np.ndarray) -> np.ndarray:
             return np.clip(warp(values), low, high)
 
         self.raw.setData(*thinned(x, placed(y)))
-        stride = slice(None, None, -(len(x) // MOST_POINTS + 1))
-        self.mean.setData(x[stride], placed(mean[stride]))
+        self.mean.setData(*_sparse(x, placed(mean)))
+        self._show_beside(
+            [(ends, placed(smoothed(each, window)), ink) for ends, each, ink in others]
+        )
         few = slice(None if len(x) <= FEW else 0)
-        self.points.setData(x[few], placed(y[few]))
+        self.points.setData(x[few], placed(y[few]), brush=self.raw.opts["pen"].color())
         outside = _some(np.flatnonzero(warp(y) != placed(y)))
         symbols = np.where(warp(y[outside]) < low, "t", "t1").tolist()
         self.clipped.setData(x[outside], placed(y[outside]), symbol=symbols)
         self.capped.setData(x[_some(capped)], placed(y[_some(capped)]))
         self._show_levels(levels, warp)
         self.plot.setRange(
-            xRange=(0, max(10, x[-1] if len(x) else 0) * 1.01),
+            xRange=(
+                0,
+                max(each.max(initial=10) for each in (x, *(ends for ends, *_ in others))) * 1.01,
+            ),
             yRange=(low - margin, high + margin),
             padding=0,
         )
         self.plot.getAxis("left").setTicks([warp.ticks(low, high)] if warp.core else None)
-        self._describe(series.width, window, len(outside) > 0, len(capped) > 0)
+        faint = any(ink == theme.FAINT for _, ink in beside)
+        keys = {
+            "▾ clipped": len(outside),
+            "× capped": len(capped),
+            "grey: later, or another future": faint,
+        }
+        self._describe(series.width, window, [words for words, shown in keys.items() if shown])
 
-    def _limits(self, warp: Warp, y: np.ndarray, marked: np.ndarray) -> tuple[float, float]:
-        low, high = usual_range(warp(y))
+    def _limits(
+        self, warp: Warp, lines: list[np.ndarray], marked: np.ndarray
+    ) -> tuple[float, float]:
+        lows, highs = zip(*(usual_range(warp(each)) for each in lines), strict=True)
+        low, high, y = min(lows), max(highs), np.concatenate(lines)
         if warp.core and len(y):
             low, high = float(warp(y.min())), float(warp(y.max()))
         low, high = warp(marked).min(initial=low), warp(marked).max(initial=high)
@@ -159,11 +214,11 @@ class CurvePanel(Panel):
                 line.setValue(float(warp(value)))
                 line.label.setFormat(f"{title} {brief(value)}")
 
-    def _describe(self, width: int, window: int, clipped: bool, capped: bool) -> None:
+    def _describe(self, width: int, window: int, keys: list[str]) -> None:
         unit, title = self._unit, self._quantities[self.quantity.value]
         self.caption.setText(f"dark: mean of {window * width:,} {unit}{'s' * (window * width > 1)}")
         pale = f"pale: each {unit}" if width == 1 else f"pale: means of {width:,}"
-        self.key.setText("    ".join([pale, *["▾ clipped"] * clipped, *["× capped"] * capped]))
+        self.key.setText("    ".join([pale, *keys]))
         if (title, unit) != self._titles:
             self._titles = title, unit
             self.plot.getAxis("left").setLabel(title)
@@ -178,6 +233,11 @@ class CurvePanel(Panel):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._later.start(0)
+
+
+def _sparse(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    stride = slice(None, None, -(len(x) // MOST_POINTS + 1))
+    return x[stride], y[stride]
 
 
 def _some(indices: np.ndarray) -> np.ndarray:
@@ -200,9 +260,17 @@ class LearningCurve(CurvePanel):
             for mark in self.session.exact.landmarks
         ]
         capped = np.flatnonzero(frame.curve.means[:, CUT_OFF])
-        self.show_series(
-            frame.curve, [each for each in levels if math.isfinite(each.value)], capped
-        )
+        faint = self.session.times.faint if self.session.times else []
+        beside = [*((each, theme.FAINT) for each in faint), *self._others(frame, lambda f: f.curve)]
+        finite = [each for each in levels if math.isfinite(each.value)]
+        self.show_series(frame.curve, finite, capped, beside)
+
+    def go_to(self, number: int) -> None:
+        """The end of that episode, if this future has come so far."""
+        frame, times = self.session.frame, self.session.times
+        if frame and times:
+            curve = times.faint[0] if frame.step < times.end else frame.curve
+            self.session.seek(episodes=min(number, int(curve.ends.max(initial=0))))
 
 
 class ErrorCurve(CurvePanel):
@@ -212,4 +280,12 @@ class ErrorCurve(CurvePanel):
         self.smoothing.show_value(50)
 
     def draw(self, frame: Frame) -> None:
-        self.show_series(frame.errors, [], np.zeros(0, int))
+        self.show_series(
+            frame.errors, [], np.zeros(0, int), self._others(frame, lambda f: f.errors)
+        )
+
+    def go_to(self, number: int) -> None:
+        """Only where each step has made one update do the two counts agree."""
+        frame = self.session.frame
+        if frame and frame.errors.ends.max(initial=0) == frame.step:
+            self.session.seek(min(number, frame.step))

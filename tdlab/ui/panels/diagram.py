@@ -37,27 +37,30 @@ def _leaves(node: Node) -> int:
 
 
 class DiagramView(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, title: str = "Backup diagram") -> None:
         super().__init__()
+        self._title, self._top = title, TOP if title else 14
         self.tree: Node | None = None
         self._hint, self._stretch = "", 1.0
 
     def show_tree(self, tree: Node | None, hint: str) -> None:
         self.tree, self._hint = tree, hint
         self.setMinimumHeight(
-            max(self.minimumHeight(), TOP + BOTTOM + (_least_height(tree) if tree else 0))
+            max(self.minimumHeight(), self._top + BOTTOM + (_least_height(tree) if tree else 0))
         )
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            _write(painter, QRectF(14, 4, 200, 18), LEFT, "Backup diagram", theme.MUTED)
+            _write(painter, QRectF(14, 4, 200, 18), LEFT, self._title, theme.MUTED)
             if self.tree is None:
                 _write(painter, QRectF(self.rect()), CENTRE, self._hint, theme.FAINT)
                 return
-            self._stretch = (self.height() - TOP - BOTTOM) / max(1, _least_height(self.tree))
-            self._draw(painter, self.tree, QPointF(self.width() / 2, TOP), self.width() - 12, None)
+            self._stretch = (self.height() - self._top - BOTTOM) / max(1, _least_height(self.tree))
+            self._draw(
+                painter, self.tree, QPointF(self.width() / 2, self._top), self.width() - 12, None
+            )
 
     def _places(self, node: Node, at: QPointF, room: float) -> list[tuple[float, float]]:
         """(x, width) for each child. A lone one that goes on stays on the trunk."""
@@ -157,9 +160,7 @@ def _draw_arc(painter: QPainter, text: str, at: QPointF, last: QPointF) -> None:
     painter.setPen(theme.pen(theme.INK, 1.4))
     circle = QRectF(at.x() - radius, at.y() - radius, 2 * radius, 2 * radius)
     painter.drawArc(circle, round(16 * (270 - half)), round(16 * 2 * half))
-    _write(
-        painter, QRectF(at.x() + max(radius + 30, 84), at.y() - 4, 70, 18), LEFT, text, theme.INK
-    )
+    _write(painter, QRectF(at.x() + 16, at.y() - 9, 70, 18), LEFT, text, theme.INK)
 
 
 def _draw_node(painter: QPainter, node: Node, at: QPointF, faded: bool) -> None:
@@ -197,7 +198,7 @@ def _label_beside(painter: QPainter, node: Node, at: QPointF, width: float, in_a
         QRectF(at.x() + gap, at.y() - 9, room, 18),
     )
     _write(painter, left, RIGHT, _short(node.name, room), theme.INK, size=size)
-    value = "terminal" if node.shape == TERMINAL else node.value
+    value = "terminal" if node.shape == TERMINAL and node.name else node.value
     if in_a_fan and node.note:  # under the fan's own labels, where there is room
         below = QRectF(at.x() - 200, at.y() + 40, 191, 14)
         _write(painter, below, RIGHT, node.note, theme.INK, size=11)

@@ -14,10 +14,11 @@ from tdlab.core.errors import InputError
 from tdlab.core.parameter import BY_COUNT, Choice, StepSize
 from tdlab.core.registry import ALGORITHMS, FAMILIES, WORLDS
 from tdlab.engine.carrying import same_layout
-from tdlab.engine.setup import unsuited
+from tdlab.engine.setup import Setup, unsuited
 from tdlab.ui.fields import Control
 from tdlab.ui.model.document import Document, built_in_document
 from tdlab.ui.model.session import Session
+from tdlab.ui.panels.learners import LearnerTabs
 from tdlab.ui.widgets import (
     Disclosure,
     Picker,
@@ -30,11 +31,12 @@ from tdlab.ui.widgets import (
     yielding,
 )
 from tdlab.worlds.grid import Grid
+from tdlab.worlds.mountain_car import MountainCar
 from tdlab.worlds.tabular import Tabular, greedy_chances
 
 LEARNED = "learned"  # in the list of policies; it becomes the fixed one
 OF_CHOOSING = ("policy", "target", "epsilon", "epsilon_decay", "temperature", "ties")
-WORLD_PARAMETERS = {**catalogue.WORLD_OPTIONS, **catalogue.GRID_RULES}
+WORLD_PARAMETERS = {**catalogue.WORLD_OPTIONS, **catalogue.RULES}
 
 
 class SetupPanel(QWidget):
@@ -67,17 +69,23 @@ class SetupPanel(QWidget):
             control.changed.connect(partial(self._on_parameter, name))
             control.noticed.connect(self.help.setText)
 
+        self.learners = LearnerTabs(session)
         basic: list[QWidget] = [each for each in self.controls.values() if each.parameter.basic]
         for name, addition in ("target", self.policy_button), ("lambda", self.factor):
             basic.insert(basic.index(self.controls[name]) + 1, addition)
-        further = [self.controls[name] for name, p in catalogue.LEARNING.items() if not p.basic]
+        further: list[QWidget] = [
+            self.controls[name] for name, p in catalogue.LEARNING.items() if not p.basic
+        ]
         rules = [self.controls[name] for name in WORLD_PARAMETERS]
+        self._store_holders = column(spacing=0), column(spacing=0)  # on show, or under More
+        basic.insert(0, self._store_holders[0])
+        further[further.index(self.controls["values"])] = self._store_holders[1]
         self.more = Disclosure("More parameters", column(*further, spacing=9))
         self.rules = Disclosure("World rules", column(*rules, spacing=9))
         content = column(
             column(label("World", "caption"), yielding(self.world), spacing=3),
             column(
-                label("Algorithm", "caption"),
+                self.learners,
                 yielding(self.algorithm),
                 self.objection,
                 self.summary,
@@ -112,14 +120,16 @@ class SetupPanel(QWidget):
         self._show_algorithms()
         self.summary.setText(ALGORITHMS[setup.algorithm].summary)
         values = {**setup.settings, "seed": setup.seed}
-        if isinstance(setup.world, Grid):
-            values.update(setup.world.rules)
-            if not setup.world.wind.any():
-                del values["gusts"]
+        values |= setup.world.rules
+        if isinstance(setup.world, Grid) and not setup.world.wind.any():
+            del values["gusts"]
+        if isinstance(setup.world, MountainCar):
+            values["actions"] = setup.world.actions
         for name in OF_CHOOSING if len(setup.world.action_names) == 1 else ():
             values.pop(name, None)
         if document.built_in:
             values |= {**WORLDS[document.built_in].options, **document.options}
+        self._place_store(setup)
         for name, control in self.controls.items():
             parameter = setup.parameters.get(name, control.parameter)
             if isinstance(parameter, Choice) and name == "policy" and self._learned_policy_fits():
@@ -136,6 +146,14 @@ class SetupPanel(QWidget):
         self.policy_button.setVisible("fixed" in (values.get("policy"), values.get("target")))
         self.factor.setVisible(setup.method.traced)
         self.factor.setText(f"Traces shrink by {trace_decay(setup.settings):.4g} a step")
+
+    def _place_store(self, setup: Setup) -> None:
+        """The choice of store is on show wherever there is more to it than a table."""
+        holder = self._store_holders[not setup.approximate]
+        if self.controls["values"].parent() is not holder:
+            holder.layout().addWidget(self.controls["values"])  # type: ignore[union-attr]
+        for each in self._store_holders:
+            each.setVisible(each is holder and setup.generalises)
 
     def _show_algorithms(self) -> None:
         setup, titles = self.session.setup, dict[str, str]()
@@ -181,8 +199,8 @@ class SetupPanel(QWidget):
         session, world = self.session, self.session.setup.world
         if name == "seed":
             session.set_seed(value)
-        elif name in catalogue.GRID_RULES and isinstance(world, Grid):
-            text = f"change of {catalogue.GRID_RULES[name].title.lower()}"
+        elif name in world.rules:
+            text = f"change of {catalogue.RULES[name].title.lower()}"
             session.edit(text, world.with_changes(**{name: value}), merging=name == "slip")
         elif name in catalogue.WORLD_OPTIONS and session.document.built_in:
             options = {**session.document.options, name: value}
@@ -191,6 +209,8 @@ class SetupPanel(QWidget):
             except InputError as error:
                 self._show_setup()
                 self.controls[name].complain(str(error))
+        elif name == "actions" and isinstance(world, MountainCar):
+            session.restart_in("change of actions", world.with_changes(actions=value))
         elif (name, value) == ("policy", LEARNED) and isinstance(world, Tabular):
             assert session.learned is not None and session.learned.ranking is not None
             session.follow_policy(world.entries_of(greedy_chances(session.learned.ranking), skip=0))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QTableView
 
@@ -74,6 +74,8 @@ class _Painter(QStyledItemDelegate):
 
 
 class Sheet(QTableView):
+    row_picked = Signal(int)  # by mouse or keys
+
     def __init__(self, name: str) -> None:
         super().__init__(showGrid=False)
         self.setTabKeyNavigation(False)
@@ -91,6 +93,12 @@ class Sheet(QTableView):
         columns.setDefaultAlignment(RIGHT)
         columns.setMinimumSectionSize(20)
         columns.setHighlightSections(False)
+        self.pressed.connect(lambda index: self.row_picked.emit(index.row()))
+        self.selectionModel().currentRowChanged.connect(self._on_row_changed)
+
+    def _on_row_changed(self, index: QModelIndex, previous: QModelIndex) -> None:
+        if index.isValid() and previous.isValid():  # not when the table merely gains the focus
+            self.row_picked.emit(index.row())
 
     def show_rows(
         self, headings: Sequence[Heading], rows: int, entry: Callable[[int, int], Entry]

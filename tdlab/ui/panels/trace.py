@@ -1,7 +1,5 @@
 """The latest steps, a row each. Picking a row shows that update."""
 
-from PySide6.QtCore import QModelIndex
-
 from tdlab.core import tape
 from tdlab.explain.numerals import compact
 from tdlab.explain.wording import DELTA, OLD, REWARD
@@ -26,20 +24,15 @@ class TracePanel(Panel):
         super().__init__(session)
         self.sheet = Sheet("Recent steps")
         self.sheet.setSelectionMode(Sheet.SelectionMode.NoSelection)
-        self.sheet.pressed.connect(self._on_row)
-        self.sheet.selectionModel().currentRowChanged.connect(self._on_key)
+        self.sheet.row_picked.connect(self._on_row)
         key = label("* exploratory    ■ terminal    □ cut off    Click a row to see it.", "range")
         fill(self, column(self.sheet, yielding(key), margins=(6, 0, 2, 0), spacing=2))
         self._frame: Frame | None = None
         self._widest: dict[str, str] = {}
 
-    def _on_row(self, index: QModelIndex) -> None:
-        if self._frame is not None and index.isValid():
-            self.session.pick(int(self._frame.recent.numbers[index.row()]))
-
-    def _on_key(self, index: QModelIndex, previous: QModelIndex) -> None:
-        if previous.isValid():  # not when the table merely gains the focus
-            self._on_row(index)
+    def _on_row(self, place: int) -> None:
+        if self._frame is not None:
+            self.session.pick(int(self._frame.recent.numbers[place]))
 
     def draw(self, frame: Frame) -> None:
         before, self._frame, rows = self._frame, frame, _Rows(frame)
@@ -72,7 +65,7 @@ class _Rows:
         self.names = [
             "step",
             *moves,
-            *["updated"] * (method.waits or method.plans),
+            *["updated"] * (method.plans or (method.waits and frame.setup.finite)),
             "old",
             "δ",
             "new",

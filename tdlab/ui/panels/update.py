@@ -1,116 +1,35 @@
 """One update in full: its pseudocode, its arithmetic and its backup diagram."""
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QMenu, QWidget
 
-from tdlab.explain.explanation import mixes_returns
-from tdlab.explain.formula import Row, symbols_of
-from tdlab.explain.pseudocode import Line, pseudocode_of
-from tdlab.explain.wording import Span
-from tdlab.ui import mathtext, theme
+from tdlab.explain.explanation import Explanation, mixes_returns
+from tdlab.explain.formula import symbols_of
+from tdlab.explain.pseudocode import pseudocode_of
+from tdlab.ui.exporting import copy_update
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.session import Session
 from tdlab.ui.panel import Panel
 from tdlab.ui.panels.diagram import DiagramView
 from tdlab.ui.panels.mixture import MixtureView
+from tdlab.ui.panels.quiz import Quiz
+from tdlab.ui.panels.typeset import MARGIN, FormulaView, PseudocodeView
 from tdlab.ui.widgets import (
     LEFT,
-    RIGHT,
+    add_item,
     button,
     column,
     fill,
     label,
+    menu_button,
     row,
     rule,
     scrolling,
-    toggle,
     yielding,
 )
 
-MARGIN = 14
 ROOMY = 720  # pixels of height from which the type is set larger
 BEFORE_THE_FIRST_STEP = "Press  .  or Step to see an update with its numbers, or Space to play."
-
-
-class PseudocodeView(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.lines: list[Line] = []
-        self.size_of_type = 16
-
-    def show_lines(self, lines: list[Line], size: int) -> None:
-        if (lines, size) != (self.lines, self.size_of_type):
-            self.lines, self.size_of_type = lines, size
-            self.setFixedHeight(len(lines) * self._pitch + 8)
-            self.setAccessibleName("\n".join(line.text for line in lines))
-            self.update()
-
-    @property
-    def _pitch(self) -> int:
-        return round(self.size_of_type * 1.45)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for index, line in enumerate(self.lines):
-                band = QRectF(7, 2 + index * self._pitch, self.width() - 14, self._pitch)
-                if line.current:
-                    painter.setPen(Qt.PenStyle.NoPen)
-                    painter.setBrush(QColor(theme.MARK))
-                    painter.drawRoundedRect(band, 4, 4)
-                self._draw_line(painter, line, band)
-
-    def _draw_line(self, painter: QPainter, line: Line, band: QRectF) -> None:
-        spans, size, left = [Span(line.text)], self.size_of_type, MARGIN + 16 * line.indent
-        while size > 11 and left + mathtext.width(spans, size) > band.right():
-            size -= 1
-        ink = theme.FAINT if line.skipped else theme.INK
-        mathtext.draw(painter, left, band.center().y() + size * 0.33, spans, size, ink)
-        if line.note:
-            band.setLeft(left + mathtext.width(spans, size) + 8)
-            band.setRight(band.right() - 6)
-            painter.setFont(theme.text_font(12))
-            if painter.fontMetrics().horizontalAdvance(line.note) > band.width():
-                painter.setFont(theme.text_font(10))
-            painter.setPen(theme.MUTED)
-            elide = Qt.TextElideMode.ElideRight
-            note = painter.fontMetrics().elidedText(line.note, elide, int(band.width()))
-            painter.drawText(band, RIGHT, note)
-
-
-class FormulaView(QWidget):
-    """It only grows while a run goes on, so that what lies below it does not jump."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.rows: tuple[Row, ...] = ()
-        self.remarks, self.size_of_type = "", 18
-
-    def show_rows(self, rows: tuple[Row, ...], remarks: str, size: int) -> None:
-        self.rows, self.remarks, self.size_of_type = rows, remarks, size
-        self.setAccessibleName("\n".join([*map(str, rows), remarks]))
-        self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        size, top = self.size_of_type, 6.0
-        left = MARGIN + max((mathtext.width([each.left], size) for each in self.rows), default=0)
-        with QPainter(self) as painter:
-            for each in self.rows:
-                top += size * 0.22 * bool(each.left.text)
-                start = left - mathtext.width([each.left], size)
-                mathtext.draw(painter, start, top + size, [each.left], size, theme.INK)
-                for line in mathtext.wrapped(each.right, size, self.width() - left - 14):
-                    mathtext.draw(painter, left + 6, top + size, line, size, theme.INK)
-                    top += size * 1.36
-            painter.setFont(theme.text_font(12))
-            painter.setPen(theme.MUTED)
-            room = QRectF(MARGIN, top + 7, self.width() - 2 * MARGIN, 500)
-            flags = Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextWordWrap
-            painter.drawText(room, flags, self.remarks)
-            bottom = int(painter.boundingRect(room, flags, self.remarks).bottom()) + 8
-        if bottom > self.minimumHeight():
-            self.setMinimumHeight(bottom)
 
 
 class UpdatePanel(Panel):
@@ -121,49 +40,81 @@ class UpdatePanel(Panel):
         self.headline = label(style="strong")
         self.headline.setAlignment(LEFT)
         self.headline.setFixedHeight(26)
-        self.mixture = MixtureView()
-        self.code = toggle(
-            "Pseudocode", "Hide it to make room for a deep diagram", self.refresh, True
-        )
-        self.header = row(None, self.code)
+        self.mixture, self.quiz, self._with_code = MixtureView(), Quiz(session), True
+        self.options = menu_button("", "Copy the update, or hide the pseudocode", self._fill_menu)
         self.latest = button("×", "Show the latest step again", lambda: session.pick(None))
         self.pseudocode, self.formula, self.diagram = PseudocodeView(), FormulaView(), DiagramView()
-        heading = row((yielding(self.headline), 1), self.latest, margins=(MARGIN, 4, 8, 0))
-        parts = (
-            heading,
-            self.pseudocode,
-            rule(),
-            self.formula,
-            self.mixture,
-            rule(),
-            (self.diagram, 1),
+        self.gradient = FormulaView()
+        heading = row(
+            (yielding(self.headline), 1), self.latest, self.options, margins=(MARGIN, 4, 6, 0)
         )
-        fill(self, scrolling(column(*parts, spacing=0)))
+        self._gradient_part = column(rule(), self.gradient, spacing=0)
+        formulas = self.formula, self.quiz, self._gradient_part, self.mixture
+        parts = heading, self.pseudocode, rule(), *formulas, rule(), (self.diagram, 1)
+        self._content = column(*parts, spacing=0)
+        fill(self, scrolling(self._content))
         self.setMinimumWidth(340)
         self._laid_out_for: tuple = ()
 
+    @property
+    def figure(self) -> QWidget:
+        return self._content
+
+    def _fill_menu(self, menu: QMenu) -> None:
+        add_item(menu, "Copy as text", lambda: copy_update(self.session, False))
+        add_item(menu, "Copy as LaTeX", lambda: copy_update(self.session, True))
+        add_item(menu, f"{'Hide' if self._with_code else 'Show'} the pseudocode", self._toggle_code)
+
+    def _toggle_code(self) -> None:
+        self._with_code = not self._with_code
+        self.refresh()
+
     def draw(self, frame: Frame) -> None:
-        told, size = (
-            frame.explanation,
-            17 if self.height() >= ROOMY and not frame.setup.method.waits else 15,
+        told, setup = frame.explanation, frame.setup
+        size = (
+            17 if self.height() >= ROOMY and not (setup.method.waits or setup.approximate) else 15
         )
-        layout = frame.setup.algorithm, frame.setup.world, self.width(), size, not told
+        layout = (
+            setup.algorithm,
+            setup.world,
+            setup.settings["values"],
+            self.width(),
+            size,
+            not told,
+        )
         if layout != self._laid_out_for:
             self._laid_out_for = layout
-            self.formula.setMinimumHeight(20)
-            self.diagram.setMinimumHeight(120)
-        self.latest.setVisible(told is not None and told.number != frame.step)
+            for view, least in (self.formula, 20), (self.gradient, 20), (self.diagram, 120):
+                view.setMinimumHeight(least)
+        self.latest.setVisible(told is not None and told.number != frame.step and not told.asking)
         self.headline.setText(told.headline if told else "Before the first step")
-        self.pseudocode.show_lines(told.pseudocode if told else pseudocode_of(frame.setup), size)
+        self.pseudocode.show_lines(told.pseudocode if told else pseudocode_of(setup), size)
+        self.pseudocode.setVisible(self._with_code)
+        self._draw_update(frame, frame.committed or told, size)
+        self.quiz.draw(frame)
+
+    def _draw_update(self, frame: Frame, told: Explanation | None, size: int) -> None:
         remarks = " ".join(told.remarks) if told else BEFORE_THE_FIRST_STEP
+        if told and told is frame.committed:
+            remarks = f"This is step {told.number:,}, which your key completed. {remarks}"
         if frame.waiting:
-            remarks += f" Waiting for an update: {len(frame.waiting):,}, in yellow."
+            where = ", in yellow" * frame.setup.finite
+            remarks += f" Waiting for an update: {len(frame.waiting):,}{where}."
         rows = told.formula.rows if told else symbols_of(frame.setup)
-        self.formula.show_rows(rows, remarks, size + 2)
-        self.pseudocode.setVisible(self.code.isChecked())
+        self.formula.show_rows(rows, remarks.strip(), size + 2)
+        gradient = told.gradient if told else None
+        self._gradient_part.setVisible(frame.setup.approximate and told is not None)
+        self.gradient.show_rows(
+            gradient.rows if gradient else (), gradient.words if gradient else "", size + 1
+        )
         self.mixture.setVisible(mixes_returns(frame.setup))
         self.mixture.show_weights(told.mixture if told else [])
-        self.diagram.show_tree(told.diagram if told else None, "The next update will draw it.")
+        hint = (
+            "The target's line will draw it."
+            if told and told.update
+            else "The next update will draw it."
+        )
+        self.diagram.show_tree(told.diagram if told else None, hint)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.refresh()

@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 
 import numpy as np
-from PySide6.QtCore import QLocale, Qt
+from PySide6.QtCore import QLocale, QModelIndex, Qt
 from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QLabel
 
+from tdlab.engine.spot import Spot
 from tdlab.explain.numerals import numeral
 from tdlab.explain.wording import NEXT, OLD
+from tdlab.files.disk import as_text
 from tdlab.ui import theme
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.session import Session
@@ -46,6 +48,19 @@ class ValueTable(Panel):
         self._values, self._names = np.zeros((0, 0)), list[str]()
         self._marks: dict[tuple[int, int], tuple[str, str]] = {}
         self._followed: object = None
+        self.sheet.clicked.connect(self._on_cell)
+
+    def _on_cell(self, index: QModelIndex) -> None:
+        """Unless rows are being selected, to copy them."""
+        setup, place = self.session.setup, index.row()
+        if (
+            setup.world is self._world
+            and QGuiApplication.keyboardModifiers() == Qt.KeyboardModifier.NoModifier
+        ):
+            state = (int(self._states[place]),) if setup.finite else tuple(self._places[place])
+            column = index.column() + setup.columns * (setup.method.store == "twins")
+            if (spot := Spot.at(setup, state, column)).find_in(setup):
+                self.session.hands.pick(spot)
 
     def _list_states(self, frame: Frame) -> None:
         world = self._world = frame.setup.world
@@ -64,7 +79,7 @@ class ValueTable(Panel):
             self._axes, self._states = ["position", "velocity"], np.arange(len(self._places))
 
     def draw(self, frame: Frame) -> None:
-        setup, told = frame.setup, frame.shown if frame.setup.tabular else None
+        setup, told = frame.setup, frame.shown if frame.setup.finite else None
         if setup.world is not self._world:
             self._list_states(frame)
             titles = map(self._title, range(len(self._states))[:: len(self._states) // 200 + 1])
@@ -72,14 +87,21 @@ class ValueTable(Panel):
         self._values = frame.values.reshape(-1, frame.values.shape[-1])
         self._names, skipped = list(setup.world.action_names) if setup.learns_q else ["V"], 0
         if frame.twins:
-            self._values, skipped = np.hstack(frame.twins), len(self._names)
+            self._values, skipped = (
+                np.concatenate(frame.twins, axis=-1).reshape(len(self._values), -1),
+                len(self._names),
+            )
             self._names = [f"{table} {name}" for table in ("Q₁", "Q₂") for name in self._names]
-        self._marks = {(state, action * setup.learns_q): WAITING for state, action in frame.waiting}
+        self._marks = {
+            (state, action * setup.learns_q): WAITING
+            for state, action in frame.waiting
+            if setup.finite
+        }
         if told and told.written:
             for pairs, mark in (told.reads, READ), ([told.written], WRITTEN):
                 self._marks |= {(state[0], action - skipped): mark for state, action in pairs}
-        self._key.setVisible(setup.tabular)
-        self._waiting.setVisible(setup.method.waits)
+        self._key.setVisible(setup.finite)
+        self._waiting.setVisible(setup.method.waits and setup.finite)
         largest = np.fmax.reduce(np.abs(self._values[self._states[:2000]]), None, initial=10)
         widest = "−" + "0" * len(f"{largest:.3f}"[:12])
         headings = [Heading(name, widest) for name in self._names]
@@ -119,8 +141,8 @@ class ValueTable(Panel):
         rows, mark = list(places) or slice(None), QLocale().decimalPoint()
 
         def cell(item: str | float) -> str:
-            if isinstance(item, str):  # a name must not be run as a formula
-                return "'" * item.startswith(("=", "+", "-", "@")) + item
+            if isinstance(item, str):
+                return str(as_text(item))
             return "" if item != item else repr(item).replace(".", mark)
 
         table = zip(

@@ -10,9 +10,11 @@ from tdlab.ui.car.view import CarView
 from tdlab.ui.graph.view import GraphView
 from tdlab.ui.grid.view import GridView
 from tdlab.ui.model.frame import Frame
+from tdlab.ui.model.questions import GreedyPath, WhereFrom
 from tdlab.ui.model.session import Session
 from tdlab.ui.panel import Panel
-from tdlab.ui.widgets import fill, label, row
+from tdlab.ui.panels.drive_bar import DriveBar
+from tdlab.ui.widgets import column, fill, label, row
 from tdlab.worlds.graph import Graph
 from tdlab.worlds.grid import Grid
 from tdlab.worlds.mountain_car import MountainCar
@@ -30,14 +32,26 @@ class WorldPanel(Panel):
         self.header: QWidget = row(spacing=0)
         self._pages = QStackedWidget()
         self._views: dict[type, View] = {}
-        fill(self, self._pages)
+        self.drive_bar, self.news = DriveBar(session), label(style="news", wrap=True)
+        self.news.hide()
+        fill(self, column((self._pages, 1), self.drive_bar, self.news, spacing=0))
         # Over the foot of the view, so that the world does not move under the pointer.
         self.notice = label(style="notice", wrap=True)
         self.notice.setParent(self)
         self.notice.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.notice.hide()
         self._turn_to(type(session.setup.world))
-        session.exact.changed.connect(self.refresh)
+        for changed in session.exact.changed, session.hands.changed:
+            changed.connect(self.refresh)
+        session.answered.connect(self._on_answer)
+
+    @property
+    def figure(self) -> QWidget:
+        return self.view.figure
+
+    def _on_answer(self, kind: type) -> None:
+        if kind in (GreedyPath, WhereFrom) and not self.session.playing:
+            self.refresh()
 
     def _turn_to(self, kind: type) -> None:
         if kind not in self._views:
@@ -59,7 +73,11 @@ class WorldPanel(Panel):
         if self._views.get(type(frame.setup.world)) is not self.view:
             self._turn_to(type(frame.setup.world))
         self.view.draw(frame)
-        self.session.want(self.view.wants)
+        self.session.want(*self.view.wants)
+        self.drive_bar.draw(frame)
+        test = self.session.answers.get(GreedyPath)
+        self.news.setText(news := " ".join(filter(None, (self.session.news, str(test or "")))))
+        self.news.setVisible(bool(news))
         if (trouble := self._trouble(frame)) != self.notice.text():
             self.notice.setText(trouble)
             self.notice.setVisible(bool(trouble))
@@ -68,7 +86,7 @@ class WorldPanel(Panel):
     def _place_notice(self) -> None:
         width = self.width() - 8
         height = self.notice.heightForWidth(width)
-        self.notice.setGeometry(4, self.height() - height, width, height)
+        self.notice.setGeometry(4, self._pages.height() - height, width, height)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_notice()
@@ -78,9 +96,7 @@ class WorldPanel(Panel):
         survey, solution = session.exact.survey, session.exact.solution
         if frame.divergence:
             return f"{frame.divergence} Reset recovers, and Back shows how it came about."
-        if problem := (survey and survey.problem) or (
-            isinstance(setup.world, Graph) and setup.world.obstacle
-        ):
+        if problem := (survey and survey.problem) or setup.world.obstacle:
             return f"This world {problem}."
         if session.notice:
             return session.notice

@@ -1,0 +1,39 @@
+"""One way that a run goes: its events, and how far it has been followed."""
+
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from tdlab.engine.bins import Series
+from tdlab.engine.events import Change, Event, Lineup
+
+
+class Mark(NamedTuple):
+    """A moment, with the events that led to it. Futures with the same past share it."""
+
+    step: int
+    applied: int  # how many events
+    last: Event
+
+
+@dataclass(eq=False)
+class Future:
+    events: tuple[Event, ...]  # in order of time; the first is the Change that sets the run up
+    parted: int = 0  # the step at which it left an earlier future
+    end: int = 0  # the furthest step reached
+    curves: list[Series] = field(default_factory=list)  # at the end, by learner, once that is left
+
+    def passes(self, mark: Mark) -> bool:
+        events, applied = self.events, mark.applied
+        if applied > len(events) or events[applied - 1] is not mark.last:
+            return False
+        return applied == len(events) or events[applied].moment > mark.step
+
+    def lineup_at(self, step: float) -> Lineup:
+        earlier = range(bisect_right(self.events, step, key=lambda event: event.moment))
+        events = (self.events[index] for index in reversed(earlier))
+        return next(event.lineup for event in events if isinstance(event, Change))
+
+    @property
+    def newest(self) -> Lineup:
+        return self.lineup_at(self.events[-1].moment)

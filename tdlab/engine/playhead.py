@@ -1,0 +1,168 @@
+"""A team that moves along a future: on by learning, and back by checkpoint and replay."""
+
+import time
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from tdlab.core.errors import Diverged
+from tdlab.core.record import StepRecord
+from tdlab.engine.checkpoints import Checkpoint, Checkpoints
+from tdlab.engine.divergence import divergence_message
+from tdlab.engine.events import Event, Steer
+from tdlab.engine.future import Future, Mark
+from tdlab.engine.machine import NO_LIMIT
+from tdlab.engine.setup import Setup
+from tdlab.engine.team import Focus, Team
+
+CHECKPOINT_EVERY = 0.004  # seconds of learning, which bounds the replay behind one step back
+WORK_PER_COPY = 10  # but large tables spend at most this part of their time on copies
+ANYONE = Focus()
+
+
+class Recorded(NamedTuple):
+    number: int
+    setup: Setup  # as it was during the step
+    record: StepRecord
+
+
+class Goal(NamedTuple):
+    """The first moment at which either count is reached."""
+
+    step: int = NO_LIMIT
+    episodes: int = NO_LIMIT
+    who: int = 0
+
+
+class Playhead:
+    def __init__(self, future: Future, checkpoints: Checkpoints, saves: bool = True) -> None:
+        self.future, self._checkpoints, self._saves = future, checkpoints, saves
+        self.team = Team(future.events[0].lineup)  # type: ignore[attr-defined]
+        self.witness: Callable[[Event], None] = lambda event: None  # after each has been applied
+        self._applied, self._last = 1, future.events[0]
+        self._whole = True  # not left in the middle of a step
+        self._unsaved_work = self._copy_time = 0.0
+        self.arrive()
+
+    @property
+    def step(self) -> int:
+        return self.team.step
+
+    @property
+    def mark(self) -> Mark:
+        return Mark(self.step, self._applied, self._last)
+
+    @property
+    def divergence(self) -> str:
+        """In words, under the parameters that brought it about; or ""."""
+        for who, learner in enumerate(self.team.learners):
+            if learner.count("diverged"):
+                whose = f"Learner {who + 1}: " * (len(self.team.learners) > 1)
+                setup = self.future.lineup_at(self.step - 1).setups[who]
+                return whose + divergence_message(setup, self.step)
+        return ""
+
+    def check_can_go_on(self) -> None:
+        if self.divergence:
+            raise Diverged(self.divergence)
+        self.team.lineup.setups[0].check_world()
+
+    @property
+    def _coming(self) -> Event | None:
+        events = self.future.events
+        return events[self._applied] if self._applied < len(events) else None
+
+    def run_slice(self, steps: int, episodes: int = NO_LIMIT, focus: Focus = ANYONE) -> None:
+        """Go toward these limits for a few milliseconds, or up to the next event."""
+        coming = self._coming
+        if coming and coming.step == self.step:
+            self.record_step(focus)
+            return
+        self.check_can_go_on()
+        start, self._whole = time.perf_counter(), False
+        self.team.run_slice(
+            min(steps, coming.step - self.step) if coming else steps, episodes, focus
+        )
+        if self.team.in_step:
+            self.arrive(time.perf_counter() - start)
+        else:
+            self.go_to(self.step)
+
+    def record_step(self, focus: Focus = ANYONE) -> list[Recorded]:
+        self.check_can_go_on()
+        start, setups, steer = time.perf_counter(), self.team.lineup.setups, self._coming
+        if not (isinstance(steer, Steer) and steer.step == self.step):
+            steer = None
+        self._whole = False
+        records = self.team.record_step(steer, focus)
+        if steer:
+            self._applied, self._last = self._applied + 1, steer
+        self.arrive(time.perf_counter() - start)
+        return [Recorded(self.step, *pair) for pair in zip(setups, records, strict=True)]
+
+    def arrive(self, seconds: float = 0.0) -> None:
+        """Apply the events that are due, and perhaps take a checkpoint."""
+        start, step = time.perf_counter(), self.step
+        while (event := self._coming) and event.moment <= step:
+            self.team.apply(event)
+            self._applied, self._last = self._applied + 1, event
+            self.witness(event)
+        self._whole = True
+        self._unsaved_work += seconds + time.perf_counter() - start
+        if self._saves and self._unsaved_work > max(
+            CHECKPOINT_EVERY, WORK_PER_COPY * self._copy_time
+        ):
+            self.save()
+
+    def save(self) -> None:
+        start, arrays = time.thread_time(), self.team.copy_arrays()
+        self._copy_time, self._unsaved_work = time.thread_time() - start, 0.0
+        episodes = [learner.count("episodes") for learner in self.team.learners]
+        size = sum(array.nbytes for each in arrays for array in each)
+        saved = Checkpoint(self.mark, self.team.lineup, episodes, arrays, size)
+        self._checkpoints.add(saved, self.future)
+
+    def rewind(self, checkpoint: Checkpoint | None) -> None:
+        """With none, to before the events of step 0: `arrive` applies those."""
+        if checkpoint:
+            self.team.restore(checkpoint.lineup, checkpoint.arrays)
+            _, self._applied, self._last = checkpoint.mark
+        else:
+            self._applied, self._last = 1, self.future.events[0]
+            self.team = Team(self._last.lineup)  # type: ignore[attr-defined]
+        self._whole, self._unsaved_work = True, 0.0
+
+    def _best_checkpoint(self, goal: Goal) -> Checkpoint | None:
+        def fits(each: Checkpoint) -> bool:
+            return each.mark.step <= goal.step and each.episodes[goal.who] < goal.episodes
+
+        return self._checkpoints.latest(self.future, fits)
+
+    def _episodes(self, goal: Goal) -> int:
+        return self.team.learners[goal.who].count("episodes")
+
+    def is_on_the_way(self, goal: Goal) -> bool:
+        """Whether going on from here is the quickest way there."""
+        if not (self._whole and self.future.passes(self.mark)):
+            return False
+        checkpoint = self._best_checkpoint(goal)
+        nearest = checkpoint.mark.step if checkpoint else 0
+        return nearest <= self.step <= goal.step and self._episodes(goal) < goal.episodes
+
+    def travel(self, goal: Goal) -> Iterator[float]:
+        """Yields the share of the way that lies behind, between slices."""
+        if not self.is_on_the_way(goal):
+            self.rewind(self._best_checkpoint(goal))
+            self.arrive()
+        first_step, first_episode = self.step, self._episodes(goal)
+        while self.step < goal.step and self._episodes(goal) < goal.episodes:
+            yield max(
+                (self.step - first_step) / (goal.step - first_step),
+                (self._episodes(goal) - first_episode) / (goal.episodes - first_episode),
+            )
+            self.run_slice(
+                goal.step - self.step, goal.episodes - self._episodes(goal), Focus(goal.who)
+            )
+
+    def go_to(self, step: int) -> None:
+        for _ in self.travel(Goal(step)):
+            pass

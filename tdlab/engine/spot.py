@@ -1,0 +1,120 @@
+"""One value, named so that it can be found again after the world has been edited."""
+
+from collections.abc import Hashable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tdlab.core.errors import InputError, quoted, unknown
+from tdlab.core.record import State
+from tdlab.engine.setup import Setup
+from tdlab.worlds.grid import Grid
+from tdlab.worlds.tabular import Tabular
+from tdlab.worlds.world import World
+
+TWINS = ("Q", "Q₁", "Q₂")
+
+
+class Spot(NamedTuple):
+    place: Hashable  # a cell, a state's name or a point
+    action: str = ""  # none for a state's value
+    twin: int = 0  # one of Double Q's tables, or 0 for their mean
+
+    @classmethod
+    def at(cls, setup: Setup, state: State, column: int) -> "Spot":
+        world, (twin, action) = setup.world, divmod(int(column), setup.columns)
+        return cls(place_of(world, state), world.action_names[action] * setup.learns_q, twin)
+
+    def find_in(self, setup: Setup) -> tuple[State, int] | None:
+        """(state, column), if this set-up has such a value."""
+        world, state = setup.world, state_at(setup.world, self.place)
+        twins = setup.method.store == "twins"
+        if state is None or bool(self.action) != setup.learns_q or self.twin > 2 * twins:
+            return None
+        if self.action and self.action not in world.action_names:
+            return None
+        action = world.action_names.index(self.action) if self.action else 0
+        if isinstance(world, Tabular) and self.action and len(world.model.legal):
+            return (
+                (state, self.twin * setup.columns + action)
+                if world.model.legal[state[0], action]
+                else None
+            )
+        return state, self.twin * setup.columns + action
+
+    def name_in(self, setup: Setup) -> str:
+        place = self.place if setup.finite else setup.world.name_state(self.place)  # type: ignore[arg-type]
+        return f"{TWINS[self.twin]}({place}, {self.action})" if self.action else f"V({place})"
+
+
+def place_of(world: World, state: State) -> Hashable:
+    return world.key_of(int(state[0])) if isinstance(world, Tabular) else tuple(map(float, state))
+
+
+def state_at(world: World, place: Any) -> State | None:
+    if not isinstance(world, Tabular):
+        return place if isinstance(place, tuple) and isinstance(place[0], float) else None
+    fits = isinstance(place, tuple) and isinstance(place[0], int)
+    number = world.number_of(place) if fits == isinstance(world, Grid) else None
+    return None if number is None else (number,)
+
+
+def parse_state(world: World, given: Any) -> State:
+    """From a state's number, cell or name, or from a point."""
+    if not isinstance(world, Tabular):
+        return _parse_point(world, given)
+    count = len(world.model.acting)
+    if isinstance(given, int | np.integer):
+        if not 0 <= given < count:
+            raise InputError(f"States are numbered from 0 to {count - 1:,}, not {given}.")
+        return (int(given),)
+    if isinstance(world, Grid):
+        cell = np.shape(given) == (2,) and np.asarray(given).dtype.kind in "iu"
+        if not cell or (number := world.number_of(tuple(map(int, given)))) is None:
+            rows, columns = world.shape
+            raise InputError(
+                f"{quoted(given)} is no (row, column) of this {rows} × {columns} grid."
+            )
+        return (number,)
+    if (number := world.number_of(given)) is None:
+        raise unknown("state", str(given), map(str, map(world.key_of, range(min(count, 30)))))
+    return (number,)
+
+
+def _parse_point(world: Any, given: Any) -> State:
+    low, high = np.array(world.box).T
+    if np.shape(given) == low.shape and np.asarray(given).dtype.kind in "iuf":
+        point = np.asarray(given, float)
+        if ((low <= point) & (point <= high)).all():
+            return tuple(point.tolist())
+    ranges = ", ".join(
+        f"{n.lower()} {a} to {b}" for n, a, b in zip(world.axes, low, high, strict=True)
+    )
+    raise InputError(f"A state here is a point ({ranges}), not {quoted(given)}.")
+
+
+def parse_action(world: World, given: object) -> int:
+    names = world.action_names
+    if isinstance(given, int | np.integer) and 0 <= given < len(names):
+        return int(given)
+    for alike in (str, str.lower):
+        if (wanted := alike(str(given))) in (spelled := list(map(alike, names))):
+            return spelled.index(wanted)
+    raise unknown("action", str(given), names)
+
+
+def parse_spot(setup: Setup, state: Any, action: object = None, table: int = 0) -> Spot:
+    world, found = setup.world, parse_state(setup.world, state)
+    name = world.name_state(found)
+    if isinstance(world, Tabular) and not world.model.acting[found[0]]:
+        raise InputError(f"No action is taken in {name}, so it has no value to learn.")
+    if setup.learns_q and action is None and len(world.action_names) > 1:
+        raise InputError(f"{setup.algorithm} learns action values, so name an action as well.")
+    if not setup.learns_q and action is not None:
+        raise InputError(f"{setup.algorithm} learns state values, so name no action.")
+    if table not in range(3 if setup.method.store == "twins" else 1):
+        raise InputError("table is 1 or 2, and only for double-q.")
+    spot = Spot.at(setup, found, table * setup.columns + parse_action(world, action or 0))
+    if spot.find_in(setup) is None:
+        raise InputError(f"{name} has no action {spot.action}.")
+    return spot

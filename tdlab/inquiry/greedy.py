@@ -1,0 +1,115 @@
+"""What the greedy policy would do, found without a step of the run."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tdlab.core.errors import InputError
+from tdlab.core.record import State
+from tdlab.core.stream import new_stream
+from tdlab.core.tape import Tape
+from tdlab.engine.learner import Learner
+from tdlab.engine.route import Route, intended_route, likeliest_route
+from tdlab.engine.setup import Setup
+from tdlab.explain.numerals import brief
+from tdlab.worlds.grid import Grid
+from tdlab.worlds.mountain_car import MountainCar
+from tdlab.worlds.tabular import Tabular
+from tdlab.worlds.world import World
+
+LONGEST_DRIVE = 1000  # steps
+
+
+@dataclass(frozen=True)
+class GreedyTest:
+    """Ties go to the first action."""
+
+    world: World
+    states: list[State]  # along its path, the last included
+    actions: list[str]
+    loops: bool  # the path never ends
+    total: float  # the exact expected return, undiscounted; infinite or NaN if it may never end
+    value: float  # the same under the run's γ
+    words: str
+
+    def __repr__(self) -> str:
+        return self.words
+
+
+def check_greedy(setup: Setup) -> None:
+    if setup.method.predicts and not setup.learns_q:
+        raise InputError(
+            "This method learns the state values of a given policy, so none is greedy."
+        )
+    setup.check_world()
+
+
+def path_route(world: Tabular) -> Route:
+    return (intended_route if isinstance(world, Grid) else likeliest_route)(world.model)
+
+
+def walk(route: Route, learner: Learner) -> None:
+    machine = learner.machine
+    lens = learner.lens(columns=len(learner.setup.world.action_names))
+    route.walk(machine.store, machine.rule, machine.policy, lens)
+
+
+def try_greedy(learner: Learner) -> GreedyTest:
+    check_greedy(learner.setup)
+    world = learner.setup.world
+    return _drive(learner, world) if isinstance(world, MountainCar) else _solve(learner)
+
+
+def _solve(learner: Learner) -> GreedyTest:
+    from tdlab.exact.bellman import Bellman  # scipy takes a while to import
+
+    world, gamma, ranking = learner.setup.world, learner.setup.settings["gamma"], learner.ranking()
+    assert isinstance(world, Tabular) and ranking is not None
+    walk(route := path_route(world), learner)
+    model, states = world.model, route.queue[: route.walks[0]["length"]].tolist()
+    actions, loops = route.marks["action"][states].tolist(), not route.walks[0]["ends"]
+    likeliest = model.chances[min(states[-1], len(model.chances) - 1), actions[-1]].argmax()
+    move = actions[-1] if isinstance(world, Grid) else model.moves[actions[-1], likeliest]
+    states.append(int(model.outcomes[states[-1], move]["to"]))
+    best = np.where(model.allowed(), np.nan_to_num(ranking, nan=-1e300), -np.inf).argmax(axis=1)
+    bellman, policy = Bellman(model), np.eye(ranking.shape[1])[best]
+    (total, length), value = bellman.episode(policy), bellman.evaluate(policy, gamma).start_value
+    sure = len(model.starts) == 1 and bool((model.chances.max(axis=2) == 1).all())
+    path = (
+        "The greedy path"
+        if sure
+        else "The intended path"
+        if isinstance(world, Grid)
+        else "The likeliest path"
+    )
+    words = (
+        f"{path} loops."
+        if loops
+        else f"{path} takes {len(actions):,} step{'s' * (len(actions) > 1)}."
+    )
+    if np.isfinite(length):
+        words += f" Exact {'return' if sure else 'expected return'}: {brief(total, 4)}"
+        words += f", or {brief(value, 4)} with γ." if gamma < 1 else "."
+    else:
+        words += " It never ends." if sure else " An episode may never end."
+    names = [world.action_names[action] for action in actions]
+    return GreedyTest(world, [(state,) for state in states], names, loops, total, value, words)
+
+
+def _drive(learner: Learner, world: MountainCar) -> GreedyTest:
+    car, actions, ended = world.sampler(new_stream()), list[str](), False
+    car.state[:] = (world.start_low + world.start_high) / 2, 0.0
+    states = [tuple(car.state.tolist())]
+    while not ended and len(actions) < LONGEST_DRIVE:
+        action = int(learner.values_at(states[-1])[: world.actions].argmax())
+        _, ended = car.take(action, Tape())
+        states.append(tuple(car.state.tolist()))
+        actions.append(world.action_names[action])
+    steps, gamma = len(actions), learner.setup.settings["gamma"]
+    outcome = "arrives" if ended else "is still driving"
+    opening = f"From the middle of the starts, the greedy car {outcome}"
+    total = -float(steps) if ended else np.nan
+    value = -float((gamma ** np.arange(steps)).sum()) if ended else np.nan
+    return GreedyTest(
+        world, states, actions, not ended, total, value, f"{opening} after {steps:,} steps."
+    )

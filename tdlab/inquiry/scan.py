@@ -1,0 +1,97 @@
+"""Finds all that moved one value, by replaying the past an interval at a time, newest first."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from tdlab.engine.events import Event, Overwrite
+from tdlab.engine.lookout import ENTRY, LOGGING, new_lookout
+from tdlab.engine.spot import Spot
+from tdlab.engine.team import Focus
+from tdlab.engine.timeline import Timeline
+
+LONGEST_SLICE = 2**15  # steps
+LOG = 2**18  # entries: such a slice, and the updates of the longest episode
+TYPED, CUT_OFF = -1, -2  # in place of a key, for what an event did
+AFTER_ALL = 2**40  # as an index: after every update of the step
+
+
+class Moment(NamedTuple):
+    """Just before this update of this step."""
+
+    step: int
+    updates: int = AFTER_ALL + 1
+
+
+class Findings(NamedTuple):
+    entries: np.ndarray  # of ENTRY, oldest first
+    share: float  # of the past that has been searched
+    whole: bool  # no gap is left between what has been found and the moment asked about
+
+
+class Scan:
+    def __init__(self, timeline: Timeline, who: int, spot: Spot) -> None:
+        self._timeline, self._who, self._spot = timeline, who, spot
+        self._head = timeline.playhead(saves=False)
+        self._log, self._found = np.empty(LOG, ENTRY), list[np.ndarray]()
+
+    def back_from(self, moment: Moment) -> Iterator[Findings]:
+        head, end = self._head, moment.step
+        while end >= 0:
+            start = self._timeline.checkpoints.latest(
+                head.future,
+                lambda each: each.mark.step < end,  # noqa: B023
+            )
+            head.rewind(start)
+            self._aim()
+            head.witness = self._on_event
+            head.arrive()
+            first = head.step
+            while True:
+                if head.step < end:
+                    focus = Focus(self._who, self._lookout)
+                    head.run_slice(min(end - head.step, LONGEST_SLICE), focus=focus)
+                searched = moment.step - end + head.step - first
+                yield Findings(self._take(moment), searched / max(1, moment.step), head.step == end)
+                if head.step == end:
+                    break
+            end = first if start else -1
+
+    def _aim(self) -> None:
+        learner = self._head.team.learners[self._who]
+        found = self._spot.find_in(learner.setup)
+        self._lookout = None
+        if found:
+            lens = learner.lens(found[0])
+            self._lookout = new_lookout(LOGGING, lens, followed=found[1], log=self._log)
+            self._lookout.notes["value"] = learner.value_of(self._spot)
+
+    def _drain(self) -> None:
+        if self._lookout:
+            self._found.append(self._log[: self._lookout.notes[0]["logged"]].copy())
+            self._lookout.notes["logged"] = 0
+
+    def _on_event(self, event: Event) -> None:
+        self._drain()
+        before = self._lookout
+        self._aim()
+        if before and self._lookout:
+            old, new = before.notes[0]["value"], self._lookout.notes[0]["value"]
+            typed = isinstance(event, Overwrite)
+            if old != new:
+                entry = (
+                    event.step,
+                    AFTER_ALL,
+                    TYPED if typed else CUT_OFF,
+                    0,
+                    *[np.nan] * 4,
+                    old,
+                    new,
+                )
+                self._found.append(np.array([entry], ENTRY))
+
+    def _take(self, moment: Moment) -> np.ndarray:
+        self._drain()
+        entries, self._found = np.concatenate([np.zeros(0, ENTRY), *self._found]), []
+        return entries[(entries["step"] < moment.step) | (entries["index"] < moment.updates)]

@@ -1,0 +1,20 @@
+"""Long work is a generator that yields its progress, so that a window can draw and cancel."""
+
+from collections.abc import Generator, Iterable
+from typing import TypeVar
+
+Result = TypeVar("Result")
+Task = Generator[float, None, Result]
+
+
+def finish(task: Task[Result]) -> Result:
+    try:
+        while True:
+            next(task)
+    except StopIteration as end:
+        return end.value
+
+
+def exhaust(progress: Iterable[float]) -> None:
+    for _ in progress:
+        pass

@@ -1,0 +1,85 @@
+"""A stage for each learner, side by side."""
+
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
+
+from tdlab.explain.naming import titles_of
+from tdlab.ui import theme
+from tdlab.ui.model.frame import Frame
+from tdlab.ui.model.session import Session
+from tdlab.ui.widgets import column, yielding
+
+Stage = TypeVar("Stage", bound=QWidget)
+
+
+class Nameplate(QLabel):
+    def __init__(self, session: Session, who: int) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self._session, self._who = session, who
+        self.setToolTip("Click to show this learner in the other panels")
+        self.setObjectName("nameplate")
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def show_title(self, title: str, in_focus: bool) -> None:
+        ink = theme.LEARNERS[self._who]
+        look = f"color: {theme.PAPER}; background: {ink}" if in_focus else f"color: {ink}"
+        if (sheet := f"#nameplate {{ {look} }}") != self.styleSheet():
+            self.setStyleSheet(sheet)
+        self.setText(title)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._session.focus(self._who)
+
+
+class Gallery(QWidget, Generic[Stage]):
+    def __init__(self, session: Session, make: Callable[[int], Stage]) -> None:
+        super().__init__()
+        self._session, self._make, self._board = session, make, QGridLayout(self)
+        self._board.setContentsMargins(0, 0, 0, 0)
+        self._board.setSpacing(4)
+        self.stages: list[Stage] = []
+        self.nameplates: list[Nameplate] = []
+        self._holders: list[QWidget] = []
+        self._arrangement = 0, 0
+        self._arrange(1, 1)
+
+    @property
+    def in_focus(self) -> Stage:
+        return self.stages[min(self._session.who, self._arrangement[0] - 1)]
+
+    def arrange(self, aspect: float) -> list[tuple[Stage, Frame]]:
+        """So that stages of this width to their height come out largest."""
+        frames, times, frame = self._session.frames, self._session.times, self._session.frame
+        count = len(frames)
+
+        def size(columns: int) -> float:
+            return min(self.width() / columns / aspect, self.height() / -(-count // columns) - 40)
+
+        self._arrange(count, max(range(1, count + 1), key=size))
+        if count > 1 and times and frame:
+            for who, title in enumerate(titles_of(times.lineup)):
+                self.nameplates[who].show_title(title, who == frame.who)
+        return list(zip(self.stages, frames, strict=False))
+
+    def _arrange(self, count: int, columns: int) -> None:
+        if (count, columns) == self._arrangement:
+            return
+        self._arrangement = count, columns
+        for who in range(len(self.stages), count):
+            self.stages.append(self._make(who))
+            self.nameplates.append(Nameplate(self._session, who))
+            self._holders.append(
+                column(yielding(self.nameplates[who]), (self.stages[who], 1), spacing=0)
+            )
+        for who, holder in enumerate(self._holders):
+            self._board.addWidget(holder, *divmod(who, columns))
+            holder.setVisible(who < count)
+            self.nameplates[who].setVisible(count > 1)
+        for index in range(len(self._holders)):
+            self._board.setColumnStretch(index, index < columns)
+            self._board.setRowStretch(index, index * columns < count)
+        self._board.activate()

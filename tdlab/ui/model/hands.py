@@ -1,0 +1,125 @@
+"""What the user does to a run by hand: picking a value, driving, typing over, predicting."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+
+from tdlab.core.record import State
+from tdlab.engine.spot import Spot
+from tdlab.inquiry import controls
+from tdlab.inquiry.history import Cause
+from tdlab.inquiry.predict import Verdict
+from tdlab.ui.model.frame import Frame
+from tdlab.ui.model.player import Player
+from tdlab.ui.model.questions import GreedyPath, WhereFrom
+
+if TYPE_CHECKING:
+    from tdlab.ui.model.session import Session
+
+DRIVE, PREDICT, GREEDY = "drive", "predict", "greedy"
+
+
+class Signs(NamedTuple):
+    """What is drawn on the world to answer a question."""
+
+    picked: tuple[State, int] | None
+    chain: list[tuple[State, int]]
+    greedy_path: list[State]
+
+
+class Hands(QObject):
+    changed = Signal()
+    picked = Signal()
+    judged = Signal(object)
+
+    def __init__(self, session: "Session") -> None:
+        super().__init__()
+        self._session = session
+        self.modes: set[str] = set()
+        self.spot: Spot | None = None
+        self.cause: Cause | None = None  # the one of its updates that is looked into
+
+    def set_mode(self, mode: str, on: bool) -> None:
+        modes = self.modes = self.modes | {mode} if on else self.modes - {mode}
+
+        def job(player: Player) -> None:
+            camera = player.camera
+            camera.driving, camera.predicting = DRIVE in modes, PREDICT in modes
+            if on and mode == PREDICT and (told := camera.position(player.run)):
+                camera.answered = told.number, told.place  # it has been seen
+
+        if on and mode != GREEDY:
+            self._session.pause()
+        self._session.post(job)
+        self._session.ask(GreedyPath, GreedyPath() if GREEDY in modes else None)
+        self.changed.emit()
+
+    def pick(self, spot: Spot | None, cause: Cause | None = None) -> None:
+        self.spot, self.cause = spot, cause
+        self.changed.emit()
+        if spot:
+            self.picked.emit()
+
+    def click(self, state: State, action: int | None = None) -> None:
+        """On a value, or without an action on its state's best. A driver is dropped there."""
+        session = self._session
+        if DRIVE in self.modes:
+            self._act(lambda player: controls.drop(player.run.timeline, player.run.who, state))
+        elif session.who < len(session.frames):
+            frame = session.frames[session.who]
+            column = frame.best_action(state) if action is None else action * frame.setup.learns_q
+            self.pick(Spot.at(frame.setup, state, column))
+
+    def drive(self, action: int) -> None:
+        self._act(lambda player: controls.drive(player.run.timeline, player.run.who, action))
+
+    def overwrite(self, value: float | None) -> None:
+        if (spot := self.spot) is not None and value is not None:
+            self._act(
+                lambda player: controls.overwrite(player.run.timeline, player.run.who, spot, value),
+                False,
+            )
+
+    def _act(self, deed: Callable[[Player], None], pausing: bool = True) -> None:
+        if pausing:
+            self._session.pause()
+        self._session.give_up_later_edits()
+        self._session.post(Player.let_go)
+        self._session.post(deed)
+
+    def answer(self, typed: float | None) -> None:
+        """None gives up."""
+        frame = self._session.frame
+        told = frame.explanation if frame else None
+        if told is None or not told.asking:
+            return
+
+        def job(player: Player) -> None:
+            if told.number > player.run.step:
+                return
+            whole = player.run.explain(told.number).at(told.index)
+            verdict = Verdict(True, "") if typed is None else player.run.check_answer(typed, whole)
+            if verdict.right:
+                player.camera.answered = told.number, told.place
+            self.judged.emit(verdict)
+
+        self._session.post(job)
+
+    def signs(self, frame: Frame) -> Signs:
+        """They are about the learner in focus."""
+        if frame.who != self._session.who:
+            return Signs(None, [], [])
+        return Signs(
+            self.spot and self.spot.find_in(frame.setup), self._chain(), self._greedy_path()
+        )
+
+    def _chain(self) -> list[tuple[State, int]]:
+        """The picked value's chain of largest terms, in the world on show."""
+        origin, setup = self._session.answer(WhereFrom), self._session.setup
+        found = (link.spot.find_in(setup) for link in origin.chain.links) if origin else ()
+        return [each for each in found if each]
+
+    def _greedy_path(self) -> list[State]:
+        test = self._session.answer(GreedyPath)
+        return test.states if test and test.world is self._session.setup.world else []

@@ -1,0 +1,75 @@
+"""Keeps the answers to the panels' questions fresh, in the time that the player can spare."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from tdlab.core.errors import Diverged, InputError
+from tdlab.ui.model.questions import Question, Scene
+
+REST, REST_PER_WORK = 0.15, 10  # while the run plays: seconds, and times the last answer's cost
+BETWEEN_DRAFTS = 0.05  # seconds
+
+
+@dataclass
+class _Inquiry:
+    question: Question
+    about: tuple = ()
+    work: Iterator[Any] | None = None
+    draft: Any = None
+    spent: float = 0.0
+    told_at: float = 0.0
+
+
+class Researcher:
+    def __init__(self, tell: Callable[[Question, Any, bool], None]) -> None:
+        """An answer that is an exception says why there is none."""
+        self._tell, self._inquiries = tell, dict[type, _Inquiry]()
+
+    def ask(self, kind: type, question: Question | None) -> None:
+        self._inquiries.pop(kind, None)
+        if question:
+            self._inquiries[kind] = _Inquiry(question)
+
+    def interrupt(self) -> None:
+        """Before the timeline is changed under the work in hand."""
+        for inquiry in self._inquiries.values():
+            if inquiry.work:
+                inquiry.about, inquiry.work = (), None
+
+    @property
+    def busy(self) -> bool:
+        return any(inquiry.work for inquiry in self._inquiries.values())
+
+    def follow(self, scene: Scene, playing: bool) -> None:
+        told, now = scene.told, time.perf_counter()
+        place = told and (told.number, told.place, told.line)
+        about = scene.run.timeline.future.events, scene.run.who, scene.step, place
+        for inquiry in self._inquiries.values():
+            rested = now > inquiry.told_at + max(REST, REST_PER_WORK * inquiry.spent)
+            if about != inquiry.about and (not playing or (rested and not inquiry.work)):
+                inquiry.about, inquiry.work = about, inquiry.question.answers(scene)
+                inquiry.spent, inquiry.draft, inquiry.told_at = 0.0, None, now - BETWEEN_DRAFTS / 2
+
+    def work(self) -> None:
+        """One slice, of the inquiry that has had least."""
+        waiting = (inquiry for inquiry in self._inquiries.values() if inquiry.work)
+        if (inquiry := min(waiting, key=lambda each: each.spent, default=None)) is None:
+            return
+        start, work, inquiry.work = time.perf_counter(), inquiry.work, None
+        try:
+            if not isinstance(found := next(work), float):  # type: ignore[arg-type]
+                inquiry.draft = found
+            inquiry.work = work
+        except StopIteration:
+            pass
+        except (InputError, Diverged) as error:
+            inquiry.draft = error
+        now = time.perf_counter()
+        inquiry.spent += now - start
+        if inquiry.draft is not None and (
+            not inquiry.work or now > inquiry.told_at + BETWEEN_DRAFTS
+        ):
+            self._tell(inquiry.question, inquiry.draft, self.busy)
+            inquiry.told_at = now

@@ -1,0 +1,73 @@
+"""A widget as a PNG or SVG file."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QPoint
+from PySide6.QtGui import QImage, QPaintEngine, QPainter
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QScrollBar, QWidget
+
+from tdlab.core.errors import InputError
+from tdlab.files.disk import write_bytes
+from tdlab.ui import theme
+
+SUFFIXES = (".png", ".svg")
+FINENESS = 2  # pixels of a PNG to one of the window
+
+
+def check_suffix(path: Path) -> None:
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(f"A picture is written as {' or '.join(SUFFIXES)}, not as {path.name}.")
+
+
+def save_picture(widget: QWidget, path: Path) -> None:
+    check_suffix(path)
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    device: QImage | QSvgGenerator
+    if path.suffix.lower() == ".png":
+        device = QImage(widget.size() * FINENESS, QImage.Format.Format_RGB32)
+        device.setDevicePixelRatio(FINENESS)
+    else:
+        device = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the default version does not clip
+        device.setOutputDevice(buffer)
+        device.setSize(widget.size())
+        device.setViewBox(widget.rect())
+        device.setResolution(widget.logicalDpiX())
+    with _without_controls(widget), QPainter(device) as painter:
+        painter.fillRect(widget.rect(), theme.PAPER)
+        widget.render(painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
+    if isinstance(device, QImage):
+        device.save(buffer, "PNG")  # type: ignore[call-overload]
+    write_bytes(path, bytes(buffer.data().data()))
+
+
+@contextmanager
+def _without_controls(widget: QWidget) -> Iterator[None]:
+    controls: list[QWidget] = [
+        each
+        for kind in (QAbstractButton, QComboBox, QScrollBar)
+        for each in widget.findChildren(kind)
+        if each.isVisible() and each.objectName() != "link"
+    ]
+    policies = [each.sizePolicy() for each in controls]
+    for each in controls:
+        kept = each.sizePolicy()
+        kept.setRetainSizeWhenHidden(True)
+        each.setSizePolicy(kept)
+        each.hide()
+    try:
+        yield
+    finally:
+        for each, policy in zip(controls, policies, strict=True):
+            each.show()
+            each.setSizePolicy(policy)
+
+
+def fineness_of(painter: QPainter) -> float:
+    """Pixels to a unit, for what is drawn by way of an image."""
+    if painter.paintEngine().type() == QPaintEngine.Type.SVG:
+        return FINENESS
+    return painter.deviceTransform().m11()

@@ -1,0 +1,38 @@
+"""The lines that answer a question, drawn alike on every world."""
+
+from itertools import pairwise
+
+from PySide6.QtCore import QLineF, QPointF, Qt
+from PySide6.QtGui import QColor, QPainter, QPolygonF
+
+from tdlab.ui import theme
+
+
+def draw_route(
+    painter: QPainter, points: list[QPointF], ink: str, width: float, dotted: bool = False
+) -> None:
+    """With an arrowhead on each stretch that has room for one."""
+    for colour, extra in (theme.PAPER if dotted else theme.INK, 2), (ink, 0):
+        painter.setPen(theme.pen(colour, width + extra))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawPolyline(QPolygonF(points))
+    painter.setPen(theme.pen(theme.PAPER if dotted else theme.INK, 1))
+    painter.setBrush(QColor(ink))
+    for start, end in pairwise(points):
+        if (length := QLineF(start, end).length()) > 7 * width:
+            way, middle = (end - start) / length * width, (start + end) / 2
+            aside = QPointF(-way.y(), way.x()) * 1.9
+            painter.drawPolygon(
+                QPolygonF(
+                    [middle + way * 2, middle - way * 1.6 + aside, middle - way * 1.6 - aside]
+                )
+            )
+    for point in points if dotted else ():
+        painter.drawEllipse(point, width * 1.4, width * 1.4)
+
+
+def draw_ring(painter: QPainter, at: QPointF, radius: float) -> None:
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for ink, width in (theme.PAPER, 4.5), (theme.CHAIN, 2.4):
+        painter.setPen(theme.pen(ink, width))
+        painter.drawEllipse(at, radius, radius)

@@ -1,0 +1,91 @@
+"""The timeline: where the run stands, and every way to go elsewhere."""
+
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QProgressBar
+
+from tdlab.core import catalogue
+from tdlab.engine.future import Future
+from tdlab.explain.position import UNITS
+from tdlab.ui.fields import Field
+from tdlab.ui.model.frame import Frame
+from tdlab.ui.model.session import Session
+from tdlab.ui.panel import Panel
+from tdlab.ui.scrubber import Scrubber
+from tdlab.ui.widgets import Picker, button, fill, label, row
+
+
+class Counter(Field):
+    def __init__(self, name: str, low: int, width: int, tip: str) -> None:
+        super().__init__(replace(catalogue.count(name, low), help=tip), width=width)
+
+    def text_of(self, value: Any) -> str:
+        return f"{value:,}"
+
+    def show_count(self, value: int) -> None:
+        if value != self.value and not (self.hasFocus() and self.hasSelectedText()):
+            self.show_value(value)
+
+    def mousePressEvent(self, event: Any) -> None:
+        self.selectAll()  # it is a number to replace, and it may be running
+
+
+class TimeBar(Panel):
+    rest = 0.05
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.unit = Picker("Step by", {unit: unit for unit in UNITS})
+        self.unit.setObjectName("small")
+        self.unit.setToolTip("How far Step and Back go")
+        self.unit.picked.connect(lambda unit: setattr(session, "unit", unit))
+        self.unit.pick(session.unit)
+        self.scrubber, self.futures = Scrubber(), Picker("Futures")
+        self.futures.setObjectName("small")
+        self.futures.setToolTip(
+            "A change in the past starts a new future. Pick one to return to it."
+        )
+        self.futures.hide()
+        self.episode = Counter("episode", 1, 96, "Type one to go to its end.")
+        self.step = Counter("step", 0, 112, "Type one to go there.")
+        self._episode_word, self._doing = label("Episode", "caption"), label(style="caption")
+        self.bar = QProgressBar(textVisible=False, maximum=1000)
+        self.bar.setFixedWidth(120)
+        self.cancel = button("Cancel", "Stay where the run is", session.pause)
+        self._busy = row(self._doing, self.bar, self.cancel)
+        self._busy.hide()
+        left = label("Step by", "caption"), self.unit, (self.scrubber, 1), self._busy, self.futures
+        right = self._episode_word, self.episode, label("Step", "caption"), self.step
+        fill(self, row(*left, *right, margins=(12, 0, 12, 5)))
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self.scrubber.moved.connect(session.seek)
+        self.step.entered.connect(session.seek)
+        self.episode.entered.connect(lambda number: session.seek(episodes=number))
+        self.futures.picked.connect(self._on_future)
+        session.progressed.connect(self._show_progress)
+
+    def _on_future(self, future: Future) -> None:
+        if self.session.times and future is not self.session.times.future:
+            self.session.return_to(future)
+
+    def _show_progress(self) -> None:
+        self._busy.setVisible(self.session.progress is not None)
+        if self.session.progress:
+            self._doing.setText(f"{self.session.progress.words}…")
+            self.bar.setValue(int(1000 * self.session.progress.share))
+
+    def draw(self, frame: Frame) -> None:
+        times = self.session.times
+        assert times is not None
+        self.scrubber.show_time(frame.step, times.end, times.marks)
+        self._episode_word.setText("Sweep" if frame.setup.method.plans else "Episode")
+        self.episode.show_count(frame.episode)
+        self.step.show_count(frame.step)
+        self.futures.setVisible(len(times.futures) > 1)
+        titles = {
+            future: f"Future {number}" + f", from step {future.parted:,}" * (number > 1)
+            for number, future in enumerate(times.futures, 1)
+        }
+        self.futures.offer(titles, times.future)
