@@ -2,7 +2,9 @@
 
 import os
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from tdlab.core import catalogue
 from tdlab.core.parameter import Parameter
@@ -35,7 +37,7 @@ def parameter_row(parameter: Parameter) -> str:
 
 def parameters_page() -> str:
     lines = [INTRODUCTION]
-    worlds = {**catalogue.GRID_RULES, **catalogue.WORLD_OPTIONS}
+    worlds = {**catalogue.RULES, **catalogue.WORLD_OPTIONS}
     for heading, parameters in ("Learning", catalogue.LEARNING), ("Worlds", worlds):
         lines += [f"## {heading}", "", "| Name | Symbol | Range | Default | Live | Meaning |"]
         lines += ["|---" * 6 + "|", *map(parameter_row, parameters.values()), ""]
@@ -49,23 +51,59 @@ def take_screenshots() -> None:
     from tdlab.ui.window import Window
 
     app = start_qt()
-    for world, algorithm, steps in SCREENSHOTS:
+    for world, story in ("cliff", on_the_cliff), ("mountain-car", with_the_car):
         with tempfile.TemporaryDirectory() as home:
             window = Window(named_document(world), Path(home))
             window.resize(1440, 900)
             window.show()
-            window.session.set_algorithm(algorithm)
-            window.session.seek(steps)
-            while not (window.session.settled and window.session.exact.settled):
-                app.processEvents()
-            for _ in range(3):  # the layout follows the paint
-                window.grab()
-                app.processEvents()
-            window.grab().save(str(DOCS / "images" / f"{world}.png"))
+            for name in story(window):
+                for _ in range(4):  # questions follow the frame, and the layout the paint
+                    while not window.session.is_quiet or window.session.playing:
+                        app.processEvents()
+                    window.grab()
+                    app.processEvents()
+                if name:
+                    window.grab().save(str(DOCS / "images" / f"{name}.png"))
             window.close()
 
 
-SCREENSHOTS = [("cliff", "q-learning", 2604), ("mountain-car", "sarsa", 60_090)]
+def on_the_cliff(window: Any) -> Iterator[str]:
+    """Yields a picture's name when it is to be taken, or "" to wait for the window."""
+    from tdlab.inquiry.until import Condition
+
+    session = window.session
+    session.seek(2604)
+    yield "cliff"
+    session.seek(episodes=300)
+    yield ""
+    session.hurry(until=Condition("falls"))
+    window.commands["greedy"].trigger()
+    yield "falls"
+    window.commands["greedy"].trigger()
+    session.move(forward=False)
+    window.bring_up("Other methods")
+    yield "other-methods"
+    session.hands.click((25,), 1)
+    yield "why"
+    session.hands.pick(None)
+    window.bring_up("Update")
+    session.duplicate()
+    session.set_algorithm("sarsa")
+    session.seek(episodes=500)
+    window.commands["greedy"].trigger()
+    yield "side-by-side"
+
+
+def with_the_car(window: Any) -> Iterator[str]:
+    window.session.set_algorithm("sarsa")
+    window.session.seek(60_090)
+    yield "mountain-car"
+    window.session.set_parameter("values", "tiles")
+    window.session.seek(60_090)
+    window.bring_up("Features")
+    window.world.view.tabs.buttons["Q"].click()
+    yield "features"
+
 
 if __name__ == "__main__":
     (DOCS / "parameters.md").write_text(parameters_page(), encoding="utf-8")

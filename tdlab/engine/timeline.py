@@ -136,7 +136,7 @@ class Timeline:
             old.events = events
         self._recorded = {}
         self.checkpoints.keep(lambda each: any(f.passes(each.mark) for f in self.futures))
-        if events[mark.applied - 1 : mark.applied] == (mark.last,):
+        if events[mark.applied - 1] is mark.last and events[mark.applied].moment >= mark.step:
             self.present.arrive()
         else:
             self.present.go_to(max(0, mark.step - 1))

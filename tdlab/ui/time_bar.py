@@ -59,6 +59,7 @@ class TimeBar(Panel):
         left = label("Step by", "caption"), self.unit, (self.scrubber, 1), self._busy, self.futures
         right = self._episode_word, self.episode, label("Step", "caption"), self.step
         fill(self, row(*left, *right, margins=(12, 0, 12, 5)))
+        self.setFixedHeight(32)
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.scrubber.moved.connect(session.seek)
         self.step.entered.connect(session.seek)

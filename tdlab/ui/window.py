@@ -117,8 +117,8 @@ class Window(QMainWindow):
         self.commands["redo"].setText(f"&Redo {stack.redoText()}")
 
     def tell_of_fault(self, error: BaseException) -> None:
-        self.session.pause()
         if not any(box.isVisible() for box in self.findChildren(QMessageBox)):
+            self.session.pause()
             dialogs.tell_of_fault(self, error)
 
     def closeEvent(self, event: QCloseEvent) -> None:

@@ -1,4 +1,4 @@
-"""Steps a second for every method, and what a trace costs as the grid grows.
+"""Steps a second for every method and store, and what a trace costs as the grid grows.
 
 python tests/benchmarks/methods.py
 """
@@ -11,6 +11,7 @@ from tdlab.experiments.repeat import Repetition
 from tdlab.files.library import built_in, make_setup
 
 WORLDS = ("cliff", "open", "blackjack", "tic-tac-toe")
+STORES = ("table", "rbf", "tiles", "network")
 STEPS = 3_000_000
 
 
@@ -26,6 +27,10 @@ def main():
         cells = (
             "" if unsuited(algorithm, built_in(w)) else f"{rate(w, algorithm):.0f}" for w in WORLDS
         )
+        print(f"| `{algorithm}` | {' | '.join(cells)} |", flush=True)
+    print(f"\n| Mountain car | {' | '.join(STORES)} |\n|---" + "|---:" * len(STORES) + "|")
+    for algorithm in "sarsa", "sarsa-lambda", "n-step-sarsa":
+        cells = (f"{rate('mountain-car', algorithm, values=store):.1f}" for store in STORES)
         print(f"| `{algorithm}` | {' | '.join(cells)} |", flush=True)
     for size in "30x30", "300x300":
         traced = rate("open", "sarsa-lambda", size=size, gamma=0.99, trace="replacing")

@@ -18,6 +18,7 @@ CASES = [
     ("cliff", "q-learning"),
     ("open", "sarsa-lambda"),
     ("mountain-car", "sarsa"),
+    ("mountain-car", "sarsa+surfaces"),  # three of them, turning all the while
 ]
 STEADY_SECONDS = 4
 
@@ -35,7 +36,7 @@ def measure(world, algorithm, launched):
     app = start_qt()
     window = Window(named_document(world), Path(tempfile.mkdtemp()))
     session, paints, loop = window.session, [], QEventLoop()
-    session.set_algorithm(algorithm)
+    session.set_algorithm(algorithm.removesuffix("+surfaces"))
 
     class Watcher(QObject):
         def eventFilter(self, watched, event):
@@ -64,6 +65,10 @@ def measure(world, algorithm, launched):
     window.toolbar.speed.setValue(window.toolbar.speed.maximum())
     window.commands["play"].trigger()
     wait_until(lambda: paints[-1][2])
+    if algorithm.endswith("+surfaces"):
+        view = window.world.view
+        view.tabs.buttons["Q"].click()
+        session.frame_ready.connect(lambda: setattr(view.eye, "turn", view.eye.turn + 1))
     loading, first = paints[1:], len(paints)
     wait_until(lambda: paints[-1][0] > loading[-1][0] + STEADY_SECONDS)
     steady = paints[first:]

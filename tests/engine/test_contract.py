@@ -2,7 +2,6 @@
 
 import os
 
-import numpy as np
 import pytest
 
 import tdlab
@@ -25,8 +24,7 @@ def options(world, algorithm):
 
 
 @pytest.mark.parametrize(("world", "algorithm"), OFFERED)
-def test_runs_explains_and_goes_back(world, algorithm, monkeypatch):
-    monkeypatch.setattr("tdlab.compiling.kernels.PATIENCE", np.inf)
+def test_runs_explains_and_goes_back(world, algorithm, interpreted):
     run, told, moments = tdlab.Run(world, algorithm, **options(world, algorithm)), [], {}
     for step in range(1, 41):
         run.seek(step)

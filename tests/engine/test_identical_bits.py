@@ -31,6 +31,8 @@ COVERING = [
     ("blackjack", "policy-evaluation", {}),
     ("mountain-car", "sarsa-lambda", {"epsilon": 0.1, "lambda_": 0.3, "max_steps": 400}),
     ("mountain-car", "q-learning", {"centres": 13, "width": 1, "normalise": False, "alpha": 0.1}),
+    ("mountain-car", "n-step-sarsa", {"values": "network", "units": 8, "gradient": "full"}),
+    ("maze", "double-q", {"values": "tiles"}),
 ]
 
 

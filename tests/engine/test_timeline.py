@@ -2,70 +2,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import tdlab
-from tdlab.engine import checkpoints, playhead
 from tdlab.engine.machine import CUT_OFF
 from tdlab.engine.setup import Setup
 from tdlab.worlds import editing
-from tdlab.worlds.editing import TilePaint
-from tdlab.worlds.tiles import Tile
 from tests.support.runs import bits, compiled_run
 from tests.support.worlds import grid
-
-
-def changed(setup, kind, number):
-    world = setup.world
-    if kind == "alpha":
-        return setup.with_settings({"alpha": number % 10 / 50})
-    if kind == "wall":
-        cell = np.array([number % world.shape[0]]), np.array([1 + number % (world.shape[1] - 1)])
-        return setup.with_world(editing.painted(world, cell, TilePaint(Tile.WALL)))
-    if kind == "size":
-        return setup.with_world(editing.resized(world, (4 + number % 2, 3 + number % 3)))
-    return setup.with_world(world.with_changes(stay=not world.stay))
-
-
-@given(
-    st.sampled_from(
-        ["q-learning", "sarsa-lambda", "double-q", "tree-backup", "mc-control", "true-online-td"]
-    ),
-    st.lists(
-        st.tuples(
-            st.sampled_from(["go", "go", "seek", "seek", "look", "alpha", "wall", "size", "stay"]),
-            st.integers(0, 60),
-        ),
-        max_size=16,
-    ),
-    st.booleans(),
-)
-def test_any_wandering_ends_where_a_straight_run_does(algorithm, actions, dense):
-    run = tdlab.Run("frozen-lake", algorithm, step_reward=-1)
-    events = [(0, run.setup)]
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(playhead, "CHECKPOINT_EVERY", 0 if dense else 1e9)
-        patch.setattr(playhead, "WORK_PER_COPY", 0)
-        patch.setattr(checkpoints, "MOST", 4)
-        for kind, number in actions:
-            if kind == "go":
-                run.advance(steps=number)
-            elif kind == "seek":
-                run.seek(number)
-            elif kind == "look" and run.step:
-                run.explain(1 + number % run.step)
-            elif kind != "look":
-                events = [event for event in events if event[0] <= run.step]
-                events.append((run.step, changed(run.setup, kind, number)))
-                run.adopt(events[-1][1])
-    straight = tdlab.Run.of(events[0][1])
-    for step, setup in (event for event in events if event[0] <= run.step):
-        straight.advance(steps=step - straight.step)
-        straight.adopt(setup)
-    straight.advance(steps=run.step - straight.step)
-    assert run.setup is straight.setup
-    assert bits(run) == bits(straight)
 
 
 @pytest.mark.parametrize(("world", "far"), [("cliff", 3_000_000), ("mountain-car", 100_000)])

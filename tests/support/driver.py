@@ -1,7 +1,7 @@
 """Uses the real window by mouse and keys."""
 
 import numpy as np
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QPointF, Qt, QTimer
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton
@@ -31,6 +31,21 @@ class Driver:
         self.wait(lambda: self.session.settled)
         QApplication.processEvents()
         return self.session.frame
+
+    def answered(self):
+        self.settle()
+        self.wait(lambda: self.session.settled and not self.session.unanswered)
+        return self.settle()
+
+    def go_to(self, step):
+        return self.type_in(self.window.time_bar.step, str(step))
+
+    def click_at(self, row, column):
+        QTest.mouseClick(self.view.canvas, LEFT, pos=self.spot(row, column))
+        return self.answered()
+
+    def spot_in(self, plot, x, y):
+        return plot.mapFromScene(plot.getViewBox().mapViewToScene(QPointF(x, y)))
 
     def solved(self):
         self.settle()

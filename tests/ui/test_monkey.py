@@ -6,15 +6,33 @@ import random
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QSlider, QTableView
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QGraphicsView,
+    QLineEdit,
+    QSlider,
+    QTableView,
+)
 
 from tdlab.core.registry import FAMILIES
+from tdlab.ui.car.surface import Surface
+from tdlab.ui.gallery import Nameplate
+from tdlab.ui.scrubber import Scrubber
 from tdlab.ui.widgets import Picker
 from tests.support.driver import LEFT, RIGHT
 
 ACTIONS = int(os.environ.get("TDLAB_MONKEY", 250))
 TYPED = ["0", "1", "0,5", "3", "7", "-2", "1/N", "x", "", "1,0", "5x6", "s1", "G1"]
+DRIVING = [Qt.Key.Key_Up, Qt.Key.Key_Right, Qt.Key.Key_Left, Qt.Key.Key_Down, Qt.Key.Key_1]
 COMMANDS = ["play", "step", "step", "back", "back", "end", "reset", "undo", "undo", "redo", "graph"]
+COMMANDS += ["drive", "predict", "greedy", "duplicate", "copy", "latex"]
+
+
+def pick_from(menu, chance):
+    menu.aboutToShow.emit()
+    if items := [each for each in menu.actions() if each.text() and not each.text().endswith("…")]:
+        chance.choice(items).trigger()
 
 
 def act(app, chance):
@@ -29,7 +47,7 @@ def act(app, chance):
     if roll < 0.25:
         app.window.commands[chance.choice(COMMANDS)].trigger()
     elif roll < 0.42 and (key := any_of(QAbstractButton)) and not key.text().endswith("…"):
-        key.click()
+        pick_from(key.menu(), chance) if getattr(key, "menu", bool)() else key.click()
     elif 0.42 <= roll < 0.56:
         picker = any_of(Picker)
         picker.pick(chance.choice([each for each in picker.options if each not in FAMILIES]))
@@ -44,8 +62,17 @@ def act(app, chance):
         QTest.mouseClick(
             chance.choice(list(app.window.cards.values())).label, LEFT, pos=QPoint(5, 5)
         )
+    elif 0.75 <= roll < 0.79:
+        QTest.keyClick(app.window, chance.choice(DRIVING))
+    elif 0.79 <= roll < 0.85:
+        widget = (
+            any_of(chance.choice([Scrubber, QGraphicsView, Surface, Nameplate]))
+            or app.window.time_bar
+        )
+        QTest.mouseClick(getattr(widget, "viewport", lambda: widget)(), LEFT, pos=somewhere(widget))
     elif (canvas := getattr(app.view, "canvas", None)) and canvas.isVisible():
         spots, button = [somewhere(canvas) for _ in range(2)], chance.choice([LEFT, LEFT, RIGHT])
+        spots[1] = chance.choice(spots)
         if (
             (drawn := getattr(canvas, "layout_now", None))
             and drawn.centres

@@ -37,9 +37,9 @@ def draw_tracks(
 ) -> None:
     painter.setBrush(Qt.BrushStyle.NoBrush)
     for points, colour, width in (tracks.path, ink, 1.0), (tracks.greedy_path, theme.PATH, 2.2):
-        pixels = place(points)
-        painter.setPen(theme.pen(colour, width))
-        painter.drawPolyline(pg.functions.arrayToQPolygonF(pixels[:, 0], pixels[:, 1]))
+        if len(points):
+            painter.setPen(theme.pen(colour, width))
+            painter.drawPolyline(pg.functions.arrayToQPolygonF(*place(points).T))
     painter.setPen(theme.pen(theme.PAPER, 1.5))
     for (x, y), part in zip(place(tracks.move).tolist(), (wording.OLD, wording.NEXT), strict=False):
         painter.setBrush(theme.brush(theme.PARTS[part]))

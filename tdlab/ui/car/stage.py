@@ -31,14 +31,14 @@ class CarStage(QWidget):
             chart.surface.turned.connect(self.turned)
             chart.pointed.connect(self.pointed)
             chart.clicked.connect(lambda point, i=index: self.clicked.emit(point, self._titles[i]))
-            self._board.addWidget(chart, *divmod(index, 2))
+            self._board.addWidget(chart, 0, index)
         self._show_only(len(quantities))
         for chart, quantity in zip(self.charts, quantities, strict=False):
             chart.show_quantity(quantity, scale, tracks, solid)
 
     def slices(self) -> Slices:
         if self._slices is None:
-            self._board.addWidget(slices := Slices(), 2, 0)
+            self._board.addWidget(slices := Slices(), 1, 0)
             self._slices = slices
         self._show_only(0)
         return self._slices

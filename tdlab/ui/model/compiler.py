@@ -3,6 +3,7 @@
 import gc
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from tdlab.compiling.kernels import Kernel
 from tdlab.ui.model.helper import Helper, Interrupted
@@ -21,6 +22,8 @@ class Compiler:
         if kernel is not self._wanted:
             self._wanted, kernel.claimed = kernel, True
             self._claimed.add(kernel)
+            if kernel.compiled is None:
+                self._helper.interrupt()  # in case it works on one that the user has left
             self._thread.submit(self._load, kernel, arguments)
 
     def _load(self, kernel: Kernel, arguments: tuple) -> None:
@@ -29,7 +32,7 @@ class Compiler:
         # numba makes so many objects that each full collection would cost several frames.
         gc.disable()
         try:
-            kernel.load(arguments, self._elsewhere)
+            kernel.load(arguments, partial(self._elsewhere, kernel))
         except Interrupted:
             pass
         except Exception as error:
@@ -39,12 +42,12 @@ class Compiler:
             gc.enable()
             self._helper.interrupt()  # it holds hundreds of megabytes
 
-    def _elsewhere(self, target: str, *arguments: object) -> None:
+    def _elsewhere(self, kernel: Kernel, target: str, *arguments: object) -> None:
         try:
             self._helper.call(target, *arguments)
         except Interrupted:
-            if self._closed:  # otherwise the child failed, and this process compiles instead
-                raise
+            if self._closed or kernel is not self._wanted:
+                raise  # otherwise the child failed, and this process compiles instead
 
     def close(self) -> None:
         self._closed = True

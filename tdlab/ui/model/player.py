@@ -173,7 +173,9 @@ class Player:
         for share in work:
             if time.perf_counter() > deadline:
                 self._task = words, work
-                self._publish(Progress(words, share))
+                self._publish(
+                    Progress(words if self._compiled else f"{words}, still compiling", share)
+                )
                 return
 
     def pick(self, step: int | None) -> None:

@@ -37,16 +37,20 @@ def _leaves(node: Node) -> int:
 
 
 class DiagramView(QWidget):
-    def __init__(self, title: str = "Backup diagram") -> None:
+    def __init__(self, title: str = "Backup diagram", roomy: float = 1.0) -> None:
+        """`roomy` stretches the least height that a tree asks for."""
         super().__init__()
-        self._title, self._top = title, TOP if title else 14
+        self._title, self._roomy, self._top = title, roomy, TOP if title else 14
         self.tree: Node | None = None
         self._hint, self._stretch = "", 1.0
 
     def show_tree(self, tree: Node | None, hint: str) -> None:
         self.tree, self._hint = tree, hint
         self.setMinimumHeight(
-            max(self.minimumHeight(), self._top + BOTTOM + (_least_height(tree) if tree else 0))
+            max(
+                self.minimumHeight(),
+                self._top + BOTTOM + int(self._roomy * _least_height(tree) if tree else 0),
+            )
         )
         self.update()
 
@@ -144,7 +148,7 @@ def _draw_edge(
         middle = end + (start - end) * min(0.5, (14 + 7 * len(lines)) / (end.y() - start.y()))
         for index, line in enumerate(lines):
             painter.setFont(theme.text_font(11))
-            width = min(room, painter.fontMetrics().horizontalAdvance(line) + 2)
+            width = min(0.72 * room, painter.fontMetrics().horizontalAdvance(line) + 2)
             box = QRectF(
                 middle.x() - width / 2, middle.y() + 12 * (index - len(lines) / 2), width, 12
             )

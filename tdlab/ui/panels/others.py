@@ -6,7 +6,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QMenu, QWidget
 
 from tdlab.core.registry import FAMILIES
-from tdlab.explain.diagram import without_numbers
+from tdlab.explain.diagram import diagram_of, without_numbers
 from tdlab.explain.numerals import brief, numeral
 from tdlab.inquiry.candidates import Candidate, presets_for, why_not
 from tdlab.inquiry.others import Target
@@ -30,6 +30,7 @@ from tdlab.ui.widgets import (
     yielding,
 )
 
+DECIMALS = 2
 NARROWEST = {True: 185, False: 120}  # pixels a card, with numbers and without
 
 
@@ -39,7 +40,7 @@ class MethodCard(QWidget):
         self.title, self.words, self.diagram = (
             label(style="strong"),
             label(wrap=True),
-            DiagramView(""),
+            DiagramView("", roomy=1.3),
         )
         self.words.setAlignment(CENTRE)
         heading = row(
@@ -49,14 +50,15 @@ class MethodCard(QWidget):
         )
         fill(self, column(heading, (self.diagram, 1), yielding(self.words), spacing=0))
 
-    def show_targets(self, targets: list[Target], numbers: bool, hidden: bool) -> None:
+    def show_targets(
+        self, targets: list[Target], numbers: bool, hidden: bool, decimals: int
+    ) -> None:
         likeliest = max(targets, key=lambda each: each.chance)
         told, title = likeliest.told, likeliest.title.partition(", if ")[0]
         self.title.setText(title)
-        tree = told.diagram if told else None
+        tree = diagram_of(told.update, told.setup, decimals) if told and told.update else None
         self.diagram.setMinimumHeight(60)
         self.diagram.show_tree(tree if numbers or not tree else without_numbers(tree), "")
-        decimals = told.formula.decimals if told else 2
         lines = [
             _words(each, "?" if hidden else numeral(each.target, decimals)) for each in targets
         ]
@@ -127,6 +129,7 @@ class OthersPanel(AskingPanel):
         self.caption.setText(about if first else str(found or ""))
         told, numbers = frame and frame.explanation, self.numbers.isChecked()
         columns = max(1, min(len(groups), (self.width() - 12) // NARROWEST[numbers]))
+        decimals = told.formula.decimals if told and (told.asking or columns == 1) else DECIMALS
         while len(self.cards) < len(groups):
             self.cards.append(MethodCard(partial(self._remove, len(self.cards))))
         for index, card in enumerate(self.cards):
@@ -134,7 +137,7 @@ class OthersPanel(AskingPanel):
             self._board.setColumnStretch(index, index < columns)
             card.setVisible(index < len(groups))
         for card, targets in zip(self.cards, groups, strict=False):
-            card.show_targets(targets, numbers, hidden=bool(told and told.asking))
+            card.show_targets(targets, numbers, bool(told and told.asking), decimals)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.show_answers()

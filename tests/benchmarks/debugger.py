@@ -1,0 +1,67 @@
+"""Seeking, histories and memory in long runs, through the window.
+
+xvfb-run -s "-screen 0 1440x900x24" python tests/benchmarks/debugger.py [CASE]
+"""
+
+import random
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+CASES = {
+    "cliff-10M": ("cliff", {}, 10**7, (36,)),
+    "car-1M": ("mountain-car", {}, 10**6, (-0.5, 0.0)),
+    "cliff-1G": ("cliff", {}, 10**9, (36,)),
+    "300x300-1G": ("open", {"size": (300, 300)}, 10**9, (0,)),
+}
+SEEKS = 30
+
+
+def measure(name):
+    from tdlab.cli.main import prepare_process
+
+    prepare_process()
+    from PySide6.QtCore import QEventLoop
+
+    from tdlab.ui.application import start_qt
+    from tdlab.ui.model.document import built_in_document
+    from tdlab.ui.model.questions import WhatMadeIt
+    from tdlab.ui.window import Window
+
+    (world, options, steps, state), app = CASES[name], start_qt()
+    window = Window(built_in_document(world, options), Path(tempfile.mkdtemp()))
+    session = window.session
+    window.show()
+
+    def timed(act, done):
+        start = time.perf_counter()
+        act()
+        while not done():
+            app.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+        app.processEvents()  # the paint
+        return 1e3 * (time.perf_counter() - start)
+
+    timed(session.play, lambda: session.compiled)
+    timed(lambda: session.seek(steps), lambda: session.settled)
+    history = timed(lambda: session.hands.click(state), lambda: session.answer(WhatMadeIt))
+    timed(lambda: session.hands.pick(None), lambda: session.settled)
+    goals = random.Random(0).sample(range(steps), SEEKS)
+    seeks = [timed(lambda goal=goal: session.seek(goal), lambda: session.settled) for goal in goals]
+    memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    print(
+        f"{name:<12}{statistics.median(seeks):12.0f}{max(seeks):12.0f}{history:12.0f}{memory:12.0f}"
+    )
+    window.close()
+
+
+if __name__ == "__main__":
+    if sys.argv[1:]:
+        measure(sys.argv[1])
+    else:
+        print(" " * 12 + "     seek ms    worst ms  history ms     peak MB", flush=True)
+        for case in CASES:
+            subprocess.run([sys.executable, __file__, case], check=True)
