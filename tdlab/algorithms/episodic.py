@@ -158,7 +158,7 @@ MC_CONTROL = Method(
 MC_EXPLORING_STARTS = replace(
     MC_CONTROL,
     pseudocode=_box("From any S and A, repeat:", _EACH_VISIT, "the return that followed"),
-    defaults={"alpha": 0.05, "visits": "every", "max_steps": 100, "epsilon": 0.0},
+    defaults={"alpha": 0.03, "visits": "every", "max_steps": 100, "epsilon": 0.0},
     exploring_starts=True,
 )
 

@@ -55,8 +55,9 @@ class Compound(NamedTuple):
                     value = agent.value(key, 0)
                 target = blended(path, time, value, stop, target, self.gamma, tape)
             path.bring_up(first, tape)
-            agent.store.revisit(key := path.visits[path.at(first)]["key"])
-            agent.move_toward(target, key, 0, 0.0, tape)
+            oldest = path.visits[path.at(first)]
+            agent.store.revisit(oldest["key"])
+            agent.move_toward(target, oldest["key"], 0, 0.0, tape)
             path.move_on()
         if last:
             path.begin_again()

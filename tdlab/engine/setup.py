@@ -33,7 +33,7 @@ def unsuited(algorithm: str, world: World) -> str:
     method = ALGORITHMS[algorithm].load()
     graph = world if isinstance(world, Graph) else None
     if method.needs_table and not isinstance(world, Tabular):
-        return "it needs a table of the states, and these are continuous"
+        return "it keeps a table, and these states are continuous"
     if method.store == "afterstates" and (graph is None or graph.afterstates is None):
         return "it needs moves that share a position, as in tic-tac-toe"
     if graph and graph.trials and method.plans:

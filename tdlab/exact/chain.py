@@ -10,6 +10,7 @@ from scipy.sparse.linalg import splu
 from tdlab.exact.reach import Graph, distances
 
 PRACTICALLY_FOREVER = 1e11  # steps; longer episodes cannot be solved for in double precision
+ALL_BUT_ONE = 1 - 0.01 / PRACTICALLY_FOREVER  # a discount that makes any trip end
 
 
 class Chain(NamedTuple):
@@ -57,7 +58,7 @@ def _until_it_ends(chain: Chain, closed: np.ndarray) -> ChainValues:
             return found
     except RuntimeError:  # singular to machine precision
         pass
-    values, lengths = _discounted(chain, 1 - 0.01 / PRACTICALLY_FOREVER)
+    values, lengths = _discounted(chain, ALL_BUT_ONE)
     endless = lengths > PRACTICALLY_FOREVER
     unbounded = endless & (np.abs(values) > 1e3 * np.abs(chain.rewards).max())
     values[unbounded], lengths[endless] = np.copysign(np.inf, values[unbounded]), np.inf
@@ -81,7 +82,9 @@ def _drift(chain: Chain, groups: np.ndarray, closed: np.ndarray) -> np.ndarray:
     gains, losses = (np.bincount(groups, side * chain.rewards > 0)[groups] > 0 for side in (1, -1))
     drift, mixed = gains.astype(float) - losses, closed & gains & losses
     if mixed.any():
-        trips = _scale_rows(chain.steps, mixed) @ sparse.diags_array((~anchors).astype(float))
+        trips = _scale_rows(chain.steps, mixed * ALL_BUT_ONE) @ sparse.diags_array(
+            (~anchors).astype(float)
+        )
         rewards = np.column_stack([chain.rewards, np.abs(chain.rewards)])
         net, gross = _solve(trips, rewards).T
         drift[mixed] = np.where(np.abs(net) > 1e-9 * gross, net, np.nan)[mixed]

@@ -18,7 +18,7 @@ from tdlab.engine.learner import Learner
 from tdlab.engine.setup import Setup
 from tdlab.worlds.generate import open_field
 learner = Learner(Setup(open_field((3, 3)), "td"))
-call(run_machine, *learner.arguments(1, 1), heavy=True)
+call(run_machine, learner.machine, learner.tape(), 1, 1, heavy=True)
 print(learner.values()[0, 0], sum(learner.kernel.compiled.stats.cache_hits.values()))
 """
 

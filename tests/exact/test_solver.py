@@ -2,12 +2,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import sparse
 
 import tdlab
 from tdlab.engine.aims import aims_of
 from tdlab.engine.answers import landmarks, solve
 from tdlab.exact import bellman
 from tdlab.exact.bellman import Bellman
+from tdlab.exact.chain import Chain, chain_values
 from tdlab.exact.reach import survey
 from tdlab.files.library import built_in, make_setup
 from tests.support.naive import value_iteration
@@ -126,3 +128,9 @@ def test_survey(rows, path, problem):
 )
 def test_each_method_heads_for_its_own_values(algorithm, given, kind):
     assert aims_of(make_setup("cliff", algorithm, given))[0].kind == kind
+
+
+def test_a_round_trip_that_all_but_never_returns_takes_the_sign_of_where_it_stays():
+    steps = sparse.csr_array([[0, 1.0], [1e-30, 1.0]])
+    chain = Chain(steps, np.array([5.0, -1.0]), np.ones(2, bool), np.zeros(2, bool))
+    assert chain_values(chain, 1.0).values.tolist() == [-np.inf, -np.inf]

@@ -29,8 +29,10 @@ def test_every_view_of_every_method_draws(app, world):
         app.choose("algorithm", algorithm)
         app.session.seek(40)
         app.settle()
-        for name in PANELS:
-            assert shades(app.panel(name)) > 20
+        for name in [each for each in PANELS if app.window.cards[each].label.isVisible()]:
+            panel = app.panel(name)
+            app.answered()
+            assert shades(panel) > 20
         tabs = app.view.header.findChildren(type(app.window.toolbar.buttons["step"]))
         for tab in [each for each in tabs if each.isVisible()]:
             app.click(tab)
@@ -115,7 +117,7 @@ def test_extreme_curves_still_draw(app, values, log):
     curve = app.panel("TD error")
     curve.log.setChecked(log)
     means = np.column_stack([values, values]).astype(float)
-    curve.show_series(Series(np.arange(1, len(values) + 1), means, 1), [], np.zeros(0, int))
+    curve.show_series(Series(np.arange(1, len(values) + 1), means, 1), [], np.zeros(0, int), [])
     assert count_colour(curve.plot, theme.PARTS["delta"]) > 10
 
 

@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import signal
 import threading
+import traceback
 from collections.abc import Iterator
 from pkgutil import resolve_name
 from typing import Any
@@ -72,6 +73,7 @@ def _serve(pipe: Any) -> None:
                     pipe.send(answer)
                 pipe.send(None)
             except Exception as error:
+                error.add_note(traceback.format_exc())  # pickling drops the traceback
                 pipe.send(error)
 
 
