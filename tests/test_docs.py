@@ -25,7 +25,7 @@ def test_the_parameter_page_is_current():
     assert (ROOT / "docs/parameters.md").read_text(encoding="utf-8") == made
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/commands.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/commands.md", "docs/debugger.md"])
 def test_the_python_examples_run(page, capsys):
     for block in blocks(page, "python"):
         exec(block, {})
@@ -38,7 +38,8 @@ def test_the_example_world_opens():
 
 
 def test_the_example_graph_and_episodes_open():
-    _, graph, episodes = blocks("docs/worlds.md")
+    _, graph, car, episodes = blocks("docs/worlds.md")
+    assert parse_world(car, "docs").force == 0.002
     assert parse_world(graph, "docs").fixed_chances()[0].tolist() == [0.25, 0.75, 0]
     assert [trial.cut_off for trial in episodes_world(episodes, "docs", "").trials] == [0, 0, 1]
 

@@ -36,7 +36,7 @@ def draw_tracks(
     painter: QPainter, tracks: Tracks, place: Callable[[np.ndarray], np.ndarray], ink: str
 ) -> None:
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    for points, colour, width in (tracks.path, ink, 1.0), (tracks.greedy_path, theme.PATH, 2.2):
+    for points, colour, width in (tracks.path, ink, 1.4), (tracks.greedy_path, theme.PATH, 2.2):
         if len(points):
             painter.setPen(theme.pen(colour, width))
             painter.drawPolyline(pg.functions.arrayToQPolygonF(*place(points).T))

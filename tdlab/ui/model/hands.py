@@ -107,12 +107,11 @@ class Hands(QObject):
         self._session.post(job)
 
     def signs(self, frame: Frame) -> Signs:
-        """They are about the learner in focus."""
+        test = (self._session.answer(GreedyPath) or {}).get(frame.who)
+        path = test.states if test and test.world is frame.setup.world else []
         if frame.who != self._session.who:
-            return Signs(None, [], [])
-        return Signs(
-            self.spot and self.spot.find_in(frame.setup), self._chain(), self._greedy_path()
-        )
+            return Signs(None, [], path)
+        return Signs(self.spot.find_in(frame.setup) if self.spot else None, self._chain(), path)
 
     def _chain(self) -> list[tuple[State, int]]:
         """The picked value's chain of largest terms, in the world on show."""
@@ -120,6 +119,8 @@ class Hands(QObject):
         found = (link.spot.find_in(setup) for link in origin.chain.links) if origin else ()
         return [each for each in found if each]
 
-    def _greedy_path(self) -> list[State]:
-        test = self._session.answer(GreedyPath)
-        return test.states if test and test.world is self._session.setup.world else []
+    def greedy_words(self) -> str:
+        found, several = self._session.answers.get(GreedyPath), len(self._session.frames) > 1
+        if not isinstance(found, dict):
+            return str(found or "")
+        return "   ".join(f"{who + 1}: " * several + test.words for who, test in found.items())

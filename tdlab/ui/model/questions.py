@@ -1,5 +1,6 @@
 """What panels ask about the moment on show. Each is answered a slice at a time."""
 
+import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -105,7 +106,13 @@ class OtherTargets(Question):
 @dataclass(frozen=True)
 class GreedyPath(Question):
     def answers(self, scene: Scene) -> Iterator[Any]:
-        yield try_greedy(scene.learner())
+        """For each learner that has a greedy policy; the one in focus must."""
+        tests = {scene.run.who: try_greedy(scene.learner())}
+        for who, learner in enumerate(scene.run.timeline.learners):
+            if who not in tests:
+                with contextlib.suppress(InputError):
+                    tests[who] = try_greedy(learner)
+        yield dict(sorted(tests.items()))
 
 
 @dataclass(frozen=True)

@@ -75,8 +75,9 @@ class WorldPanel(Panel):
         self.view.draw(frame)
         self.session.want(*self.view.wants)
         self.drive_bar.draw(frame)
-        test = self.session.answers.get(GreedyPath)
-        self.news.setText(news := " ".join(filter(None, (self.session.news, str(test or "")))))
+        self.news.setText(
+            news := f"{self.session.news} {self.session.hands.greedy_words()}".strip()
+        )
         self.news.setVisible(bool(news))
         if (trouble := self._trouble(frame)) != self.notice.text():
             self.notice.setText(trouble)
