@@ -7,6 +7,7 @@ from typing import Any
 _EXPORTS = {
     "Run": "tdlab.run",
     "side_by_side": "tdlab.run",
+    "compare": "tdlab.experiments.compare",
     "InputError": "tdlab.core.errors",
     "Diverged": "tdlab.core.errors",
 }

@@ -290,7 +290,9 @@ class Run:
     def export_view(
         self, path: str | os.PathLike[str], view: str = "World", size: Any = None, value: tuple = ()
     ) -> None:
-        """One of the window's panels as PNG or SVG, with no display. `value` is (state, action)."""
+        """One of the window's panels as PNG, SVG or PDF, with no display.
+
+        `value` is (state, action)."""
         from tdlab.ui.offscreen import export_view
 
         export_view(self, Path(path), view, size, parse_spot(self.setup, *value) if value else None)

@@ -4,6 +4,7 @@ Repeating a batch of TD updates converges to the solution of the model that the 
 they solve that model directly: a backup a step, up from the leaves, and again if it has cycles.
 """
 
+import math
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -72,7 +73,9 @@ class Batch(NamedTuple):
         sweep["largest"], sweep["place"] = max(sweep["largest"], abs(target)), sweep["place"] + 1
         if sweep["place"] == stock["pairs"]:
             again = repeats and sweep["change"] > SETTLED * sweep["largest"]
-            sweep["number"] = sweep["number"] + 1 if again and sweep["number"] < MOST_SWEEPS else 0
+            if again and sweep["number"] == MOST_SWEEPS:
+                agent.sizes.wildest[0] = math.inf  # where it stands now is no solution
+            sweep["number"] = sweep["number"] + 1 if again else 0
             sweep["place"], sweep["change"], sweep["largest"] = 0, 0.0, 0.0
         return sweep["number"] == 0
 

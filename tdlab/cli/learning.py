@@ -8,12 +8,11 @@ import numpy as np
 
 from tdlab.cli.progress import progress, wait_for
 from tdlab.core import catalogue
-from tdlab.core.errors import InputError
 from tdlab.engine.machine import CUT_OFF, LENGTH, RETURN
 from tdlab.engine.setup import Setup
 from tdlab.experiments.repeat import Repetition, Results
 from tdlab.explain.advice import why_unfinished
-from tdlab.files.disk import write_text
+from tdlab.files.disk import check_target, write_text
 
 MOST_RUNS = 1e9
 TABLE_ROWS = 10
@@ -24,12 +23,8 @@ def learn(
 ) -> None:
     runs = int(catalogue.count("--runs", 1, MOST_RUNS).parse(runs_typed))
     limits = {name: int(catalogue.count(f"--{name}", 1).parse(n)) for name, n in limit.items()}
-    if out is not None:  # before the work, which would otherwise be lost
-        if out.suffix.lower() not in (".csv", ".json"):
-            raise InputError(f"--out takes a .csv or .json file, not {out}.")
-        if out.is_dir() or not out.parent.is_dir():
-            cause = "it is a folder" if out.is_dir() else "its folder does not exist"
-            raise InputError(f"Cannot write {out}: {cause}.")
+    if out is not None:
+        check_target(out, (".csv", ".json"))
     with progress("Learning") as report:
         results = wait_for(lambda: Repetition(setup, runs, **limits), report).run(report)
     as_object = _as_json(setup, runs, results)

@@ -4,17 +4,19 @@ import json
 
 from tdlab.core import catalogue
 from tdlab.core.registry import ALGORITHMS, FAMILIES, WORLDS
+from tdlab.lessons.index import lessons
 
 
 def print_names(as_json: bool) -> None:
-    parameters = {**catalogue.LEARNING, **catalogue.GRID_RULES, **catalogue.WORLD_OPTIONS}
+    parameters = {**catalogue.LEARNING, **catalogue.RULES, **catalogue.WORLD_OPTIONS}
     if as_json:
         names: dict[str, dict] = {
             "worlds": WORLDS,
             "algorithms": ALGORITHMS,
+            "lessons": lessons(),
             "parameters": parameters,
         }
-        print(json.dumps({kind: list(found) for kind, found in names.items()} | {"lessons": []}))
+        print(json.dumps({kind: list(found) for kind, found in names.items()}))
         return
     sections = {
         "Worlds": {name: entry.summary for name, entry in WORLDS.items()},
@@ -22,6 +24,7 @@ def print_names(as_json: bool) -> None:
             f"Algorithms: {family}": {name: entry.summary for name, entry in methods.items()}
             for family, methods in FAMILIES.items()
         },
+        "Lessons": {name: listed.title for name, listed in lessons().items()},
         "Parameters": {name: f"{each.title}: {each.allowed}" for name, each in parameters.items()},
     }
     for heading, rows in sections.items():

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from tdlab.core.catalogue import LEARNING
+from tdlab.core.catalogue import LEARNING, count
 from tdlab.core.errors import Diverged, InputError, quoted, unknown
 
 app = typer.Typer(
@@ -20,7 +20,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-COMMANDS = ("open", "list", "run", "solve", "replay")
+COMMANDS = ("open", "list", "run", "solve", "replay", "compare", "lesson")
 SPELLINGS = {
     "α": "alpha",
     "γ": "gamma",
@@ -37,6 +37,11 @@ Pairs = Annotated[
     list[str] | None, typer.Argument(metavar="[name=value]...", help="Such as alpha=0.1.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Outs = Annotated[
+    list[Path] | None,
+    typer.Option("--out", metavar="FILE", help="A .csv, .png, .svg or .pdf; may be repeated."),
+]
+Pixels = Annotated[str | None, typer.Option(metavar="WxH", help="Of a figure, such as 800x500.")]
 
 
 @app.command("open")
@@ -49,7 +54,7 @@ def open_window(world: World = "cliff") -> None:
 
 @app.command("list")
 def list_names(as_json: Json = False) -> None:
-    """Name the worlds, algorithms and parameters."""
+    """Name the worlds, algorithms, lessons and parameters."""
     from tdlab.cli.listing import print_names
 
     print_names(as_json)
@@ -101,6 +106,45 @@ def replay(
     from tdlab.files.library import make_setup
 
     replay_episodes(make_setup(file, algorithm, _named(pairs), seed), as_json)
+
+
+@app.command()
+def compare(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A study.")],
+    out: Outs = None,
+    view: Annotated[
+        str | None, typer.Option(metavar="NAME", help="curves, sweep or heat-map.")
+    ] = None,
+    size: Pixels = None,
+    as_json: Json = False,
+) -> None:
+    """Compare methods and parameters over many runs."""
+    from tdlab.cli.comparing import compare_file
+
+    compare_file(file, out or [], view, size, as_json)
+
+
+@app.command()
+def lesson(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="A built-in lesson, or a file.")],
+    page: Annotated[str | None, typer.Option(metavar="N", help="Counted from 1.")] = None,
+    out: Outs = None,
+    size: Pixels = None,
+) -> None:
+    """Open a lesson; or with --out, write its main figure or that figure's data."""
+    from tdlab.lessons.reading import find_lesson
+
+    found = find_lesson(name)
+    usual = found.main + 1 if out else 1
+    number = int(count("--page", 1, len(found.pages)).parse(page or usual)) - 1
+    if out:
+        from tdlab.cli.comparing import export_page
+
+        export_page(found.pages[number], out, size)
+    else:
+        from tdlab.ui.launch import launch
+
+        raise typer.Exit(launch("cliff", lambda window: window.session.course.open(found, number)))
 
 
 def _named(pairs: list[str] | None) -> dict[str, str]:

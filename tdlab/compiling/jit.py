@@ -22,7 +22,7 @@ Call = Callable[..., Any]
 # Inlining doubles the speed. The private _nrt=False removes the reference counts that remain;
 # in return, marked code may not allocate. Neither changes a result.
 OPTIONS = {"forceinline": True, "_nrt": False, "error_model": "numpy"}
-KERNEL_PACKAGES = "core compiling worlds values policies algorithms engine exact experiments"
+KERNEL_PACKAGES = "core compiling worlds values policies algorithms engine exact"
 
 _methods: dict[str, dict[type, Call]] = {}
 _registered: set[Any] = set()

@@ -1,6 +1,16 @@
 """Every parameter, declared once. The panel, command line, files and docs all read this."""
 
-from tdlab.core.parameter import Choice, Mixture, Number, Parameter, Shares, Size, StepSize, Switch
+from tdlab.core.parameter import (
+    Choice,
+    Mixture,
+    Number,
+    Parameter,
+    Pixels,
+    Shares,
+    Size,
+    StepSize,
+    Switch,
+)
 
 LONGEST_SIDE = 1024
 LARGEST_REWARD = 1e6
@@ -419,6 +429,16 @@ SEED = Number(
 
 def by_name(*parameters: Parameter) -> dict[str, Parameter]:
     return {parameter.name: parameter for parameter in parameters}
+
+
+PIXELS = Pixels(
+    name="size",
+    title="Size",
+    help="A PNG has twice as many.",
+    default=(800, 500),
+    shortest=200,
+    longest=4000,
+)
 
 
 def count(name: str, low: int = 0, high: float = 1e15) -> Number:

@@ -129,6 +129,22 @@ class Size(Parameter):
         return f"{value[0]}x{value[1]}"
 
 
+@dataclass(frozen=True, kw_only=True)
+class Pixels(Size):
+    shortest: int
+
+    @property
+    def allowed(self) -> str:
+        return (
+            f"width x height in pixels, such as 800x500, from {self.shortest} to {self.longest:,}"
+        )
+
+    def parse(self, given: object) -> tuple[int, int]:
+        if min(size := super().parse(given)) < self.shortest:
+            raise self.refusal(given)
+        return size
+
+
 BY_COUNT = "1/N"
 
 

@@ -89,3 +89,16 @@ def _shapeless(machine: Machine, watch: Watch) -> list[np.ndarray]:
     """The state that does not depend on the size of the world."""
     streams = machine.world.luck, machine.policy.luck
     return list(changing_arrays((streams, machine.curve, machine.clock, watch.errors, watch.tally)))
+
+
+def can_follow(before: Setup, after: Setup) -> bool:
+    """Whether a run that began under the one can go on under the other."""
+    fixed = [name for name, each in before.parameters.items() if not each.live]
+    return (
+        type(before.world) is type(after.world)
+        and (before.algorithm, before.scripted) == (after.algorithm, after.scripted)
+        and all(
+            after.settings.get(name, before.settings[name]) == before.settings[name]
+            for name in fixed
+        )
+    )

@@ -6,6 +6,11 @@ from tdlab.engine.setup import Setup
 def divergence_message(setup: Setup, step: int) -> str:
     settings = setup.settings
     opening = f"The values diverged at step {step:,}: they are far beyond any possible return."
+    if "batch" in settings:
+        return (
+            f"The batch's values had not settled by step {step:,}: its episodes go round a cycle "
+            "that seldom or never ends. Lower γ, or add episodes that end."
+        )
     if "alpha" not in settings:
         return f"{opening} Lower γ and start again."
     causes = [f"α = {setup.parameters['alpha'].format(settings['alpha'])} is too large"]

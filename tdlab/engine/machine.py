@@ -89,6 +89,7 @@ class Machine(NamedTuple):
         clock = self.clock[0]
         self.curve.gather(clock["episodes"], (total, float(length), 1.0 if cut_off else 0.0))
         clock["episodes"] += 1
+        clock["last_total"], clock["last_length"] = total, length
         clock["last_began"], clock["began"] = clock["began"], step
         self.follow_schedules()
 
@@ -100,13 +101,14 @@ class Machine(NamedTuple):
         """Whether a value is far beyond what all the rewards so far could add up to."""
         return not abs(self.sizes.wildest[0]) < self.sizes.runaway * (1.0 + steps / RUNAWAY)
 
-    def unlearn(self, seed: int, run: int) -> None:
+    def begin_anew(self, seed: int, run: int) -> None:
         self.store.wipe(seed, run)
         self.rule.forget()
         self.sizes.wildest[0] = 0.0
         for state in range(self.sizes.counts.shape[0]):
             for action in range(self.sizes.counts.shape[1]):
                 self.sizes.counts[state, action] = 0
+        self.start_run(seed, run)
 
     def start_run(self, seed: int, run: int) -> None:
         """World and agent have a stream each, so that two methods can meet the same luck."""
@@ -114,13 +116,30 @@ class Machine(NamedTuple):
         self.policy.luck.sow(seed, run, AGENT_LANE)
         clock = self.clock[0]
         clock["steps"], clock["episodes"], clock["length"], clock["total"] = 0, 0, 0, 0.0
+        clock["began"], clock["diverged"], clock["capped"] = 0, 0, 0
         self.follow_schedules()
 
 
 def new_clock() -> np.ndarray:
-    counts = "steps episodes length began last_began key chosen capped diverged"
-    return records(1, **dict.fromkeys(counts.split(), "i8"), total="f8")
+    counts = "steps episodes length began last_began last_length key chosen capped diverged"
+    return records(1, **dict.fromkeys(counts.split(), "i8"), total="f8", last_total="f8")
 
 
 def run_machine(machine: Machine, tape: Tape, steps: int, episodes: int) -> int:
     return machine.advance(tape, steps, episodes)
+
+
+def run_batch(machine: Machine, tape: Tape, batch: np.ndarray, budget: int) -> int:
+    """Spend up to `budget` steps on a batch of runs. A short run costs less than a Python call."""
+    job, clock, spent = batch[0], machine.clock[0], 0
+    while spent < budget and job["run"] < job["end"]:
+        steps = min(budget - spent, job["steps"] - clock["steps"])
+        spent += machine.advance(tape, steps, job["episodes"] - clock["episodes"])
+        if clock["diverged"] or machine.rule.is_full():
+            break
+        if clock["steps"] == job["steps"] or clock["episodes"] == job["episodes"]:
+            job["run"] += 1
+            job["fewest"] = min(job["fewest"], clock["episodes"])
+            machine.begin_anew(job["seed"], job["run"])
+    job["taken"] += spent
+    return spent

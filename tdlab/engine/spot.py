@@ -42,6 +42,10 @@ class Spot(NamedTuple):
             )
         return state, self.twin * setup.columns + action
 
+    def is_learned_in(self, setup: Setup) -> bool:
+        found = self.find_in(setup)
+        return found is not None and setup.world.can_act_in(found[0])
+
     def name_in(self, setup: Setup) -> str:
         place = self.place if setup.finite else setup.world.name_state(self.place)  # type: ignore[arg-type]
         return f"{TWINS[self.twin]}({place}, {self.action})" if self.action else f"V({place})"

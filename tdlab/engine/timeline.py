@@ -23,12 +23,12 @@ class _FarEnough(Exception):
 
 
 class Timeline:
-    def __init__(self, lineup: Lineup) -> None:
-        self.restart(lineup)
+    def __init__(self, lineup: Lineup, events: Sequence[Event] = ()) -> None:
+        self.restart(lineup, events)
 
-    def restart(self, lineup: Lineup) -> None:
+    def restart(self, lineup: Lineup, events: Sequence[Event] = ()) -> None:
         lineup.check()
-        self.futures, self.checkpoints = [Future((Change(0, lineup),))], Checkpoints()
+        self.futures, self.checkpoints = [Future((Change(0, lineup), *events))], Checkpoints()
         self.present = Playhead(self.futures[0], self.checkpoints)
         self._aside: Playhead | None = None
         self._recorded: dict[int, list[Recorded]] = {}
@@ -109,6 +109,16 @@ class Timeline:
             self._rewrite((event, *map(replace, past[1:])))
         else:
             self._rewrite((*past, event))
+
+    def retract(self, event: Event) -> None:
+        """Go back to just before it, in a future without it."""
+        old = self.future
+        if event in old.events:
+            earlier = old.events[: old.events.index(event)]
+            self.futures.append(Future(earlier, parted=event.step, end=event.step))
+            self.seek(event.step, self.futures[-1])
+            if old.end == event.step:
+                self.futures.remove(old)
 
     def drive(self, who: int, action: int) -> None:
         """Take a step with this action.

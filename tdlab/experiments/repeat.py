@@ -18,7 +18,7 @@ from tdlab.engine.answers import check_endings
 from tdlab.engine.assembly import new_machine, with_room
 from tdlab.engine.bins import Bins, Series
 from tdlab.engine.divergence import divergence_message
-from tdlab.engine.machine import CUT_OFF, NO_LIMIT, Machine
+from tdlab.engine.machine import CUT_OFF, NO_LIMIT, run_batch
 from tdlab.engine.pace import Pace
 from tdlab.engine.setup import Setup
 
@@ -33,23 +33,6 @@ class Results:
     episodes: int  # that every run finished
     capped: int  # episodes, of all runs together
     curve: Series
-
-
-def run_batch(machine: Machine, tape: Tape, batch: np.ndarray, budget: int) -> int:
-    """Spend up to `budget` steps on a batch of runs. A short run costs less than a Python call."""
-    job, clock, spent = batch[0], machine.clock[0], 0
-    while spent < budget and job["run"] < job["end"]:
-        steps = min(budget - spent, job["steps"] - clock["steps"])
-        spent += machine.advance(tape, steps, job["episodes"] - clock["episodes"])
-        if clock["diverged"] or machine.rule.is_full():
-            break
-        if clock["steps"] == job["steps"] or clock["episodes"] == job["episodes"]:
-            job["run"] += 1
-            job["fewest"] = min(job["fewest"], clock["episodes"])
-            machine.unlearn(job["seed"], job["run"])
-            machine.start_run(job["seed"], job["run"])
-    job["taken"] += spent
-    return spent
 
 
 class Repetition:

@@ -98,6 +98,8 @@ class _Builder:
                 if term.role != tape.ONWARD:
                     state.value, state.part = self.number(term.amount), NEXT
                     state.note = f"× {brief(term.share)}" if term.share != 1 else ""
+                elif term.share != 1:
+                    state.note += f",  the rest × {brief(term.share)}"
                 continue
             action = term.action % len(self.names)
             leaf = leaves.setdefault(action, Node(ACTION, self.names[action]))

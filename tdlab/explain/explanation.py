@@ -15,6 +15,7 @@ from tdlab.explain.position import Position
 from tdlab.explain.pseudocode import Line, choice_words, pseudocode_of
 from tdlab.explain.wording import twin_of
 
+LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 MOST_PRINTED = 20  # updates of one step
 
 
@@ -85,6 +86,17 @@ class Explanation(Position):
             left *= onward
         return weights
 
+    @cached_property
+    def returns(self) -> dict[int, float]:
+        """Gₙ by n, for those in the mixture that have any weight."""
+        found, rewards, gamma = dict[int, float](), 0.0, self.setup.settings["gamma"]
+        links = self.update.branches[0].chain() if self.update else ()
+        for n, (weight, (_, branch)) in enumerate(zip(self.mixture, links, strict=False), 1):
+            rewards += gamma ** (n - 1) * branch.reward
+            value = sum(term.amount for term in branch.terms if term.role != tape.ONWARD)
+            found |= {n: rewards + gamma**n * value} if weight else {}
+        return found
+
     @property
     def headline(self) -> str:
         record, step = self.record, f"Step {self.number:,}"
@@ -129,6 +141,18 @@ class Explanation(Position):
         if setup.method.waits and not setup.method.solves:
             which = f"Update {self.place:,} of {count:,}" if count > 1 else "This update"
             remarks.append(f"{which} is for {self.subject}.")
+        if listed := [
+            f"G{str(n).translate(LOWERED)} = {numeral(g, self.formula.decimals)}"
+            for n, g in list(self.returns.items())[:6]
+        ]:
+            remarks.append(f"{', '.join(listed)}{', …' * (len(self.returns) > 6)}.")
+        if (
+            setup.method.episodic
+            and not setup.method.solves
+            and update.bootstraps()
+            and setup.settings.get("offline") != "live"
+        ):
+            remarks.append("The target's values are from before this episode's updates.")
         if twin := twin_of(setup, update.action):
             remarks.append(f"Q{'₁₂'[twin - 1]} picks and learns, and Q{'₂₁'[twin - 1]} values.")
         ratios = [

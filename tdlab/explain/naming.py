@@ -10,8 +10,9 @@ def titles_of(lineup: Lineup) -> list[str]:
     for who, setup in enumerate(lineup.setups):
         alike = [each for each in lineup.setups if each.algorithm == setup.algorithm]
         words = [f"{who + 1}  {ALGORITHMS[setup.algorithm].title}"]
-        for name, value in setup.settings.items():
-            if any(each.settings.get(name, value) != value for each in alike):
+        for name, value in sorted(setup.settings.items(), key=lambda each: each[0] != "values"):
+            chosen = any(name in each.given for each in alike)  # others only follow from those
+            if chosen and any(each.settings.get(name, value) != value for each in alike):
                 parameter = setup.parameters[name]
                 words.append(f"{parameter.symbol or name} = {parameter.format(value)}")
         words += [f"seed {setup.seed}"] * any(each.seed != setup.seed for each in lineup.setups)

@@ -5,7 +5,7 @@ import io
 import os
 import shutil
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from tdlab.core.errors import InputError
@@ -25,6 +25,15 @@ def read_text(path: Path) -> str:
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line}: not UTF-8 text. Save the file as UTF-8.") from None
+
+
+def check_target(path: Path, suffixes: Sequence[str]) -> None:
+    """Before the work, which would otherwise be lost."""
+    if path.suffix.lower() not in suffixes:
+        raise InputError(f"--out takes a {' or '.join(suffixes)} file, not {path}.")
+    if path.is_dir() or not path.parent.is_dir():
+        cause = "it is a folder" if path.is_dir() else "its folder does not exist"
+        raise InputError(f"Cannot write {path}: {cause}.")
 
 
 def write_csv(path: Path, rows: Iterable[Iterable[object]]) -> None:

@@ -107,7 +107,7 @@ class EntryRows:
         whole = [] if self._chances else [WHOLE_STATE]
         orders = [
             order
-            for order in (self._order, whole, allowed, self._known)
+            for order in (self._order, whole, allowed, self._known, self._world.action_names)
             if order and len(order) == len(words)
         ]
         if bare and orders:

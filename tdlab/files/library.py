@@ -56,16 +56,18 @@ def episodes_world(text: str, source: str, title: str, actions: object = None) -
         return graph_of(trials, offered, title=title)
 
 
-def built_in_name(source: Source) -> str | None:
+def built_in_name(source: object) -> str | None:
     return plain_name(source) if isinstance(source, str) and plain_name(source) in WORLDS else None
 
 
-def find_world(source: Source, options: Mapping[str, Any] | None = None) -> World:
+def find_world(source: Source | World, options: Mapping[str, Any] | None = None) -> World:
     name = built_in_name(source)
     for option in options or ():
         if name is None or option not in WORLDS[name].options:
             owners = (world for world, entry in WORLDS.items() if option in entry.options)
             raise InputError(f"{option} applies only to {' and '.join(owners)}.")
+    if isinstance(source, World):
+        return source
     return built_in(name, options) if name else read_world(world_path(source))
 
 

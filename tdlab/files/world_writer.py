@@ -43,6 +43,8 @@ def _of_what_exists(entries: Entries, world: Tabular) -> Entries:
 
 
 def _of_graph(graph: Graph) -> Parts:
+    if not graph.editable:
+        return {"game": graph.picture, "method": graph.method}, {}
     number, name = catalogue.AMOUNT.format, tokens.token_of
     states = [
         name(node.name)

@@ -120,6 +120,9 @@ class Comparison:
             yield Target(title, None, why_not=f"Not here: {reason}.")
             return
         setup = setup_of(candidate, told.setup)
+        if setup.method.store == "twins" and told.update:  # another toss of its coin would mislead
+            yield Target(title, Explanation(told.number, told.setup, told.record))
+            return
         title = title.replace("n-step", f"{setup.settings.get('n')}-step")
         made, (move, _) = self._learn(setup), self._move(0)
         chosen = self.first < told.number or (move.next_choice and told.has("choose next"))
@@ -163,7 +166,7 @@ class Comparison:
         return Explanation(self.first, setup, record)
 
     def _policy(self) -> Any:
-        """With its own luck, for Double Q's coin and for A′ at a cap."""
+        """With its own luck, for A′ at a cap."""
         policy = self._learner.machine.policy
         luck = policy.luck._replace(words=policy.luck.words.copy())
         return policy._replace(chances=policy.chances.copy(), luck=luck)

@@ -37,7 +37,11 @@ def judge(told: Explanation, typed: object, others: Iterable[Target]) -> Verdict
     # Each number on screen is off by up to half its last digit, and the answer may be rounded too.
     step, weights = abs(update.alpha * update.reach), sum(abs(a.weight) for a in update.addends())
     slack = 0.5 * 10.0**-decimals * (abs(1 - step) + step * (weights + 2))
-    slack += 0.5 * 10.0 ** -max(given, min(decimals, FEWEST_DECIMALS)) + 1e-12 * abs(answer)
+    rounding = 0.5 * 10.0 ** -max(given, min(decimals, FEWEST_DECIMALS))
+    visible = max(
+        0.5 * 10.0**-decimals, abs(update.new - update.old) / 4
+    )  # it must show the change
+    slack += min(rounding, visible) + 1e-12 * abs(answer)
     if abs(answer - update.new) <= slack:
         return Verdict(True, f"Right: it is {numeral(update.new, decimals)}.")
     wrong = [*_of_others(update, others), *_slips(update, told.setup)]

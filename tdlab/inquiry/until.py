@@ -16,6 +16,7 @@ from tdlab.engine.setup import Setup
 from tdlab.engine.spot import Spot, parse_spot, parse_state, place_of, state_at
 from tdlab.engine.team import Focus
 from tdlab.engine.timeline import Timeline
+from tdlab.inquiry.controls import driven
 from tdlab.inquiry.greedy import check_greedy, path_route, walk
 from tdlab.worlds.grid import Grid
 from tdlab.worlds.tabular import Tabular
@@ -111,6 +112,7 @@ class Vigil:
     """One wait for a condition."""
 
     def __init__(self, timeline: Timeline, who: int, condition: Condition) -> None:
+        who = driven(timeline, who) if condition.name == "explores" else who  # the leader chooses
         self._timeline, self._who, self.condition = timeline, who, condition
         self._aim()
         self.holds_already = condition.name == "path-optimal" and self._is_optimal()

@@ -6,6 +6,7 @@ import signal
 import socket
 import sys
 import traceback
+from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QSocketNotifier, QTimer, QtMsgType, qInstallMessageHandler
@@ -33,7 +34,7 @@ def start_qt() -> QApplication:
     return app
 
 
-def run_application(document: Document) -> int:
+def run_application(document: Document, then: Callable[[Window], object] | None = None) -> int:
     app = start_qt()
     window = Window(document)
 
@@ -46,6 +47,8 @@ def run_application(document: Document) -> int:
     wakers = _quit_on_signals(window)
     window.show()
     window.activateWindow()  # with no window manager, nothing else would give it the keys
+    if then:
+        then(window)
     gc.freeze()  # what is alive now stays so, and need not slow each collection
     QTimer.singleShot(100, window.filing.offer_recovery)
     status = app.exec()

@@ -83,7 +83,8 @@ def value_scale(values: np.ndarray, clip: bool = True) -> Scale:
             low = min(float(distinct[distinct >= fence][0]), float(distinct[-2]))
     if low == high:
         low, high = low - max(1, abs(low)), high + max(1, abs(high))
-    return Scale("viridis", low, high, "≤ " * (low > least) + brief(low), brief(high))
+    texts = [brief(end if abs(end) > 1e-9 * (high - low) else 0) for end in (low, high)]
+    return Scale("viridis", low, high, "≤ " * (low > least) + texts[0], texts[1])
 
 
 def signed_scale(values: np.ndarray) -> Scale:

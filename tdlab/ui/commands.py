@@ -11,7 +11,9 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QLineEdit, QMenu
 
 from tdlab.ui import dialogs, exporting
+from tdlab.ui.layout import VIEWS
 from tdlab.ui.model.hands import DRIVE, GREEDY, PREDICT
+from tdlab.ui.study.form import ask_for_study
 from tdlab.ui.typing_in import type_policy, type_starting_values, write_episodes
 from tdlab.ui.until_menu import fill_until_menu
 from tdlab.ui.widgets import add_item
@@ -78,6 +80,7 @@ def _menus(window: Window) -> dict[str, list[Command | Submenu | None]]:
             None,
             Command("save", "&Save", "Ctrl+S", filing.save),
             Command("save as", "Save &as…", "Ctrl+Shift+S", lambda: filing.save(ask_where=True)),
+            Command("page", "Save as a &lesson page…", "", window.director.save_page),
             None,
             Submenu("E&xport a view", lambda menu: _list_views(menu, window)),
             Command(
@@ -136,6 +139,13 @@ def _menus(window: Window) -> dict[str, list[Command | Submenu | None]]:
                 for mode, (title, keys, tip) in MODES.items()
             ),
             Command("duplicate", "Duplicate the &learner", "Ctrl+D", session.duplicate),
+            Command(
+                "compare",
+                "&Compare over many runs…",
+                "Ctrl+M",
+                lambda: ask_for_study(window, session),
+                "Curves with confidence bands, and sweeps of parameters",
+            ),
             None,
             Command(
                 "reset",
@@ -149,6 +159,10 @@ def _menus(window: Window) -> dict[str, list[Command | Submenu | None]]:
             Command("zoom in", "Zoom &in", "Ctrl++; Ctrl+=", lambda: window.world.zoom(1.25)),
             Command("zoom out", "Zoom &out", "Ctrl+-", lambda: window.world.zoom(0.8)),
             Command("fit", "&Fit the grid", "Ctrl+0", lambda: window.world.zoom(0)),
+            None,
+            Command("lessons", "Le&ssons", "Ctrl+L", lambda: window.bring_up("Lessons").setFocus()),
+            Command("next page", "&Next page", "PgDown", lambda: session.course.turn(1)),
+            Command("previous page", "&Previous page", "PgUp", lambda: session.course.turn(-1)),
             None,
             Command("layout", "Reset &layout", "", window.reset_layout),
         ],
@@ -202,6 +216,5 @@ def _list_recent(menu: QMenu, window: Window) -> None:
 
 
 def _list_views(menu: QMenu, window: Window) -> None:
-    for name in window.cards:
-        if name != "Set-up":
-            add_item(menu, f"{name}…", partial(exporting.ask_for_picture, window, name))
+    for name in VIEWS:
+        add_item(menu, f"{name}…", partial(exporting.ask_for_picture, window, name))

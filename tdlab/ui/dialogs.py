@@ -1,13 +1,14 @@
 """The few questions that the window asks."""
 
 import traceback
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QWidget
 
+from tdlab.core.errors import InputError
 from tdlab.core.parameter import Parameter
 from tdlab.ui.fields import Control
 from tdlab.ui.widgets import column, fill, label
@@ -56,10 +57,13 @@ def ask(parent: QWidget, text: str, yes: str, no: str, later: str) -> bool | Non
     return next((said for key, said in answers.items() if key is box.clickedButton()), None)
 
 
-def ask_where(parent: QWidget, title: str, start: Path, filters: str) -> Path | None:
+def ask_where(
+    parent: QWidget, title: str, start: Path, filters: str, adding: bool = False
+) -> Path | None:
     """A name without a suffix gets that of the filter, before the dialog asks about overwriting."""
     dialog = QFileDialog(parent, title, str(start), filters)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setOption(QFileDialog.Option.DontConfirmOverwrite, adding)
 
     def follow(chosen: str) -> None:
         dialog.setDefaultSuffix(chosen.partition("*.")[2].split(" ")[0].rstrip(")") or start.suffix)
@@ -69,6 +73,20 @@ def ask_where(parent: QWidget, title: str, start: Path, filters: str) -> Path | 
     accepted = dialog.exec()
     dialog.deleteLater()
     return Path(dialog.selectedFiles()[0]) if accepted else None
+
+
+def save_as(parent: QWidget, name: str, filters: str, write: Callable[[Path], object]) -> None:
+    """Asks again after a failure, so that what was to be written is not lost."""
+    start = parent.window().property("folder") or Path.home()
+    while path := ask_where(parent, "Save as", Path(start) / name, filters):
+        try:
+            write(path)
+        except InputError as error:
+            (box := _box(parent, str(error))).exec()
+            box.deleteLater()
+        else:
+            parent.window().setProperty("folder", str(path.parent))
+            return
 
 
 class Form(QDialog):

@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication
 
-from tdlab.core.errors import InputError
 from tdlab.inquiry.trace import export_trace
 from tdlab.run import USUAL_TRACE
 from tdlab.ui import dialogs
 from tdlab.ui.model.player import Player
 from tdlab.ui.model.session import Session
-from tdlab.ui.pictures import save_picture
+from tdlab.ui.pictures import FILTERS, save_picture
 
 if TYPE_CHECKING:
     from tdlab.ui.window import Window
@@ -28,13 +27,13 @@ def copy_update(session: Session, as_latex: bool) -> None:
 
 def ask_for_picture(window: Window, name: str) -> None:
     window.session.pause()
-    panel, start = window.bring_up(name), window.filing.usual_folder() / f"{name.lower()}.png"
-    if path := dialogs.ask_where(window, f"Export {name}", start, "PNG (*.png);;SVG (*.svg)"):
+    panel = window.bring_up(name)
+
+    def write(path: Path) -> None:
         QApplication.processEvents()
-        try:
-            save_picture(panel.figure, path)
-        except InputError as error:
-            dialogs.tell(window, str(error))
+        save_picture(panel.figure, path)
+
+    dialogs.save_as(window, f"{name.lower()}.png", FILTERS, write)
 
 
 def ask_for_trace(window: Window, session: Session) -> None:

@@ -9,19 +9,23 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from tdlab.core import catalogue
 from tdlab.core.errors import InputError
+from tdlab.experiments.study import Study
 from tdlab.files.disk import write_text
 from tdlab.files.world_format import SUFFIX
 from tdlab.files.world_writer import world_text
 from tdlab.ui import dialogs
-from tdlab.ui.model.document import Document, file_document
+from tdlab.ui.model.document import Document
+from tdlab.ui.model.opening import Opened, opened
 from tdlab.ui.model.recovery import Recovery
 from tdlab.ui.model.session import Session
 from tdlab.worlds import editing, generate
+from tdlab.worlds.graph import Graph
 from tdlab.worlds.graph_editing import new_graph
 from tdlab.worlds.grid import Grid
 from tdlab.worlds.tabular import Tabular
 
-FILTER = f"tdlab worlds (*{SUFFIX});;Episodes and logs (*.txt *.csv);;All files (*)"
+FILTER = f"tdlab worlds (*{SUFFIX});;All files (*)"
+OPENED = f"tdlab files (*{SUFFIX} *.study *.lesson);;Episodes and logs (*.txt *.csv);;All files (*)"
 MOST_RECENT = 8
 USUAL_SIZE = 8, 12
 
@@ -88,20 +92,28 @@ class Filing(QObject):
 
     def choose_and_open(self) -> None:
         name, _ = QFileDialog.getOpenFileName(
-            self._window, "Open", str(self.usual_folder()), FILTER
+            self._window, "Open", str(self.usual_folder()), OPENED
         )
         if name:
             self.open(Path(name))
 
     def open(self, path: Path) -> None:
         try:
-            document = self._while_drawing(file_document, path)
+            found = self._while_drawing(opened, path)
         except InputError as error:
             dialogs.tell(self._window, str(error))
             return
         self._remember(path.resolve())
-        self._unlink_others(document)
-        self._session.open(document)
+        self.show(found)
+
+    def show(self, found: Opened) -> None:
+        if isinstance(found, Document):
+            self._unlink_others(found)
+            self._session.open(found)
+        elif isinstance(found, Study):
+            self._session.studies.start(found)
+        else:
+            self._session.course.open(found)
 
     def _unlink_others(self, document: Document) -> None:
         """One file has one document, so that saving one cannot overwrite another."""
@@ -120,6 +132,8 @@ class Filing(QObject):
             title = path.stem
         world = document.world
         titled = world.with_changes(title=title, suggested=self._session.suggestions(document))
+        if isinstance(titled, Graph) and document is self._session.document:
+            titled = titled.with_changes(method=self._session.setup.algorithm)
         try:
             self._while_drawing(lambda: write_text(path, world_text(titled)))
         except InputError as error:

@@ -5,13 +5,13 @@ from typing import Generic, TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 
 from tdlab.explain.naming import titles_of
 from tdlab.ui import theme
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.session import Session
-from tdlab.ui.widgets import column, yielding
+from tdlab.ui.widgets import column, plain_tip, yielding
 
 Stage = TypeVar("Stage", bound=QWidget)
 
@@ -20,7 +20,6 @@ class Nameplate(QLabel):
     def __init__(self, session: Session, who: int) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
         self._session, self._who = session, who
-        self.setToolTip("Click to show this learner in the other panels")
         self.setObjectName("nameplate")
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
@@ -30,6 +29,7 @@ class Nameplate(QLabel):
         if (sheet := f"#nameplate {{ {look} }}") != self.styleSheet():
             self.setStyleSheet(sheet)
         self.setText(title)
+        self.setToolTip(plain_tip(f"{title}\nClick to show this learner in the other panels"))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._session.focus(self._who)
@@ -59,7 +59,8 @@ class Gallery(QWidget, Generic[Stage]):
         def size(columns: int) -> float:
             return min(self.width() / columns / aspect, self.height() / -(-count // columns) - 40)
 
-        self._arrange(count, max(range(1, count + 1), key=size))
+        fitting = max(2, self.width() // max(1, self.stages[0].minimumSizeHint().width()))
+        self._arrange(count, max(range(1, min(count, fitting) + 1), key=size))
         if count > 1 and times and frame:
             for who, title in enumerate(titles_of(times.lineup)):
                 self.nameplates[who].show_title(title, who == frame.who)
@@ -78,6 +79,8 @@ class Gallery(QWidget, Generic[Stage]):
         for who, holder in enumerate(self._holders):
             self._board.addWidget(holder, *divmod(who, columns))
             holder.setVisible(who < count)
+            policy = QSizePolicy.Policy.Ignored if count > 1 else QSizePolicy.Policy.Preferred
+            holder.setSizePolicy(policy, policy)  # more learners must not widen the window
             self.nameplates[who].setVisible(count > 1)
         for index in range(len(self._holders)):
             self._board.setColumnStretch(index, index < columns)

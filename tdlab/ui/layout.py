@@ -1,6 +1,11 @@
 """The panels, and where they lie at first."""
 
+from collections.abc import Collection
+
+from tdlab.ui.lessons.panel import LessonPanel
+from tdlab.ui.panels.bellman import BellmanPanel
 from tdlab.ui.panels.curves import ErrorCurve, LearningCurve
+from tdlab.ui.panels.episode import EpisodePanel
 from tdlab.ui.panels.features import FeaturesPanel
 from tdlab.ui.panels.others import OthersPanel
 from tdlab.ui.panels.setup import SetupPanel
@@ -9,19 +14,27 @@ from tdlab.ui.panels.update import UpdatePanel
 from tdlab.ui.panels.value_table import ValueTable
 from tdlab.ui.panels.why import WhyPanel
 from tdlab.ui.panels.world import WorldPanel
+from tdlab.ui.study.panel import StudyPanel
 
 PANELS = {
     "Set-up": SetupPanel,
+    "Lessons": LessonPanel,
     "World": WorldPanel,
+    "Study": StudyPanel,
     "Learning curve": LearningCurve,
     "TD error": ErrorCurve,
+    "Episode": EpisodePanel,
     "Trace": TracePanel,
     "Table": ValueTable,
+    "Bellman": BellmanPanel,
     "Update": UpdatePanel,
     "Why": WhyPanel,
     "Other methods": OthersPanel,
     "Features": FeaturesPanel,
 }
+VIEWS = [name for name in PANELS if name not in ("Set-up", "Lessons", "Study")]  # of one run
+BESIDE = ("Update", "Why", "Other methods", "Features")
+BELOW = ("Learning curve", "TD error", "Episode", "Trace", "Table", "Bellman")
 
 
 def _split(direction: str, *parts: tuple[tuple, int]) -> tuple:
@@ -33,12 +46,25 @@ def _tabs(*names: str) -> tuple:
     return docks[0] if len(docks) == 1 else ("tab", docks, {"index": 0})
 
 
-_BELOW = _split(
-    "horizontal", (_tabs("Learning curve", "TD error"), 345), (_tabs("Trace", "Table"), 415)
-)
-_MIDDLE = _split("vertical", (_tabs("World"), 490), (_BELOW, 320))
-_RIGHT = _tabs("Update", "Why", "Other methods", "Features")
+_ABOVE = _tabs("World", "Study")
+_BELOW = _split("horizontal", (_tabs(*BELOW[:3]), 345), (_tabs(*BELOW[3:]), 415))
+_MIDDLE = _split("vertical", (_ABOVE, 490), (_BELOW, 320))
 LAYOUT = {
-    "main": _split("horizontal", (_tabs("Set-up"), 232), (_MIDDLE, 770), (_RIGHT, 410)),
+    "main": _split(
+        "horizontal", (_tabs("Set-up", "Lessons"), 232), (_MIDDLE, 770), (_tabs(*BESIDE), 410)
+    ),
     "float": [],
 }
+
+
+def lesson_layout(shown: Collection[str]) -> dict:
+    """The room goes to the panels that the page names."""
+    left = _split("vertical", (_tabs("Lessons"), 620), (_tabs("Set-up"), 190))
+    beside, below = (bool(set(shown) & set(group)) for group in (BESIDE, BELOW))
+    lower = _tabs(*BELOW, *BESIDE * (not beside))
+    middle = _split("vertical", (_ABOVE, 480 if below else 640), (lower, 330 if below else 170))
+    right = [(_tabs(*BESIDE), 430)] * beside
+    return {
+        "main": _split("horizontal", (left, 330), (middle, 1080 - 430 * beside), *right),
+        "float": [],
+    }

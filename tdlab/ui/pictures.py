@@ -1,11 +1,11 @@
-"""A widget as a PNG or SVG file."""
+"""A widget as a PNG, SVG or PDF file."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QPoint
-from PySide6.QtGui import QImage, QPaintEngine, QPainter
+from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QSizeF
+from PySide6.QtGui import QImage, QPageSize, QPaintEngine, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QScrollBar, QWidget
 
@@ -13,23 +13,30 @@ from tdlab.core.errors import InputError
 from tdlab.files.disk import write_bytes
 from tdlab.ui import theme
 
-SUFFIXES = (".png", ".svg")
+SUFFIXES = (".png", ".svg", ".pdf")
+FILTERS = "PNG (*.png);;SVG (*.svg);;PDF (*.pdf)"
 FINENESS = 2  # pixels of a PNG to one of the window
 
 
 def check_suffix(path: Path) -> None:
     if path.suffix.lower() not in SUFFIXES:
-        raise InputError(f"A picture is written as {' or '.join(SUFFIXES)}, not as {path.name}.")
+        raise InputError(f"A picture is written as {', '.join(SUFFIXES)}; not as {path.name}.")
 
 
 def save_picture(widget: QWidget, path: Path) -> None:
     check_suffix(path)
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    device: QImage | QSvgGenerator
+    device: QImage | QSvgGenerator | QPdfWriter
     if path.suffix.lower() == ".png":
         device = QImage(widget.size() * FINENESS, QImage.Format.Format_RGB32)
         device.setDevicePixelRatio(FINENESS)
+    elif path.suffix.lower() == ".pdf":
+        device, dots = QPdfWriter(buffer), widget.logicalDpiX()
+        inches, exactly = QSizeF(widget.size()) / dots, QPageSize.SizeMatchPolicy.ExactMatch
+        device.setPageSize(QPageSize(inches, QPageSize.Unit.Inch, "", exactly))
+        device.setPageMargins(QMarginsF())
+        device.setResolution(dots)
     else:
         device = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the default version does not clip
         device.setOutputDevice(buffer)
@@ -68,6 +75,6 @@ def _without_controls(widget: QWidget) -> Iterator[None]:
 
 def fineness_of(painter: QPainter) -> float:
     """Pixels to a unit, for what is drawn by way of an image."""
-    if painter.paintEngine().type() == QPaintEngine.Type.SVG:
+    if painter.paintEngine().type() in (QPaintEngine.Type.SVG, QPaintEngine.Type.Pdf):
         return FINENESS
     return painter.deviceTransform().m11()

@@ -1,5 +1,6 @@
 """pyqtgraph plots in the app's style."""
 
+import html
 from collections.abc import Callable
 from typing import Any
 
@@ -17,7 +18,10 @@ class Axis(pg.AxisItem):
         self.setTickDensity(1.3 if side == "bottom" else 1.7)
         self.enableAutoSIPrefix(False)
         self.label.setFont(theme.text_font(12))
-        self.setLabel(title or " ")
+        self.name_as(title)
+
+    def name_as(self, title: str) -> None:
+        self.setLabel(html.escape(title) or " ")
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         largest = max(map(abs, values), default=0)

@@ -59,6 +59,10 @@ class TextDialog(QDialog):
         fill(self, column(*parts, margins=(16, 14, 16, 14), spacing=8))
         self.resize(580, 460)
 
+    def add(self, widget: QWidget) -> None:
+        """Under the text."""
+        self.extra.layout().addWidget(widget)  # type: ignore[union-attr]
+
     def accept(self) -> None:
         try:
             self.found = self._read(self.editor.toPlainText())
@@ -95,8 +99,7 @@ def write_episodes(parent: QWidget, session: Session, afresh: bool) -> None:
         lambda typed: episodes_world(typed, "Episodes", title, actions.text()),
     )
     dialog.editor.setPlaceholderText("1: s,a2 → r=0.2, s',a4 → r=0\n2: s',a3 → r=1")
-    fill_in = row(label("actions="), actions)
-    dialog.extra.layout().addWidget(fill_in)  # type: ignore[union-attr]
+    dialog.add(row(label("actions="), actions))
     if (graph := dialog.answer()) is None:
         return
     if old is None:
@@ -111,7 +114,10 @@ def write_episodes(parent: QWidget, session: Session, afresh: bool) -> None:
         graph = graph.with_changes(
             nodes=tuple(node._replace(x=at.x, y=at.y) for node, at in places)
         )
-    session.restart_in("change of episodes", graph.with_changes(notes=old.notes, **kept))
+    session.restart_in(
+        "change of episodes",
+        graph.with_changes(notes=old.notes, suggested=old.suggested, method=old.method, **kept),
+    )
 
 
 def type_starting_values(parent: QWidget, session: Session) -> None:

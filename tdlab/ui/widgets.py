@@ -61,6 +61,7 @@ def toggle(text: str, tip: str, act: Callable[[], object], on: bool = False) -> 
     made = button(text, tip, act, "toggle")
     made.setCheckable(True)
     made.setChecked(on)
+    made.setProperty("usual", on)
     return made
 
 

@@ -10,12 +10,16 @@ from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QMainWindow, QMessageBox
 
 from tdlab.engine.events import MOST_LEARNERS
+from tdlab.lessons.index import lessons
+from tdlab.lessons.reading import find_lesson
 from tdlab.ui import commands, dialogs
 from tdlab.ui.docks import GAP, Area, Card
 from tdlab.ui.filing import Filing
-from tdlab.ui.layout import LAYOUT, PANELS
-from tdlab.ui.model.document import Document
-from tdlab.ui.model.hands import PREDICT
+from tdlab.ui.layout import LAYOUT, PANELS, lesson_layout
+from tdlab.ui.lessons.director import Director
+from tdlab.ui.lessons.start_card import StartCard
+from tdlab.ui.model.document import Document, built_in_document
+from tdlab.ui.model.hands import DRIVE, PREDICT
 from tdlab.ui.model.session import Session
 from tdlab.ui.panels.world import WorldPanel
 from tdlab.ui.time_bar import TimeBar
@@ -37,6 +41,7 @@ class Window(QMainWindow):
         self.settings = QSettings(str(home / "settings.ini"), QSettings.Format.IniFormat)
         self.session = session = Session(document)
         self.filing = Filing(self, session, self.settings, home)
+        self.director = Director(self)
         self.commands = commands.install(self)
         self.toolbar, self.area = Toolbar(session, self.commands), Area()
         self.time_bar = TimeBar(session)
@@ -46,16 +51,30 @@ class Window(QMainWindow):
         }
         for card in self.cards.values():
             self.area.addDock(card)
+        ways = {
+            "Take the first lesson": lambda: session.course.open(
+                find_lesson(next(iter(lessons())))
+            ),
+            "Draw a maze": lambda: self.start_drawing(self.filing.new),
+            "Watch mountain car": self._watch_the_car,
+        }
+        self.start_card = StartCard(self.settings, ways)
         desk = column(self.area, margins=(GAP,) * 4)
         desk.setObjectName("desk")
-        self.setCentralWidget(column(self.toolbar, self.time_bar, (desk, 1), spacing=0))
+        self.setCentralWidget(
+            column(self.toolbar, self.time_bar, self.start_card, (desk, 1), spacing=0)
+        )
         self._restore_layout()
         for panel in self.world, self.cards["Set-up"].content:
             panel.commanded.connect(lambda name: self.commands[name].trigger())
         session.documents_changed.connect(self._show_document)
         session.undo_stack.indexChanged.connect(self._show_document)
-        session.hands.picked.connect(lambda: self.bring_up("Why"))
+        session.hands.picked.connect(self._on_pick)
+        session.studies.started.connect(lambda: self.bring_up("Study"))
+        session.studies.opened.connect(lambda: self.bring_up("World"))
         session.setup_changed.connect(self._show_tabs)
+        for changed in session.course.turned, session.hands.changed:
+            changed.connect(self._show_document)
         session.failed.connect(self.tell_of_fault)
         self._show_document()
         self._show_tabs()
@@ -73,8 +92,20 @@ class Window(QMainWindow):
         self.area.restore(self.settings.value("layout"), LAYOUT)
 
     def reset_layout(self) -> None:
-        self.area.arrange(LAYOUT)
+        page = self.session.course.page
+        self.arrange(lesson_layout(page.shown) if page else LAYOUT)
+
+    def arrange(self, layout: dict) -> None:
+        self.area.arrange(layout)
         self._show_tabs()
+
+    def _on_pick(self) -> None:
+        if not self.cards["Bellman"].isVisible():
+            self.bring_up("Why")
+
+    def _watch_the_car(self) -> None:
+        self.session.open(built_in_document("mountain-car"))
+        self.session.play()
 
     def bring_up(self, name: str) -> Any:
         self.cards[name].come_forward()
@@ -82,6 +113,7 @@ class Window(QMainWindow):
 
     def _show_tabs(self) -> None:
         self.cards["Features"].offer(self.session.setup.approximate)
+        self.cards["Study"].offer(self.session.studies.study is not None)
 
     def switch(self, mode: str) -> None:
         self.session.hands.set_mode(mode, on := self.commands[mode].isChecked())
@@ -102,11 +134,12 @@ class Window(QMainWindow):
         setup = self.session.setup
         tabular = setup.world if isinstance(setup.world, Tabular) else None
         applying = {
-            ("save", "save as"): setup.world.editable,
             ("duplicate",): len(self.session.lineup.setups) < MOST_LEARNERS,
             ("resize", "zoom in", "zoom out", "fit"): isinstance(setup.world, Grid),
             ("starting", "policy"): tabular is not None,
             ("edit episodes",): setup.scripted,
+            ("next page", "previous page"): bool(self.session.course.lesson)
+            and DRIVE not in self.session.hands.modes,
         }
         for names, applies in applying.items():
             for name in names:
@@ -133,7 +166,7 @@ class Window(QMainWindow):
             return
         self._closed = True
         self.settings.setValue("geometry", self.saveGeometry())
-        self.settings.setValue("layout", self.area.saved_layout())
+        self.settings.setValue("layout", self.director.own_layout or self.area.saved_layout())
         self.settings.sync()
         self.area.close_floating()
         self.hide()

@@ -94,7 +94,7 @@ class Graph(Tabular):
 
     @property
     def editable(self) -> bool:
-        """The games are made by their rules, which a file cannot hold."""
+        """The games are made by their rules, which cannot be drawn on."""
         return self.picture in ("", *PICTURES)
 
     @property

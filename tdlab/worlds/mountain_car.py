@@ -104,6 +104,11 @@ class MountainCar(World):
         pushes = (int(car.state[1] >= 0) * (self.actions - 1) for _ in range(LONGEST_SWING))
         return any(car.take(action, Tape())[1] for action in pushes)
 
+    def points(self) -> np.ndarray:
+        """[point, axis]: the lattice, in the order of flattened values."""
+        axes = (np.linspace(*ends, n) for ends, n in zip(self.box, self.lattice, strict=True))
+        return np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, len(self.box))
+
     def nearest_point(self, state: State) -> tuple[int, ...]:
         """Of those on show."""
         shares = ((x - low) / (high - low) for x, (low, high) in zip(state, self.box, strict=True))

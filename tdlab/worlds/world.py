@@ -60,10 +60,6 @@ class World:
         return {}
 
     @property
-    def editable(self) -> bool:
-        return True
-
-    @property
     def lattice(self) -> tuple[int, ...]:
         """If its states lie in a space, at how many points of each axis people see the values."""
         return ()

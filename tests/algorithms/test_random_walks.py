@@ -22,8 +22,7 @@ def estimates(states, algorithm, episodes, **given):
     kernel = kernels.kernel_for(run_machine, arguments := (machine, Tape(), 0, 0))
     kernel.load(arguments)
     for run in range(100):
-        machine.unlearn(0, 0)
-        machine.start_run(1, run)
+        machine.begin_anew(1, run)
         for episode in range(episodes):
             while machine.clock[0]["episodes"] == episode:
                 kernel(machine := with_room(machine), Tape(), NO_LIMIT, 1)

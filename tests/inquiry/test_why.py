@@ -19,7 +19,9 @@ def many_intervals(interpreted, monkeypatch):
 def test_the_listed_updates_sum_to_the_change(algorithm):
     world, state = ("tic-tac-toe", 0) if algorithm == "afterstate-td" else ("frozen-lake", 0)
     run = tdlab.Run(world, algorithm, initial=0.25, gamma=0.9)
-    spot, seen = (state, 0) if run.setup.learns_q else (state,), {}
+    run.seek(1)
+    spot, seen = (state, run.explain().record.action) if run.setup.learns_q else (state,), {}
+    run.seek(0)
     for step in range(1, 301):
         before = run.value(*spot)
         run.seek(step)

@@ -176,9 +176,8 @@ class Surface(QWidget):
         painter.drawLine(QPointF(x, low_y), QPointF(x, high_y))
         painter.setPen(theme.MUTED)
         for y, text in (low_y - 4, self._scale.low_text), (high_y, self._scale.high_text):
-            painter.drawText(
-                QPointF(x - 5 - painter.fontMetrics().horizontalAdvance(text), y + 4), text
-            )
+            left = max(2, x - 5 - painter.fontMetrics().horizontalAdvance(text))
+            painter.drawText(QPointF(left, y + 4), text)
         painter.drawText(QPointF(max(2, x - 30), high_y - 11), self.title)
 
     def _write(

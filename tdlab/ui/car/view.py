@@ -19,6 +19,7 @@ from tdlab.ui.colours import NO_VALUE, argb
 from tdlab.ui.gallery import Gallery
 from tdlab.ui.model import frame as extras
 from tdlab.ui.model.frame import Frame
+from tdlab.ui.model.hands import DRIVE
 from tdlab.ui.model.session import Session
 from tdlab.ui.widgets import ColourBar, Segments, column, fill, label, row, yielding
 from tdlab.worlds.mountain_car import MountainCar
@@ -160,7 +161,10 @@ class CarView(QWidget):
             shown = [each[-1:] for each in shown]
         scale = tabs.scale_of(tab, [quantity for each in shown for quantity in each])
         self._left.setVisible(
-            style == SLICES or sum(map(len, shown)) == 1 or self.overlay.value != overlays.NONE
+            style == SLICES
+            or DRIVE in self._session.hands.modes
+            or sum(map(len, shown)) == 1
+            or self.overlay.value != overlays.NONE
         )
         for (stage, frame), quantities in zip(stages, shown, strict=True):
             tracks = self._tracks(frame, world)

@@ -10,7 +10,7 @@ from tdlab.explain.numerals import brief, compact
 from tdlab.explain.wording import NEXT, OLD, REWARD
 from tdlab.ui import theme
 from tdlab.ui.graph.geometry import DOT, Arrow, Geometry, beside, unit
-from tdlab.ui.model.frame import Frame
+from tdlab.ui.model.frame import TRACES, Frame
 from tdlab.ui.model.hands import Signs
 from tdlab.ui.signs import draw_ring, draw_route
 from tdlab.ui.widgets import CENTRE
@@ -52,6 +52,9 @@ def numbers_of(frame: Frame, table: np.ndarray | None, signs: Signs) -> Numbers:
         )
         for s, a in cells
     }
+    if (traces := frame.extras.get(TRACES)) is not None and table is frame.values:
+        for s, a in cells:
+            values[place(s, a)] += f"  e {brief(traces[s, a], 2)}" * bool(traces[s, a] > 0)
     read, written = frame.touched
     inks = {place(*pair): theme.WAITING for pair in frame.waiting}
     for pairs, part in (read, NEXT), (written, OLD):
@@ -84,7 +87,8 @@ def write(
         box = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 4, size + 3)
         box.moveCenter(at)
         box.moveLeft(max(0, min(box.left(), painter.device().width() - box.width())))
-        painter.fillRect(box, QColor(255, 255, 255, 215))
+        box.moveTop(max(0, box.top()))
+        painter.fillRect(box, QColor(255, 255, 255, 240))
         painter.setPen(ink)
         painter.drawText(box, CENTRE, text)
 

@@ -12,6 +12,7 @@ from tdlab.worlds.graph import Edge, Graph, Node, Pair
 
 MARGIN_X, MARGIN_Y = 52, 50
 LARGEST_RADIUS, DOT = 22, 6
+MOST_AVOIDED = 20  # earlier dots that a new one keeps clear of
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ class Geometry:
         fans: dict[tuple, list[Pair]] = defaultdict(list)
         for pair, edges in graph.branches.items():
             fans[pair[0], frozenset(edge.to for edge in edges) - {pair[0]}].append(pair)
-        dots, joined = {}, {(edge.state, edge.to) for edge in graph.edges}
+        dots, joined = dict[Pair, QPointF](), {(edge.state, edge.to) for edge in graph.edges}
         for (state, targets), pairs in fans.items():
             here = self.centres[state]
             way = sum((self.centres[to] - here for to in targets), QPointF()) / max(1, len(targets))
@@ -95,7 +96,11 @@ class Geometry:
             lane = min(30, self.radius * 1.3) * any((to, state) in joined for to in targets)
             for index, pair in enumerate(pairs):
                 aside = lane + (index - (0 if lane else (len(pairs) - 1) / 2)) * pitch
-                dots[pair] = here + reach + beside(way) * aside
+                dot = here + reach + beside(way) * aside
+                taken = list(dots.values())[-MOST_AVOIDED:] * (len(pairs) == 1)
+                if any(QLineF(dot, other).length() < 3 * DOT for other in taken):
+                    dot += beside(way) * 5 * DOT
+                dots[pair] = dot
         return dots
 
     def _arrows(self, graph: Graph, pair: Pair, edges: list[Edge]) -> list[Arrow]:

@@ -91,7 +91,7 @@ class Inspector(QWidget):
         self.table.setRowCount(len(self._indices))
         for line, edge in enumerate(graph.edges[index] for index in self._indices):
             numbers = *edge[3:], graph.policy.get(name, {}).get(edge.action)
-            texts = edge.action, edge.to, *("" if x is None else f"{x:.4g}" for x in numbers)
+            texts = edge.action, edge.to, *("" if x is None else f"{x:.10g}" for x in numbers)
             for place, text in enumerate(texts):
                 if (item := self.table.item(line, place)) is None:  # one may be mid-edit
                     self.table.setItem(line, place, item := QTableWidgetItem())

@@ -16,7 +16,7 @@ from tdlab.ui.graph.canvas import ARROWS, INSPECT, STATES, TOOLS, GraphCanvas
 from tdlab.ui.graph.inspector import Inspector
 from tdlab.ui.graph.stage import GraphStage, exact_table
 from tdlab.ui.grid.layers import EXACT, LEARNED, TIPS
-from tdlab.ui.model.frame import Frame
+from tdlab.ui.model.frame import TRACES, Frame
 from tdlab.ui.model.session import Session
 from tdlab.ui.widgets import ColourBar, Picker, Segments, button, column, fill, label, row, yielding
 from tdlab.worlds import graph_editing as edits
@@ -80,7 +80,7 @@ class GraphView(QWidget):
     @property
     def wants(self) -> list[str]:
         picture = self.gallery.in_focus.picture
-        return [picture.wants] if picture else []
+        return [picture.wants if picture else "", TRACES * self.canvas.isVisible()]
 
     def _on_edit(self, text: str, change: Callable[[Graph], Graph]) -> None:
         graph, self._complaint = self._session.setup.world, ""

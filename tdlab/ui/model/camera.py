@@ -52,6 +52,10 @@ class Camera:
             frames.append(self._frame(run, told))
         return frames
 
+    def is_asking(self, run: Run) -> bool:
+        told = self._told(run, self.position(run))
+        return told is not None and told.asking
+
     def _awaits_a_key(self, run: Run) -> bool:
         leader = run.timeline.learners[driven(run.timeline, run.who)]
         steered = self.driving and not why_no_driving(run.setup) and leader.has_chosen

@@ -21,13 +21,12 @@ class Document:
     path: Path | None = None
     built_in: str = ""
     options: Mapping[str, Any] = field(default_factory=dict)
-    suggested: Suggestions | None = None  # as last saved, if that differs from the world's
+    suggested: Suggestions | None = None  # as last used, if that differs from the world's
     key: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     @property
     def modified(self) -> bool:
-        world, saved = self.world, self.saved
-        return world.editable and not world.plays_like(saved)
+        return not self.world.plays_like(self.saved)
 
 
 def built_in_document(name: str, options: Mapping[str, Any] | None = None) -> Document:
@@ -41,7 +40,20 @@ def file_document(path: Path) -> Document:
     return Document(world.title, world, world, path.resolve() if own else None)
 
 
-def named_document(source: str) -> Document:
+def named_document(source: library.Source) -> Document:
     if name := library.built_in_name(source):
         return built_in_document(name)
     return file_document(library.world_path(source))
+
+
+def document_of(world: World, source: str | World, options: Mapping[str, Any]) -> Document:
+    """For a study's or a lesson's world, which needs no saving until it is edited."""
+    if isinstance(source, str) and library.built_in(source, options).rules == world.rules:
+        return Document(WORLDS[source].title, world, world, built_in=source, options=options)
+    return Document(world.title, world, world)
+
+
+def source_of(document: Document, world: World) -> tuple[str | World, Mapping[str, Any]]:
+    """The other way round: a built-in name with its options, or else the world itself."""
+    named = document.built_in and world.plays_like(document.saved)
+    return (document.built_in, document.options) if named else (world, {})

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from PySide6.QtCore import QObject, Signal
 
 from tdlab.core.record import State
+from tdlab.engine.events import Event
 from tdlab.engine.spot import Spot
 from tdlab.inquiry import controls
 from tdlab.inquiry.history import Cause
@@ -13,6 +14,7 @@ from tdlab.inquiry.predict import Verdict
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.player import Player
 from tdlab.ui.model.questions import GreedyPath, WhereFrom
+from tdlab.ui.model.undoable import Undoable
 
 if TYPE_CHECKING:
     from tdlab.ui.model.session import Session
@@ -75,15 +77,27 @@ class Hands(QObject):
         self._act(lambda player: controls.drive(player.run.timeline, player.run.who, action))
 
     def overwrite(self, value: float | None) -> None:
-        if (spot := self.spot) is not None and value is not None:
-            self._act(
-                lambda player: controls.overwrite(player.run.timeline, player.run.who, spot, value),
-                False,
-            )
+        if (spot := self.spot) is None or value is None:
+            return
+        session, made = self._session, list[Event]()
 
-    def _act(self, deed: Callable[[Player], None], pausing: bool = True) -> None:
-        if pausing:
-            self._session.pause()
+        def deed(player: Player) -> None:
+            controls.overwrite(player.run.timeline, player.run.who, spot, value)
+            made.append(player.run.timeline.future.events[-1])
+
+        def take_back(player: Player) -> None:
+            player.let_go()
+            player.run.timeline.retract(made.pop())
+
+        def redo() -> None:
+            session.post(Player.let_go)
+            session.post(deed)
+
+        session.give_up_later_edits()
+        session.undo_stack.push(Undoable("typed value", redo, lambda: session.post(take_back)))
+
+    def _act(self, deed: Callable[[Player], None]) -> None:
+        self._session.pause()
         self._session.give_up_later_edits()
         self._session.post(Player.let_go)
         self._session.post(deed)

@@ -179,6 +179,8 @@ class Player:
                 return
 
     def pick(self, step: int | None) -> None:
+        if step is not None and self.camera.is_asking(self.run):
+            raise InputError("Answer the question first, or press Show it.")
         self.pause()
         self.let_go()
         self.camera.picked = step if step is not None and step < self.run.step else None

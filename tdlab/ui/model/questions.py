@@ -8,14 +8,19 @@ from typing import Any, NamedTuple
 from tdlab.core.errors import InputError
 from tdlab.engine.learner import Learner
 from tdlab.engine.spot import Spot
+from tdlab.experiments.results import Results
 from tdlab.explain.explanation import Explanation
 from tdlab.inquiry.anatomy import anatomy_of
 from tdlab.inquiry.candidates import Candidate
 from tdlab.inquiry.chain import Chain, Link, chain_of, sources_of
+from tdlab.inquiry.episode import episode_at
+from tdlab.inquiry.equation import equation_of
 from tdlab.inquiry.greedy import try_greedy
 from tdlab.inquiry.history import Cause, histories
 from tdlab.inquiry.others import Comparison
 from tdlab.inquiry.scan import AFTER_ALL, Moment
+from tdlab.lessons.facts import answering
+from tdlab.lessons.lesson import Page, Quiz
 from tdlab.run import Run
 
 MOST_LISTED, MOST_SOURCES = 20_000, 6
@@ -119,3 +124,35 @@ class GreedyPath(Question):
 class LaidOpen(Question):
     def answers(self, scene: Scene) -> Iterator[Any]:
         yield anatomy_of(scene.run.timeline, scene.run.who, scene.explanation())
+
+
+@dataclass(frozen=True)
+class ThisEpisode(Question):
+    def answers(self, scene: Scene) -> Iterator[Any]:
+        hidden = bool(scene.told and scene.told.asking)
+        step = scene.told.number - 1 if scene.told and hidden else scene.step
+        yield (yield from episode_at(scene.run.timeline, scene.run.who, step))
+
+
+@dataclass(frozen=True)
+class ItsEquation(Question):
+    spot: Spot | None  # or the agent's state
+
+    def answers(self, scene: Scene) -> Iterator[Any]:
+        learner = scene.learner()
+        found = self.spot.find_in(learner.setup) if self.spot else None
+        if found is None and scene.told and scene.told.written:
+            found = scene.told.written
+        yield equation_of(learner, *(found or (learner.next_state(), 0)))
+
+
+@dataclass(frozen=True)
+class WorkedOut(Question):
+    """A lesson's answer, from the page as it was written and not from the run on show."""
+
+    page: Page
+    quiz: Quiz
+    results: Results | None
+
+    def answers(self, scene: Scene) -> Iterator[Any]:
+        yield (yield from answering(self.page, self.quiz, self.results))

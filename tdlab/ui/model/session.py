@@ -17,12 +17,14 @@ from tdlab.engine.playhead import Goal
 from tdlab.engine.setup import Setup, unsuited
 from tdlab.engine.timeline import Timeline
 from tdlab.run import Run
+from tdlab.ui.model.course import Course
 from tdlab.ui.model.document import Document
 from tdlab.ui.model.exact import Exact
 from tdlab.ui.model.frame import Frame, Times
 from tdlab.ui.model.hands import Hands
 from tdlab.ui.model.link import Link
 from tdlab.ui.model.player import Player
+from tdlab.ui.model.studies import Studies
 from tdlab.ui.model.undoable import Undoable
 from tdlab.worlds.graph import Graph
 from tdlab.worlds.tabular import Entries, Tabular
@@ -53,6 +55,7 @@ class Session(Link):
         super().__init__()
         self.undo_stack = QUndoStack(self, undoLimit=UNDO_LIMIT)
         self.exact, self.hands = Exact(self.failed.emit), Hands(self)
+        self.studies, self.course = Studies(self.failed.emit), Course()
         self.documents: list[Document] = []  # the user's own, as opposed to built-in worlds
         self.learned: Frame | None = None  # the latest that has a greedy policy to evaluate
         self._set_aside: deque[Desk] = deque()
@@ -90,6 +93,7 @@ class Session(Link):
     def close(self) -> None:
         super().close()
         self.exact.close()
+        self.studies.close()
 
     def reset(self) -> None:
         lineup = self._desk.lineup = self._desk.newest
@@ -203,6 +207,7 @@ class Session(Link):
 
     def open(self, document: Document) -> None:
         """Another world comes with its own parameters, and perhaps its own method."""
+        self._remember_parameters()
         if document.suggested is not None:
             document.world = document.world.with_changes(suggested=document.suggested)
         world, lineup = document.world, self._desk.newest
@@ -214,6 +219,18 @@ class Session(Link):
             for each in lineup.setups
         )
         self._start_afresh("change of world", document, replace(lineup, setups=setups))
+
+    def _remember_parameters(self) -> None:
+        """Of the user's own world, for when they come back to it."""
+        if not self.document.built_in:
+            self.document.suggested = self.suggestions(self.document)
+
+    def stage(self, text: str, document: Document, timeline: Timeline, goal: Goal) -> None:
+        """A run that was made elsewhere, as by a lesson or a study."""
+        self._remember_parameters()
+        newest = timeline.future.newest
+        self._move_to(text, Desk(document, timeline.lineup, newest, goal.who, timeline))
+        self.seek(goal.step, goal.episodes)
 
     def set_options(self, document: Document) -> None:
         """The same built-in world with other options, under the same parameters."""

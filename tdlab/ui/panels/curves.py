@@ -197,6 +197,13 @@ class CurvePanel(Panel):
         return low, max(high, low + max(abs(low) * 1e-9, 1e-200))
 
     def _show_levels(self, levels: list[Level], warp: Warp) -> None:
+        alike: dict[str, list[Level]] = {}
+        for level in levels:
+            alike.setdefault(brief(level.value), []).append(level)
+        levels = [
+            same[0]._replace(title=", ".join(each.title for each in same))
+            for same in alike.values()
+        ]
         while len(self.levels) < len(levels):
             dashes = pg.mkPen(theme.INK, width=1, style=Qt.PenStyle.DashLine)
             words = {"color": theme.INK, "position": 0.01, "fill": (255, 255, 255, 190)}

@@ -98,7 +98,7 @@ class DiagramView(QWidget):
             for child, (x, width) in zip(node.children, places, strict=True):
                 _draw_edge(painter, child, at, QPointF(x, y), width, len(places) > 1, in_a_fan)
             if node.arc and len(places) > 1:
-                _draw_arc(painter, node.arc, at, QPointF(max(x for x, _ in places), y))
+                _draw_arc(painter, node, at, QPointF(max(x for x, _ in places), y))
             for child, (x, width) in zip(node.children, places, strict=True):
                 self._draw(painter, child, QPointF(x, y), width, node)
         _draw_node(painter, node, at, faded=in_a_fan and not (node.part or node.children))
@@ -158,13 +158,17 @@ def _draw_edge(
             )
 
 
-def _draw_arc(painter: QPainter, text: str, at: QPointF, last: QPointF) -> None:
+def _draw_arc(painter: QPainter, node: Node, at: QPointF, last: QPointF) -> None:
     half = math.degrees(math.atan2(last.x() - at.x(), last.y() - at.y()))
     radius = min(44, (last.y() - at.y()) * 0.55)
     painter.setPen(theme.pen(theme.INK, 1.4))
     circle = QRectF(at.x() - radius, at.y() - radius, 2 * radius, 2 * radius)
     painter.drawArc(circle, round(16 * (270 - half)), round(16 * 2 * half))
-    _write(painter, QRectF(at.x() + 16, at.y() - 9, 70, 18), LEFT, text, theme.INK)
+    if node.value:  # which stands beside the node
+        painter.fillRect(box := QRectF(at.x() - 16, at.y() + radius - 7, 32, 14), theme.PAPER)
+        _write(painter, box, CENTRE, node.arc, theme.INK)
+    else:
+        _write(painter, QRectF(at.x() + 16, at.y() - 9, 70, 18), LEFT, node.arc, theme.INK)
 
 
 def _draw_node(painter: QPainter, node: Node, at: QPointF, faded: bool) -> None:

@@ -8,6 +8,7 @@ from tdlab.core.errors import InputError
 from tdlab.engine.events import MOST_LEARNERS
 from tdlab.ui import theme
 from tdlab.ui.model.session import Session
+from tdlab.ui.study.form import ask_for_study
 from tdlab.ui.widgets import Picker, button, column, fill, label, row, yielding
 
 
@@ -26,7 +27,10 @@ class LearnerTabs(QWidget):
             tab.setAutoExclusive(True)
             down = f"color: {theme.PAPER}; background: {ink}; border-color: {ink}"
             tab.setStyleSheet(f"#small {{ color: {ink} }} #small:checked {{ {down} }}")
-        self.remove = button("Remove", "Take this learner away", session.remove_learner, "link")
+        self.compare = button(
+            "Compare…", "Over many runs   ( Ctrl+M )", lambda: ask_for_study(self, session), "link"
+        )
+        self.remove = button(" × ", "Take this learner away", session.remove_learner, "link")
         self.leader, self.objection = Picker("Experience"), label(style="error", wrap=True)
         self.leader.setObjectName("small")
         self.leader.picked.connect(self._on_leader)
@@ -37,7 +41,9 @@ class LearnerTabs(QWidget):
         fill(
             self,
             column(
-                self._several, row(label("Algorithm", "caption"), None, self.duplicate), spacing=0
+                self._several,
+                row(label("Algorithm", "caption"), None, self.duplicate, self.compare),
+                spacing=0,
             ),
         )
         session.setup_changed.connect(self._show)

@@ -31,6 +31,7 @@ from tdlab.ui.widgets import (
 )
 
 DECIMALS = 2
+LEAF, TRUNK = 44, 110  # pixels
 NARROWEST = {True: 185, False: 120}  # pixels a card, with numbers and without
 
 
@@ -69,6 +70,16 @@ def _words(target: Target, number: str) -> str:
     if condition := target.title.partition(", if ")[2]:
         return f"{condition} ({brief(100 * target.chance)}%): {number}"
     return f"target = {number}"
+
+
+def _width_for(target: Target) -> int:
+    """For the numbers under its widest fan."""
+    update = target.told and target.told.update
+    links = [branch for _, branch in update.branches[0].chain()] if update else []
+    fans = (len(each.terms) * LEAF + TRUNK * (each is not links[-1]) for each in links)
+    return max(
+        (width for width, each in zip(fans, links, strict=True) if len(each.terms) > 1), default=0
+    )
 
 
 class OthersPanel(AskingPanel):
@@ -128,7 +139,8 @@ class OthersPanel(AskingPanel):
         about = f"For the move of step {first:,}, from the values before the update.{ahead}"
         self.caption.setText(about if first else str(found or ""))
         told, numbers = frame and frame.explanation, self.numbers.isChecked()
-        columns = max(1, min(len(groups), (self.width() - 12) // NARROWEST[numbers]))
+        narrowest = max([NARROWEST[numbers], *(_width_for(g[0]) * numbers for g in groups)])
+        columns = max(1, min(len(groups), (self.width() - 12) // narrowest))
         decimals = told.formula.decimals if told and (told.asking or columns == 1) else DECIMALS
         while len(self.cards) < len(groups):
             self.cards.append(MethodCard(partial(self._remove, len(self.cards))))

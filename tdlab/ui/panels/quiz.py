@@ -1,5 +1,8 @@
 """Asks for the new value while its result is hidden."""
 
+from functools import partial
+
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
 from tdlab.inquiry.predict import ANSWER, Verdict, why_no_question
@@ -25,13 +28,25 @@ class Quiz(QWidget):
         self.answer.entered.connect(self._on_entered)
         self.answer.refused.connect(lambda words: self._on_judged(Verdict(False, words)))
         self._hands.judged.connect(self._on_judged)
+        self._praised = False  # the next frame only shows the result that was got right
+        self._starters = [
+            QShortcut(QKeySequence(key), self, partial(self._begin_answer, key))
+            for key in "-0123456789"
+        ]
         self.hide()
+
+    def _begin_answer(self, key: str) -> None:
+        """Otherwise its decimal point would step on."""
+        self.answer.setFocus()
+        self.answer.selectAll()
+        self.answer.insert(key)
 
     def _on_entered(self, value: float | None) -> None:
         if value is not None:
             self._hands.answer(value)
 
     def _on_judged(self, verdict: Verdict) -> None:
+        self._praised = verdict.right
         self._say(verdict.words, theme.PARTS["reward"] if verdict.right else theme.ALARM)
 
     def _say(self, words: str, ink: str) -> None:
@@ -42,9 +57,13 @@ class Quiz(QWidget):
         told, on = frame.explanation, PREDICT in self._hands.modes
         self.setVisible(on)
         self._asking.setVisible(bool(told and told.asking))
-        about = (on, id(frame.setup), *((told.number, told.place) if told else ()))
+        about = (on, id(frame.setup), *((told.number, told.place, told.asking) if told else ()))
         if about != self._about:
             self._about = about
             self.answer.show_value(None)
             waiting = "" if told and told.asking else "Step on for a question."
-            self._say(why_no_question(frame.setup) or waiting, theme.MUTED)
+            if not self._praised:
+                self._say(why_no_question(frame.setup) or waiting, theme.MUTED)
+            self._praised = False
+        for starter in self._starters:
+            starter.setEnabled(bool(told and told.asking))

@@ -14,7 +14,7 @@ EXPLORATORY = (tape.EXPLORED, tape.GREEDY_BY_CHANCE)
 ENDINGS = {tape.GOES_ON: "", tape.ENDED: " ■", tape.CAPPED: " □"}
 MEASURED = 24  # of the latest rows, for the widths of the columns
 # Which columns give way when room is short, the first first.
-SPARED = {"S′": 4, "old": 3, "step": 2, "A": 1}
+SPARED = {"old": 4, "S′": 3, "step": 2, "A": 1}
 
 
 class TracePanel(Panel):

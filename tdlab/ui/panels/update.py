@@ -98,7 +98,7 @@ class UpdatePanel(Panel):
         if told and told is frame.committed:
             remarks = f"This is step {told.number:,}, which your key completed. {remarks}"
         if frame.waiting:
-            where = ", in yellow" * frame.setup.finite
+            where = ", marked in amber" * frame.setup.finite
             remarks += f" Waiting for an update: {len(frame.waiting):,}{where}."
         rows = told.formula.rows if told else symbols_of(frame.setup)
         self.formula.show_rows(rows, remarks.strip(), size + 2)

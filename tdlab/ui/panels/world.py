@@ -21,6 +21,7 @@ from tdlab.worlds.mountain_car import MountainCar
 
 View = GridView | GraphView | CarView
 VIEWS: dict[type, type[View]] = {Grid: GridView, Graph: GraphView, MountainCar: CarView}
+FOOTER = 28  # pixels, where a view has messages of its own
 FARMED = 100  # times the largest reward: a value that only a loop of rewards explains
 
 
@@ -75,19 +76,25 @@ class WorldPanel(Panel):
         self.view.draw(frame)
         self.session.want(*self.view.wants)
         self.drive_bar.draw(frame)
-        self.news.setText(
-            news := f"{self.session.news} {self.session.hands.greedy_words()}".strip()
-        )
+        parts = self.session.news, self._deferred(frame), self.session.hands.greedy_words()
+        self.news.setText(news := " ".join(filter(None, parts)))
         self.news.setVisible(bool(news))
         if (trouble := self._trouble(frame)) != self.notice.text():
             self.notice.setText(trouble)
             self.notice.setVisible(bool(trouble))
             self._place_notice()
 
+    def _deferred(self, frame: Frame) -> str:
+        told, times = frame.shown, self.session.times
+        midway = told and told.number == frame.step and not told.is_over
+        last = times.future.events[-1] if times else None
+        waits = midway and last and last.moment == frame.step
+        return "Your change takes effect once this step is complete." if waits else ""
+
     def _place_notice(self) -> None:
         width = self.width() - 8
         height = self.notice.heightForWidth(width)
-        self.notice.setGeometry(4, self._pages.height() - height, width, height)
+        self.notice.setGeometry(4, self._pages.height() - height - FOOTER, width, height)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_notice()

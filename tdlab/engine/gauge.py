@@ -1,0 +1,123 @@
+"""Measures runs episode by episode, for studies."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from tdlab.core.arrays import records
+from tdlab.core.compilable import compilable, compilable_like
+from tdlab.core.tape import Nobody, Tape
+from tdlab.engine.machine import Machine
+from tdlab.engine.route import Route
+from tdlab.values.store import Lens
+
+RETURN, LENGTH, SHARE, VALUE, ERROR, GREEDY = range(6)  # the last three look at the values
+WHOLE, CAPPED, DIVERGED, STUCK = range(4)  # how a run went
+ANYWHERE, NOT_COUNTING = -1, -2
+
+
+class Counter(NamedTuple):
+    """Counts an episode's moves from one state, and those among them with one action."""
+
+    where: int
+    action: int
+    moves: np.ndarray
+
+    def note_departure(self, state: np.ndarray, key: int, action: int) -> None:
+        if self.where == ANYWHERE or self.where == state[0]:
+            self.moves[0] += 1
+            self.moves[1] += action == self.action
+
+
+compilable_like(Nobody, Counter)
+
+
+@compilable
+class Gauge(NamedTuple):
+    kind: int
+    seed: int
+    episodes: int  # a run
+    stride: int  # episodes a point
+    scored: tuple[int, int]  # the first and last episode of a run's score, from 1
+    patience: int  # steps after which an episode counts as stuck
+    places: np.ndarray  # [place, axis]: the states whose values are looked at
+    exact: np.ndarray  # [place, column]; NaN leaves a value out
+    lens: Lens
+    route: Route
+    sums: np.ndarray  # [run, point, (sum, count)]; the last point is the score
+    fates: np.ndarray  # [run]
+    spans: np.ndarray  # [run]: the steps that it took
+    job: np.ndarray  # one record
+
+    def take_reading(self, machine: Machine, counter: Counter) -> float:
+        clock = machine.clock[0]
+        if self.kind == RETURN:
+            return clock["last_total"]
+        if self.kind == LENGTH:
+            return float(clock["last_length"])
+        if self.kind == SHARE:
+            return counter.moves[1] / counter.moves[0] if counter.moves[0] else math.nan
+        if self.kind == GREEDY:
+            self.route.walk(machine.store, machine.rule, machine.policy, self.lens)
+            walk, job = self.route.walks[0], self.job[0]
+            job["stale"] |= walk["changed"]
+            job["asking"] = job["stale"] and walk["ends"]  # the solver is the interpreter's
+            return job["greedy"] if walk["ends"] else math.nan
+        total, count = 0.0, 0
+        for place in range(len(self.places)):
+            for axis in range(self.places.shape[1]):
+                self.lens.state[axis] = self.places[place, axis]
+            machine.store.peek(self.lens)
+            for column in range(self.exact.shape[1]):
+                if not math.isnan(self.exact[place, column]):
+                    gap = self.lens.values[column] - self.exact[place, column]
+                    total, count = total + (gap * gap if self.kind == ERROR else gap), count + 1
+        return math.sqrt(total / count) if self.kind == ERROR else total
+
+    def note_episode(self, machine: Machine, counter: Counter) -> None:
+        job, episode = self.job[0], machine.clock[0]["episodes"]
+        plotted = self.kind < VALUE or episode % self.stride == 0 or episode == self.episodes
+        if plotted or episode == self.scored[1]:
+            reading, sums = self.take_reading(machine, counter), self.sums[job["row"]]
+            if job["asking"]:
+                return
+            if plotted and math.isfinite(reading):
+                sums[(episode - 1) // self.stride, 0] += reading
+                sums[(episode - 1) // self.stride, 1] += 1.0
+            if self.scored[0] <= episode <= self.scored[1] and math.isfinite(reading):
+                sums[-1, 0] += reading
+                sums[-1, 1] += 1.0
+        if machine.clock[0]["capped"]:
+            self.fates[job["row"]] = CAPPED
+        job["noted"], counter.moves[0], counter.moves[1] = episode, 0, 0
+
+
+def run_gauged(machine: Machine, tape: Tape, gauge: Gauge, budget: int) -> int:
+    """Spend about `budget` steps on a job's runs. Returns how many it did."""
+    job, clock, spent = gauge.job[0], machine.clock[0], 0
+    while spent < budget and job["row"] < len(gauge.fates):
+        if job["noted"] == clock["episodes"]:
+            left = gauge.patience - clock["steps"] + clock["began"]
+            spent += machine.advance(tape, min(budget - spent, left), 1)
+        if job["noted"] < clock["episodes"] and not clock["diverged"]:
+            gauge.note_episode(machine, tape.watch)
+            spent += len(gauge.places)
+        stuck = clock["steps"] - clock["began"] >= gauge.patience
+        if clock["diverged"] or stuck:
+            gauge.fates[job["row"]] = DIVERGED if clock["diverged"] else STUCK
+        if clock["diverged"] or stuck or job["noted"] == gauge.episodes:
+            gauge.spans[job["row"]] = clock["steps"]
+            job["row"], job["noted"] = job["row"] + 1, 0
+            tape.watch.moves[0], tape.watch.moves[1] = 0, 0
+            machine.begin_anew(gauge.seed, job["first"] + job["row"])
+        elif job["asking"] or machine.rule.is_full():
+            break
+    return spent
+
+
+def new_job(first_run: int) -> np.ndarray:
+    counts = dict.fromkeys(("first", "row", "noted"), "i8")
+    job = records(1, **counts, greedy="f8", stale="?", asking="?")
+    job["first"], job["stale"] = first_run, True
+    return job

@@ -1,0 +1,86 @@
+"""Maps a study's jobs over an executor."""
+
+import os
+import threading
+from collections.abc import Generator, Iterable, Mapping
+from concurrent.futures import Executor, ThreadPoolExecutor, wait
+from contextlib import closing
+from itertools import chain, zip_longest
+from pathlib import Path
+from typing import Any
+
+from tdlab.compiling.kernels import Call
+from tdlab.core.errors import InputError
+from tdlab.experiments.jobs import Job, run_job, spans_of
+from tdlab.experiments.results import Results
+from tdlab.experiments.study import Contender, Study, parse_sweep
+from tdlab.experiments.study_file import read_study, take_setting
+from tdlab.experiments.tally import Tally
+from tdlab.files import library
+
+BREATH = 0.05  # seconds between reports while no job finishes
+
+
+def compare(
+    source: library.Source,
+    methods: Iterable[Any] | None = None,
+    *,
+    sweep: Mapping[str, Any] | None = None,
+    executor: Executor | None = None,
+    **settings: Any,
+) -> Results:
+    """Many runs of a study file, or of these methods in this world.
+
+    >>> compare("cliff", ["sarsa", "q-learning"], runs=100, episodes=500, alpha=0.5).scores
+    """
+    if methods is None:
+        if sweep or settings or library.built_in_name(source):
+            raise InputError("Give a study file alone, or a world and a list of methods.")
+        study = read_study(Path(source))
+    else:
+        parts: dict[str, Any] = {
+            "world": library.built_in_name(source) or library.find_world(source),
+            "methods": tuple(
+                map(Contender.parse, [methods] if isinstance(methods, str) else methods)
+            ),
+            "sweeps": dict(parse_sweep(*each) for each in (sweep or {}).items()),
+            "given": {},
+        }
+        for name, value in settings.items():
+            take_setting(parts, name, value)
+        study = Study(**parts)
+    with closing(running(study, executor)) as stages:
+        for results in stages:  # noqa: B007
+            pass
+    return results
+
+
+def running(
+    study: Study, executor: Executor | None = None, elsewhere: Call | None = None
+) -> Generator[Results, None, None]:
+    """Yields the results so far, and at last all of them. Closing it cancels what is left."""
+    tallies = [Tally.empty(arm) for arm in study.arms]
+    yield Results(study, tuple(tallies))
+    measure, by_arm = study.measure.name, []
+    for index, arm in enumerate(study.arms):
+        sight = study.measure.sight(arm.setup)
+        by_arm.append([(index, Job(arm, measure, sight, *span)) for span in spans_of(arm, measure)])
+    jobs = [job for job in chain(*zip_longest(*by_arm)) if job]  # so that all arms fill in at once
+    pool, stop = executor or ThreadPoolExecutor(os.cpu_count(), "study"), threading.Event()
+    extras = () if executor else (stop, elsewhere)  # which cannot be sent to another process
+    futures = [(index, pool.submit(run_job, job, *extras)) for index, job in jobs][::-1]
+    try:
+        while futures:
+            index, future = futures[-1]
+            if (
+                executor or wait([future], BREATH).done
+            ):  # another engine's future may not be Python's
+                tallies[index] = tallies[index].with_batch(future.result())  # type: ignore[arg-type]
+                futures.pop()
+            yield Results(study, tuple(tallies))
+    finally:
+        stop.set()
+        for _, future in futures:
+            future.cancel()
+        if not executor:
+            pool.shutdown(wait=not futures or elsewhere is not None)

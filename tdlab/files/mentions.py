@@ -1,0 +1,122 @@
+"""How studies and lessons name a world, a parameter's value, a state and a stored value."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from tdlab.core import catalogue
+from tdlab.core.errors import InputError, quoted, unknown
+from tdlab.core.parameter import Parameter
+from tdlab.engine.setup import Setup, unsuited
+from tdlab.engine.spot import Spot, parse_spot
+from tdlab.files import library
+from tdlab.files.fields import Field, word_text
+from tdlab.files.world_reader import has_header, parse_world
+from tdlab.files.world_writer import world_text
+from tdlab.worlds.graph import Graph
+from tdlab.worlds.mountain_car import MountainCar
+from tdlab.worlds.tabular import Tabular
+from tdlab.worlds.world import World
+
+OF_WORLDS = {**catalogue.RULES, **catalogue.WORLD_OPTIONS}
+PARAMETERS: dict[str, Parameter] = {**catalogue.LEARNING, **OF_WORLDS}
+START = "start"
+
+
+def parameter_called(typed: str) -> Parameter:
+    if (name := library.parameter_name(str(typed).replace(" ", "_"))) not in PARAMETERS:
+        raise unknown("parameter", str(typed), PARAMETERS)
+    return PARAMETERS[name]
+
+
+def parsed(typed: Mapping[str, object]) -> dict[str, Any]:
+    found = [(parameter_called(name), value) for name, value in typed.items()]
+    return {parameter.name: parameter.parse(value) for parameter, value in found}
+
+
+def formatted(values: Mapping[str, Any]) -> dict[str, str]:
+    return {name: PARAMETERS[name].format(value) for name, value in values.items()}
+
+
+def chosen_in(setup: Setup) -> dict[str, Any]:
+    """The parameters that the user gave, as far as they hold."""
+    return {name: value for name, value in setup.given.items() if setup.settings.get(name) == value}
+
+
+class Stage:
+    """Makes set-ups in one world, which those under the same rules share."""
+
+    def __init__(self, world: str | World) -> None:
+        self._source, self._worlds = world, dict[tuple, World]()
+
+    def world_of(self, values: Mapping[str, Any]) -> World:
+        options, rules = _among(values, catalogue.WORLD_OPTIONS), _among(values, catalogue.RULES)
+        if (key := (*options.items(), *rules.items())) not in self._worlds:
+            self._worlds[key] = library.with_rules(library.find_world(self._source, options), rules)
+        return self._worlds[key]
+
+    def setup_of(
+        self, algorithm: str, shared: Mapping[str, Any], own: Mapping[str, Any], seed: int
+    ) -> tuple[Setup, dict[str, Any]]:
+        """Of `shared`, it takes what applies. Also returns the options of a built-in world."""
+        values = {**shared, **own}
+        options, learning = (
+            _among(values, catalogue.WORLD_OPTIONS),
+            _among(values, catalogue.LEARNING),
+        )
+        if reason := unsuited(algorithm, world := self.world_of(values)):
+            raise InputError(f"{algorithm} does not suit {world.title}: {reason}.")
+        applying = {*Setup(world, algorithm, learning).parameters, *own}
+        given = {name: value for name, value in learning.items() if name in applying}
+        return Setup(world, algorithm, seed=seed).with_settings(given), options
+
+
+def _among(values: Mapping[str, Any], kind: Mapping[str, Parameter]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if name in kind}
+
+
+def world_in(field: Field, folder: Path) -> str | World:
+    """A built-in world's name; or the world of a file, or one that is written out here."""
+    if "\n" in field.block:
+        text = field.block if has_header(field.block) else f"tdlab world 1\n{field.block}"
+        return parse_world(text, "the world")
+    if name := library.built_in_name(typed := field.value.strip('"')):
+        return name
+    if not (folder / typed).exists():
+        library.world_path(typed)
+    return library.read_world(folder / typed)
+
+
+def world_mention(world: str | World) -> str:
+    return world if isinstance(world, str) else world_text(world)
+
+
+def state_called(world: World, word: str) -> Any:
+    """As `parse_state` takes it."""
+    named = isinstance(world, Graph) and world.number_of(word) is not None
+    if word.lower() == START and not named:
+        if isinstance(world, MountainCar):
+            return (world.start_low + world.start_high) / 2, 0.0
+        assert isinstance(world, Tabular)
+        return int(world.model.starts[world.model.start_chances.argmax()])
+    if isinstance(world, Graph):
+        return word
+    kind = int if isinstance(world, Tabular) else float
+    try:
+        return tuple(map(kind, re.split(r"[,;\s]+", word.replace("−", "-").strip("() "))))
+    except ValueError:
+        raise InputError(f"A state here is like (2, 3), or start; not {quoted(word)}.") from None
+
+
+def spot_called(setup: Setup, words: Sequence[str]) -> Spot:
+    """A state, perhaps an action, and perhaps one of Double Q's tables."""
+    if not 1 <= len(words) <= 3:
+        raise InputError("Name a state, and an action where values belong to actions.")
+    state, action, table = [*words, "", ""][:3]
+    twin = int(catalogue.count("table", 0, 2).parse(table or 0))
+    return parse_spot(setup, state_called(setup.world, state), action or None, twin)
+
+
+def spot_mention(spot: Spot) -> str:
+    return " ".join(word_text(part) for part in spot if part not in ("", 0))

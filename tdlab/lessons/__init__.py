@@ -1,0 +1,1 @@
+"""Lessons: pages that set a run or a study up, and questions that the engine answers."""

@@ -1,0 +1,170 @@
+"""The numbers that an answer can ask of the engine, such as {value #2 (3, 0) up}."""
+
+import re
+from collections.abc import Callable, Generator
+from typing import Any
+
+import numpy as np
+
+from tdlab.core import catalogue
+from tdlab.core.errors import InputError, unknown
+from tdlab.core.record import Update
+from tdlab.engine.spot import Spot
+from tdlab.experiments.figures import CURVES, SWEEP, Line
+from tdlab.experiments.results import Results
+from tdlab.explain.numerals import MINUS, brief
+from tdlab.files.casting import learner_called
+from tdlab.files.fields import words_of
+from tdlab.files.mentions import spot_called
+from tdlab.inquiry.episode import episode_at
+from tdlab.inquiry.equation import equation_of
+from tdlab.inquiry.tasks import finish
+from tdlab.lessons.lesson import Page, Quiz
+from tdlab.run import Run
+
+FACT = re.compile(r"\{([^{}]*)\}")
+MOST_LISTED = 20
+
+
+def _digits(number: float, count: int = 6) -> str:
+    return f"{number + 0.0:.{count}g}".replace("-", MINUS) if abs(number) < 1000 else brief(number)
+
+
+def _found(run: Run, words: list[str]) -> tuple:
+    return spot_called(run.setup, words).find_in(run.setup)  # type: ignore[return-value]
+
+
+def _exact(run: Run, words: list[str]) -> float:
+    if not run.setup.finite:
+        raise InputError("Only a finite world has exact values.")
+    (state,), column = _found(run, words)
+    return float(np.ravel(run.reference()[state])[column % run.setup.columns])
+
+
+def _gains(run: Run) -> np.ndarray:
+    return np.nan_to_num(run.learner.values() - Run.of(run.setup).learner.values())
+
+
+def _changes(run: Run, words: list[str]) -> str:
+    if not run.setup.finite:
+        raise InputError("Changes can be listed only in a finite world.")
+    gains = _gains(run)
+    places = sorted(np.argwhere(gains).tolist(), key=lambda place: -abs(gains[tuple(place)]))
+    listed = [
+        f"{Spot.at(run.setup, (s,), a).name_in(run.setup)} by {_digits(gains[s, a])}"
+        for s, a in places
+    ]
+    return ", ".join(listed[:MOST_LISTED]) + ", …" * (len(listed) > MOST_LISTED) or "none"
+
+
+def _update(run: Run) -> Update:
+    if (update := run.explain().at(0).update if run.explain().updates else None) is None:
+        raise InputError("This step makes no update.")
+    return update
+
+
+def _weights(run: Run, words: list[str]) -> str:
+    if (gradient := run.explain().gradient) is None or gradient.updated is None:
+        raise InputError("This step updates no countable weights.")
+    return f"{gradient.updated:,} of {gradient.weights:,}"
+
+
+def _listed(numbers: Any) -> str:
+    return ", ".join(_digits(number) for number in list(numbers)[:MOST_LISTED])
+
+
+OF_RUNS: dict[str, Callable[[Run, list[str]], Any]] = {
+    "value": lambda run, words: run.learner.value_of(spot_called(run.setup, words)),
+    "exact": _exact,
+    "backup": lambda run, words: equation_of(run.learner, *_found(run, words)).sides[1],
+    "v": lambda run, words: equation_of(run.learner, *_found(run, words)).v,
+    "changed": lambda run, _: int(np.count_nonzero(_gains(run))),
+    "changes": _changes,
+    "visited": lambda run, _: int(np.count_nonzero(run.learner.watch.visits)),
+    "steps": lambda run, _: run.step,
+    "episodes": lambda run, _: run.episodes,
+    "greedy": lambda run, _: run.test_greedy().words,
+    "target": lambda run, _: _update(run).target,
+    "delta": lambda run, _: _update(run).delta,
+    "loss": lambda run, _: _update(run).delta ** 2 / 2,
+    "weights": _weights,
+    "mixture": lambda run, _: _listed(run.explain().at(0).mixture),
+    "errors": lambda run, _: _listed(finish(episode_at(run.timeline, run.who, run.step)).errors),
+}
+
+
+def _at(line: Line, typed: str, results: Results) -> int:
+    """The point nearest an episode, or a value of the first sweep."""
+    swept = next(iter(results.study.sweeps.values()), ()) if len(set(line.arms)) > 1 else line.x
+    wanted = catalogue.VALUE.parse(typed)
+    return int(np.argmin([abs(x - wanted) if not isinstance(x, str) else np.inf for x in swept]))
+
+
+def _best(line: Line, results: Results) -> int:
+    return int(np.nan_to_num((results.study.measure.sign or 1) * line.y, nan=-np.inf).argmax())
+
+
+# Each is about one line of the legend, counted from 1.
+OF_STUDIES: dict[str, tuple[str | None, Callable[[Line, list[str], Results], Any]]] = {
+    "score": (
+        None,
+        lambda line, words, results: (
+            results.tallies[line.arms[_at(line, words[0], results) if words else 0]].score
+        ),
+    ),
+    "curve": (CURVES, lambda line, words, results: line.y[_at(line, "".join(words), results)]),
+    "peak": (CURVES, lambda line, *_: np.nanmax(line.y)),
+    "first": (CURVES, lambda line, *_: int(line.x[line.y != 0][0]) if line.y.any() else "never"),
+    "best": (SWEEP, lambda line, _, results: line.y[_best(line, results)]),
+    "best-at": (
+        SWEEP,
+        lambda line, _, results: results.tallies[line.arms[_best(line, results)]].arm.swept[0],
+    ),
+}
+
+
+def _names(answer: str) -> list[str]:
+    return [(words_of(fact) or [""])[0].lower() for fact in FACT.findall(answer)]
+
+
+def check_facts(answer: str, studied: bool) -> None:
+    for name in _names(answer):
+        if name not in OF_RUNS | OF_STUDIES:
+            raise unknown("fact", name, [*OF_RUNS, *OF_STUDIES])
+        if name in OF_STUDIES and not studied:
+            raise InputError(f"{{{name}}} is about a study, and this page has none.")
+
+
+def needs_the_study(quiz: Quiz) -> bool:
+    return any(name in OF_STUDIES for name in _names(quiz.answer))
+
+
+def answering(page: Page, quiz: Quiz, results: Results | None) -> Generator[float, None, str]:
+    """Yields its progress, and returns the answer with its numbers."""
+    timeline = page.timeline()
+    if any(name in OF_RUNS for name in _names(quiz.answer)):
+        yield from timeline.seeking(quiz.goal)
+
+    def worked_out(fact: re.Match[str]) -> str:
+        name, *words = words_of(fact[1])
+        number = words.pop(0)[1:] if words and re.fullmatch(r"#\d+", words[0]) else 1
+        if name.lower() in OF_RUNS:
+            run = Run.on(timeline, learner_called(number, page.lineup))
+            return _in_words(OF_RUNS[name.lower()](run, words), 6)
+        assert results is not None
+        view, find = OF_STUDIES[name.lower()]
+        lines = results.figure(view).lines
+        line = lines[int(catalogue.count("A line's number", 1, len(lines)).parse(number)) - 1]
+        return _in_words(find(line, words, results), 3)
+
+    return FACT.sub(worked_out, quiz.answer)
+
+
+def _in_words(found: Any, digits: int) -> str:
+    return (
+        brief(found, digits)
+        if isinstance(found, float)
+        else f"{found:,}"
+        if isinstance(found, int)
+        else str(found)
+    )

@@ -1,0 +1,114 @@
+"""Sets the window up as a lesson's page says, and writes the window down as a page."""
+
+from __future__ import annotations
+
+import json
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
+
+from tdlab.core.errors import InputError
+from tdlab.lessons.index import SUFFIX
+from tdlab.lessons.lesson import PANELS, STUDY, WORLD, Page
+from tdlab.lessons.writing import add_page, page_text
+from tdlab.ui import dialogs
+from tdlab.ui.layout import lesson_layout
+from tdlab.ui.model.document import document_of, source_of
+from tdlab.ui.switches import set_switches, switches_of
+from tdlab.ui.typing_in import TextDialog
+
+if TYPE_CHECKING:
+    from tdlab.ui.window import Window
+
+NOTE = (
+    "What the page says. It will open this run at this step, with the panels as they are now. "
+    "If you choose a lesson that exists, the page is added to it."
+)
+
+
+class Director(QObject):
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._window, self._session = window, window.session
+        self.own_layout: str | None = None  # the user's, while a lesson has its own
+        self._layout: dict | None = None
+        self._unswitched: Page | None = None
+        self._session.course.turned.connect(self._on_turn)
+        self._session.frame_ready.connect(self._switch)
+
+    def _on_turn(self) -> None:
+        window, session, page = self._window, self._session, self._session.course.page
+        if page is None:
+            window.arrange(json.loads(self.own_layout or window.area.saved_layout()))
+            self.own_layout = self._layout = None
+            return
+        self.own_layout = self.own_layout or window.area.saved_layout()
+        if (layout := lesson_layout(page.shown)) != self._layout:
+            self._layout = layout
+            window.arrange(layout)
+        for mode in list(session.hands.modes):
+            window.commands[mode].trigger()
+        timeline = page.timeline()
+        document = document_of(page.lineup.world, page.source, page.options)
+        if (newest := timeline.future.newest.world) is not document.world:
+            document = document_of(newest, newest, {})
+        session.stage("turn of the page", document, timeline, page.goal)
+        session.hands.pick(page.spot)
+        if page.study:
+            session.studies.start(page.study)
+        for name in "Lessons", *[WORLD] * (STUDY not in page.shown), *reversed(list(page.shown)):
+            window.bring_up(name)
+        self._unswitched = page
+
+    def _switch(self) -> None:
+        """Once the panels have seen the page's world, and so have the switches for it."""
+        if (page := self._unswitched) and self._session.settled:
+            self._unswitched = None
+            for name in {WORLD: [], **page.shown}:
+                (panel := self._window.cards[name].content).refresh()
+                for _ in range(2):  # a tab may bring further switches
+                    set_switches(panel, page.shown.get(name, ()))
+
+    def page_now(self, words: dict[str, str]) -> str:
+        session, cards = self._session, self._window.cards
+        assert session.times is not None and session.frame is not None
+        events, spot = session.times.future.events, session.hands.spot
+        first = events[0].lineup  # type: ignore[attr-defined]
+        shown = {
+            name: switches_of(cards[name].content) for name in PANELS if cards[name].isVisible()
+        }
+        study = session.studies.study if STUDY in shown else None
+        spot = spot if spot and spot.is_learned_in(first.setups[session.who]) else None
+        world = source_of(session.document, first.world)
+        shown = {name: each for name, each in shown.items() if study or name != STUDY}
+        return page_text(words, world, events, session.frame.step, session.who, shown, spot, study)
+
+    def save_page(self) -> None:
+        self._session.pause()
+        fields = {name: QLineEdit() for name in ("page", "try", "watch", "question", "answer")}
+        fields["page"].setText(self._session.document.title)
+
+        def write(text: str) -> bool:
+            typed = {name: field.text() for name, field in fields.items()}
+            if typed["answer"].strip() and not typed["question"].strip():
+                raise InputError("An answer needs a question.")
+            start = self._window.filing.usual_folder() / f"lesson{SUFFIX}"
+            path = dialogs.ask_where(
+                dialog, "Add to a lesson", start, f"Lessons (*{SUFFIX})", adding=True
+            )
+            if path is None:
+                raise InputError("Choose a file to keep the page in.")
+            add_page(path, self.page_now({"page": "", "text": text} | typed))
+            return True
+
+        dialog = TextDialog(self._window, "Save as a lesson page", NOTE, "", write)
+        form = QFormLayout(holder := QWidget())
+        form.setContentsMargins(0, 0, 0, 0)
+        for name, field in fields.items():
+            form.addRow("Title" if name == "page" else name.capitalize(), field)
+        fields["answer"].setPlaceholderText(
+            "may hold such as {value (3, 0) up}, which the engine fills in"
+        )
+        dialog.add(holder)
+        dialog.answer()

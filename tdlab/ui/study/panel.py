@@ -1,0 +1,135 @@
+"""The study under way: its figure, its progress, and what can be done with it."""
+
+from dataclasses import replace
+
+from PySide6.QtGui import QGuiApplication, QShowEvent
+from PySide6.QtWidgets import QMenu, QProgressBar, QWidget
+
+from tdlab.engine.events import Lineup
+from tdlab.engine.playhead import Goal
+from tdlab.engine.timeline import Timeline
+from tdlab.experiments import figures
+from tdlab.experiments.study import Study
+from tdlab.ui.model.document import document_of
+from tdlab.ui.model.session import Session
+from tdlab.ui.study import exporting
+from tdlab.ui.study.figure_view import FigureView
+from tdlab.ui.study.form import ask_for_study, edit_as_text
+from tdlab.ui.widgets import (
+    Segments,
+    add_item,
+    button,
+    column,
+    fill,
+    label,
+    menu_button,
+    row,
+    yielding,
+)
+
+TIPS = {
+    figures.SWEEP.capitalize(): "Each setting's score against the first parameter",
+    figures.HEAT.capitalize(): "The scores over both parameters",
+    figures.CURVES.capitalize(): "Episode by episode; of many settings, the best",
+}
+HINT = "Click a curve or point to open one of its runs."
+
+
+def duration(seconds: float) -> str:
+    return f"{max(1, round(seconds))} s" if seconds < 100 else f"{round(seconds / 60):,} min"
+
+
+class StudyPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._studies = session, session.studies
+        self._study: Study | None = None
+        self.figure, self.view = FigureView(), Segments(TIPS, "toggle", 0)
+        self.status, self.progress = label(style="caption"), QProgressBar(textVisible=False)
+        self.progress.setFixedSize(110, 8)
+        self.cancel = button("Cancel", "Stop, and keep the runs so far", self._studies.cancel)
+        self.full = button("", "Run it again with all the runs", self._run_in_full)
+        self.change = menu_button("Change", "Other methods, sweeps or runs", self._fill_change)
+        self.export = menu_button("Export", "The figure, its data or the study", self._fill_export)
+        parts = self.progress, self.cancel, self.full, self.change, self.export
+        heading = row(self.view, (yielding(self.status), 1), *parts, margins=(10, 6, 8, 0))
+        fill(self, column(heading, (self.figure, 1), spacing=0))
+        self._studies.changed.connect(self.refresh)
+        self.view.picked.connect(self.refresh)
+        self.figure.picked.connect(self._open)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def refresh(self) -> None:
+        studies, study, results = self._studies, self._studies.study, self._studies.results
+        views = figures.views_of(study) if study else []
+        if study is not self._study:
+            self._study = study
+            for name, each in self.view.buttons.items():
+                each.setVisible(name.lower() in views[: len(views) * (len(views) > 1)])
+                each.setChecked(name.lower() == views[0])
+        share = results.share if results else 0.0
+        self.progress.setRange(0, 1000 if share else 0)
+        self.progress.setValue(int(1000 * share))
+        larger = study.in_full if study and studies.complete else None
+        if larger:
+            self.full.setText(f"Full size, about {duration(studies.seconds_for(larger))}")
+        shown = {
+            (self.progress, self.cancel): studies.busy,
+            (self.full,): larger,
+            (self.export,): share,
+        }
+        for widgets, visible in shown.items():
+            for widget in widgets:
+                widget.setVisible(bool(visible))
+        busy = f"{share:.0%}" if share else "Getting ready; a method's first study compiles it."
+        idle = HINT if share == 1 else f"Cancelled at {share:.0%}." if study else "No study yet."
+        self.status.setText(studies.trouble or (busy if studies.busy else idle))
+        self.figure.setVisible(results is not None)
+        if results and self.isVisible():
+            self.figure.show_figure(results.figure(self.view.value))
+
+    def _run_in_full(self) -> None:
+        if self._study and (larger := self._study.in_full):
+            self._studies.start(larger)
+
+    def _fill_change(self, menu: QMenu) -> None:
+        add_item(
+            menu,
+            "Methods, sweeps and runs…",
+            lambda: ask_for_study(self, self._session, self._study),
+        )
+        if study := self._study:
+            add_item(menu, "As text…", lambda: edit_as_text(self, self._session, study))
+            add_item(
+                menu,
+                "Another seed",
+                lambda: self._studies.start(replace(study, seed=study.seed + 1)),
+            )
+
+    def _fill_export(self, menu: QMenu) -> None:
+        if results := self._studies.results:
+            view = self.view.value
+            add_item(menu, "Figure…", lambda: exporting.ask_for_figure(self, results.figure(view)))
+            add_item(menu, "Data as CSV…", lambda: exporting.ask_for_data(self, results, view))
+            add_item(menu, "Study file…", lambda: exporting.ask_for_study_file(self, results.study))
+            add_item(
+                menu,
+                "Copy the caption",
+                lambda: QGuiApplication.clipboard().setText(results.caption),
+            )
+
+    def _open(self, index: int) -> None:
+        if (results := self._studies.results) is None:
+            return
+        tally, session = results.tallies[index], self._session
+        setup, own = replace(tally.arm.setup, run=tally.telling_run()), session.document
+        document = (
+            own
+            if own.world is setup.world
+            else document_of(setup.world, results.study.world, tally.arm.options)
+        )
+        goal = Goal(int(tally.steps[setup.run])) if tally.runs else Goal(0)
+        session.stage("opening of a study's run", document, Timeline(Lineup((setup,))), goal)
+        self._studies.opened.emit()
