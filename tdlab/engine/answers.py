@@ -63,7 +63,9 @@ def landmarks(setup: Setup) -> list[Landmark]:
     if settings["policy"] in ("uniform", "fixed") or not policies:
         title = settings["policy"] if policies else "expected"
         policies[title] = _chances(setup, None) if policies else world.fixed_chances()
-    return [Landmark(title, *bellman.episode(policy)) for title, policy in policies.items()]
+    found = ((title, *bellman.episode(policy)) for title, policy in policies.items())
+    noise = 1e-12 * world.largest_reward
+    return [Landmark(title, 0.0 if abs(total) < noise else total, n) for title, total, n in found]
 
 
 def assess(

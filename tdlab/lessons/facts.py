@@ -162,7 +162,7 @@ def answering(page: Page, quiz: Quiz, results: Results | None) -> Generator[floa
 
 def _in_words(found: Any, digits: int) -> str:
     return (
-        brief(found, digits)
+        _digits(found, digits)
         if isinstance(found, float)
         else f"{found:,}"
         if isinstance(found, int)

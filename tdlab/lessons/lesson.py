@@ -32,6 +32,7 @@ class Page:
     lineup: Lineup
     events: tuple[Event, ...]
     goal: Goal
+    update: int  # of that step's updates, the one to stop at, from 1; or 0
     shown: Mapping[str, list[str]]  # panels, each with its switches; the first is the page's figure
     spot: Spot | None
     study: Study | None

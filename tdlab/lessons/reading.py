@@ -7,6 +7,7 @@ from pathlib import Path
 from tdlab.core import catalogue
 from tdlab.core.errors import InputError, quoted, unknown
 from tdlab.core.registry import plain_name
+from tdlab.engine.machine import NO_LIMIT
 from tdlab.engine.playhead import Goal
 from tdlab.experiments.study_file import study_of
 from tdlab.files import casting
@@ -70,7 +71,7 @@ def parse_lesson(text: str, source: str, folder: Path) -> Lesson:
 def _page(title: str, fields: list[Field], folder: Path) -> Page:
     once_each(fields, repeatable=("learner", "show", *QUIZ))
     lineup, source, options = casting.lineup_of(fields, folder)
-    events, goal, who, spot, study = (), Goal(0), 0, None, None
+    events, goal, update, who, spot, study = (), Goal(0), 0, 0, None, None
     shown, words = dict[str, list[str]](), {}
     for field in sorted(fields, key=lambda each: each.name != "focus"):
         with field.blamed():
@@ -85,7 +86,10 @@ def _page(title: str, fields: list[Field], folder: Path) -> Page:
             elif field.name == "focus":
                 who = casting.learner_called(field.value, lineup)
             elif field.name == "at":
-                goal = _goal(field.value)
+                moment, _, number = field.value.lower().partition(", update ")
+                goal, update = _goal(moment), int(catalogue.count("The update").parse(number or 0))
+                if update and goal.step in (0, NO_LIMIT):
+                    raise InputError("An update belongs to a step, as in “5 steps, update 1”.")
             elif field.name == "pick":
                 spot = spot_called(lineup.setups[who], words_of(field.value))
             elif field.name == "show":
@@ -103,7 +107,9 @@ def _page(title: str, fields: list[Field], folder: Path) -> Page:
     )
     goal = goal._replace(who=who)
     quizzes = _quizzes(fields, goal, study is not None)
-    return Page(title, source, options, lineup, events, goal, shown, spot, study, words, quizzes)
+    return Page(
+        title, source, options, lineup, events, goal, update, shown, spot, study, words, quizzes
+    )
 
 
 def _panel(name: str) -> str:

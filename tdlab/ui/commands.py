@@ -160,6 +160,7 @@ def _menus(window: Window) -> dict[str, list[Command | Submenu | None]]:
             Command("zoom out", "Zoom &out", "Ctrl+-", lambda: window.world.zoom(0.8)),
             Command("fit", "&Fit the grid", "Ctrl+0", lambda: window.world.zoom(0)),
             None,
+            Submenu("&Panels", lambda menu: _list_panels(menu, window)),
             Command("lessons", "Le&ssons", "Ctrl+L", lambda: window.bring_up("Lessons").setFocus()),
             Command("next page", "&Next page", "PgDown", lambda: session.course.turn(1)),
             Command("previous page", "&Previous page", "PgUp", lambda: session.course.turn(-1)),
@@ -213,6 +214,12 @@ def _add_submenu(parent: QMenu, submenu: Submenu) -> None:
 def _list_recent(menu: QMenu, window: Window) -> None:
     for path in window.filing.recent():
         add_item(menu, str(path), partial(window.filing.open, path))
+
+
+def _list_panels(menu: QMenu, window: Window) -> None:
+    for name, card in window.cards.items():
+        if not card.label.isHidden():
+            add_item(menu, name, partial(window.bring_up, name))
 
 
 def _list_views(menu: QMenu, window: Window) -> None:

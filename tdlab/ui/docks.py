@@ -16,25 +16,31 @@ PADDING, TITLE_HEIGHT, GAP = 11, 31, 7
 
 
 class Title(DockLabel):
+    beside: QWidget | None = None  # the panel's own tabs
+
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self.setFixedHeight(TITLE_HEIGHT)
         self.setToolTip("Drag to move this panel; double-click to float it.")
 
     def updateStyle(self) -> None:
+        if self.beside:
+            self.beside.setVisible(not self.dim)
         self.update()
 
     def text_width(self) -> int:
         return QFontMetrics(theme.text_font(13, True)).horizontalAdvance(self.text())
 
     def sizeHint(self) -> QSize:
-        beside = self.layout().sizeHint().width() if self.layout() else 0
+        beside = self.layout().sizeHint().width() if self.beside and not self.dim else 0
         return QSize(max(self.text_width() + 2 * PADDING, beside), TITLE_HEIGHT)
 
     def put_beside(self, widget: QWidget) -> None:
         layout = QHBoxLayout(self)
         layout.setContentsMargins(self.text_width() + 3 * PADDING, 0, 4, 0)
         layout.addWidget(widget)
+        self.beside = widget
+        self.updateStyle()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -75,7 +81,13 @@ class Card(Dock):
     def come_forward(self) -> None:
         self.label.show()
         if self._is_tabbed:
+            self.container().show()
             self.container().tabClicked(self.label)
+
+    def put_away(self) -> None:
+        """With the other tabs of its group, until one of them comes forward."""
+        if self._is_tabbed:
+            self.container().hide()
 
     def offer(self, applies: bool) -> None:
         """A tab that does not apply is hidden. A panel that stands alone stays, and says why."""

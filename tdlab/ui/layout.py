@@ -59,12 +59,8 @@ LAYOUT = {
 
 def lesson_layout(shown: Collection[str]) -> dict:
     """The room goes to the panels that the page names."""
-    left = _split("vertical", (_tabs("Lessons"), 620), (_tabs("Set-up"), 190))
-    beside, below = (bool(set(shown) & set(group)) for group in (BESIDE, BELOW))
-    lower = _tabs(*BELOW, *BESIDE * (not beside))
-    middle = _split("vertical", (_ABOVE, 480 if below else 640), (lower, 330 if below else 170))
-    right = [(_tabs(*BESIDE), 430)] * beside
-    return {
-        "main": _split("horizontal", (left, 330), (middle, 1080 - 430 * beside), *right),
-        "float": [],
-    }
+    left = _split("vertical", (_tabs("Lessons"), 580), (_tabs("Set-up"), 230))
+    beside = bool(set(shown) & set(BESIDE))
+    middle = _split("vertical", (_ABOVE, 480), (_tabs(*BELOW, *BESIDE * (not beside)), 330))
+    columns = (left, 330), (middle, 1080 - 430 * beside), *[(_tabs(*BESIDE), 430)] * beside
+    return {"main": _split("horizontal", *columns), "float": []}

@@ -71,7 +71,9 @@ class Window(QMainWindow):
         session.undo_stack.indexChanged.connect(self._show_document)
         session.hands.picked.connect(self._on_pick)
         session.studies.started.connect(lambda: self.bring_up("Study"))
-        session.studies.opened.connect(lambda: self.bring_up("World"))
+        session.studies.opened.connect(
+            lambda: list(map(self.bring_up, ("Learning curve", "World")))
+        )
         session.setup_changed.connect(self._show_tabs)
         for changed in session.course.turned, session.hands.changed:
             changed.connect(self._show_document)

@@ -1,11 +1,13 @@
 """The fastest JAX found for each workload: jit and scan, float32, and vmap where it helps.
 
-python jax_baseline.py WORKLOAD     prints steps per CPU-second, compilation left out
+python jax_baseline.py WORKLOAD     prints steps per CPU-second (W4: seconds), compilation left out
 """
 
 import os
 import sys
 import time
+import timeit
+from functools import partial
 
 # Lets XLA compile a whole scan into one kernel.
 os.environ["XLA_FLAGS"] = (
@@ -58,6 +60,45 @@ def cliff(key, steps):
     bits = noise(key, steps + 1)
     start = jnp.zeros((48, 4), REAL), WHOLE(36), pick(jnp.zeros(4, REAL), bits[0]), WHOLE(0)
     return lax.scan(step, start, bits[1:])[0][-1]
+
+
+def cliff_curve(key, sarsa, episodes=500, chunk=256):
+    """Scans of a fixed length, until the episodes are over; what they overshoot is dropped."""
+
+    def step(carried, bits):
+        q, state, action = carried
+        to = move(state, action, 4, 12)
+        fell, done = (to > 36) & (to < 47), to == 47
+        reward, after = jnp.where(fell, REAL(-100), REAL(-1)), jnp.where(fell | done, WHOLE(36), to)
+        row = q.at[after].get(**UNCHECKED)
+        chosen = pick(row, bits) if sarsa else None
+        onward = row.at[chosen].get(**UNCHECKED) if sarsa else row.max()
+        error = reward + jnp.where(done, 0, onward) - q.at[state, action].get(**UNCHECKED)
+        q = q.at[state, action].add(0.5 * error, **UNCHECKED)
+        chosen = chosen if sarsa else pick(q.at[after].get(**UNCHECKED), bits)
+        return (q, after, chosen), (reward, done)
+
+    def scan(carried):
+        agent, returns, finished, key = carried
+        key, fresh = jax.random.split(key)
+        agent, (rewards, ends) = lax.scan(step, agent, noise(fresh, chunk))
+        numbers = finished + jnp.cumsum(ends, dtype=WHOLE) - ends
+        returns = returns.at[numbers].add(rewards, mode="drop")
+        return agent, returns, finished + ends.sum(dtype=WHOLE), key
+
+    agent = jnp.zeros((48, 4), REAL), WHOLE(36), pick(jnp.zeros(4, REAL), noise(key, 1)[0])
+    start = agent, jnp.zeros(episodes, REAL), WHOLE(0), key
+    return lax.while_loop(lambda carried: carried[2] < episodes, scan, start)[1]
+
+
+def figure_seconds():
+    def curves(seed):
+        keys = jax.random.split(jax.random.key(seed), (2, 100))
+        pairs = zip(keys, (True, False), strict=True)
+        return [jax.vmap(partial(cliff_curve, sarsa=on))(each).mean(0) for each, on in pairs]
+
+    compiled = jax.jit(curves).lower(0).compile()
+    return min(timeit.repeat(lambda: jax.device_get(compiled(0)), number=1, repeat=5))
 
 
 def field(key, steps, kept=120):
@@ -146,4 +187,4 @@ def rate(workload):
 
 
 if __name__ == "__main__":
-    print(rate(sys.argv[1]))
+    print(figure_seconds() if sys.argv[1] == "W4" else rate(sys.argv[1]))

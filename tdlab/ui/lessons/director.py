@@ -13,7 +13,7 @@ from tdlab.lessons.index import SUFFIX
 from tdlab.lessons.lesson import PANELS, STUDY, WORLD, Page
 from tdlab.lessons.writing import add_page, page_text
 from tdlab.ui import dialogs
-from tdlab.ui.layout import lesson_layout
+from tdlab.ui.layout import BELOW, lesson_layout
 from tdlab.ui.model.document import document_of, source_of
 from tdlab.ui.switches import set_switches, switches_of
 from tdlab.ui.typing_in import TextDialog
@@ -54,17 +54,23 @@ class Director(QObject):
         if (newest := timeline.future.newest.world) is not document.world:
             document = document_of(newest, newest, {})
         session.stage("turn of the page", document, timeline, page.goal)
+        if page.update:
+            session.seek(page.goal.step, update=page.update - 1)
         session.hands.pick(page.spot)
         if page.study:
             session.studies.start(page.study)
         for name in "Lessons", *[WORLD] * (STUDY not in page.shown), *reversed(list(page.shown)):
             window.bring_up(name)
+        if not set(page.shown) & set(BELOW):
+            window.cards[BELOW[0]].put_away()
         self._unswitched = page
+        window.setFocus()
 
     def _switch(self) -> None:
         """Once the panels have seen the page's world, and so have the switches for it."""
-        if (page := self._unswitched) and self._session.settled:
+        if (page := self._unswitched) and self._session.settled and not self._session.progress:
             self._unswitched = None
+            self._window.cards["Set-up"].content.scroll_to_parameters()
             for name in {WORLD: [], **page.shown}:
                 (panel := self._window.cards[name].content).refresh()
                 for _ in range(2):  # a tab may bring further switches

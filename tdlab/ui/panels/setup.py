@@ -5,13 +5,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QPoint, Signal
 from PySide6.QtWidgets import QWidget
 
 from tdlab.algorithms.method import trace_decay
 from tdlab.core import catalogue
 from tdlab.core.errors import InputError
-from tdlab.core.parameter import BY_COUNT, Choice, StepSize
+from tdlab.core.parameter import BY_COUNT, Choice, Number, StepSize
 from tdlab.core.registry import ALGORITHMS, FAMILIES, WORLDS
 from tdlab.engine.carrying import same_layout
 from tdlab.engine.setup import Setup, unsuited
@@ -114,6 +114,14 @@ class SetupPanel(QWidget):
                 worlds[document] = document.title + " •" * document.modified
         self.world.offer(worlds, current.built_in or current)
         self.world.setToolTip(WORLDS[current.built_in].summary if current.built_in else "")
+
+    def scroll_to_parameters(self) -> None:
+        """Where there is room for little else."""
+        numbers = (each for each in self.controls.values() if isinstance(each.parameter, Number))
+        if first := next((each for each in numbers if each.isVisible()), None):
+            self.scroller.widget().layout().activate()  # type: ignore[union-attr]
+            top = first.mapTo(self.scroller.widget(), QPoint()).y()
+            self.scroller.verticalScrollBar().setValue(top - 8)
 
     def _show_setup(self) -> None:
         setup, document = self.session.setup, self.session.document

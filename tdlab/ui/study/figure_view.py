@@ -78,7 +78,7 @@ class FigureView(QWidget):
         self.plot.setRange(xRange=span, yRange=figure.limits, padding=0)
 
     def _draw_band(self, line: Line, ink: str, far: tuple[float, float]) -> None:
-        known = np.isfinite(line.margin)
+        known = np.isfinite(line.margin) & (far[0] < line.y) & (line.y < far[1])
         x, y, margin = line.x[known], line.y[known], line.margin[known]
         if margin.any():
             edge = np.r_[y - margin, (y + margin)[::-1]].clip(*far)

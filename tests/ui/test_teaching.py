@@ -1,0 +1,134 @@
+"""Studies and lessons, by mouse and keys."""
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLineEdit
+
+import tdlab
+from tdlab.experiments.study import Contender, Study
+from tdlab.lessons.reading import find_lesson
+from tdlab.ui.study.legend import look_of
+from tests.support.driver import LEFT, count_colour, saving_to
+
+
+def trigger(button, text):
+    button.menu().aboutToShow.emit()
+    next(each for each in button.menu().actions() if each.text().startswith(text)).trigger()
+
+
+def test_from_the_set_up_to_a_figure_and_back_to_a_run(app, tmp_path):
+    def fill_in(form):
+        assert form.methods.item(1).text() != "SARSA"
+        form.methods.findItems("SARSA", Qt.MatchFlag.MatchExactly)[0].setCheckState(
+            Qt.CheckState.Checked
+        )
+        for (picker, values), name in zip(form.sweeps, ("alpha", "slip"), strict=True):
+            picker.pick(name)
+            values.setText("0.1, 0.2")
+        form.runs.setText("x")
+        form.accept()
+        assert "runs must be" in form.error.text()
+        form.runs.setText("4")
+        form.accept()
+
+    app.session.set_parameter("epsilon", 0.2)
+    app.answer(fill_in)
+    app.window.commands["compare"].trigger()
+    app.wait(lambda: app.session.studies.complete)
+    sweep = {"alpha": [0.1, 0.2], "slip": [0.1, 0.2]}
+    expected = tdlab.compare("cliff", ["q-learning", "sarsa"], sweep=sweep, runs=4, epsilon=0.2)
+    assert (app.session.studies.results.scores == expected.scores).all()
+    panel = app.window.cards["Study"].content
+    assert panel.isVisible()
+    assert all(count_colour(panel.figure.plot, look_of(index).ink) > 30 for index in range(4))
+    trigger(panel.export, "Copy the caption")
+    assert QGuiApplication.clipboard().text() == expected.caption
+
+    def reword(dialog):
+        dialog.findChild(QLineEdit, "title").setText("Mine")
+        dialog.editor.setPlainText("a\nb\nc\nthe last")
+        dialog.accept()
+
+    app.answer(reword, saving_to(tmp_path / "f.svg"))
+    trigger(panel.export, "Figure")
+    assert all(
+        words in (tmp_path / "f.svg").read_text("utf-8") for words in (">Mine<", ">the last<")
+    )
+    app.click(panel.view.buttons["Heat map"])
+    QTest.mouseClick(panel.figure.plot.viewport(), LEFT, pos=app.spot_in(panel.figure.plot, 0, 3))
+    app.wait(lambda: app.session.settled and app.frame.episode == 500)
+    setup, tally = app.session.setup, expected.tallies[5]
+    assert (setup.algorithm, setup.settings["alpha"], setup.world.slip) == ("sarsa", 0.1, 0.2)
+    assert app.frame.curve.means[:, 0].mean() == pytest.approx(tally.scores[setup.run])
+    assert app.window.cards["World"].isVisible()
+
+
+def test_cancelling_keeps_the_runs_so_far(app):
+    studies = app.session.studies
+    studies.start(Study("cliff", (Contender("sarsa"),), runs=1_000_000))
+    app.wait(lambda: studies.results and studies.results.share)
+    app.click((panel := app.panel("Study")).cancel)
+    assert not studies.busy and "Cancelled at" in panel.status.text()
+    assert panel.figure.shown.lines[0].y[-1] > -100
+
+
+def test_the_start_card_leads_to_a_lesson_once(start):
+    app = start()
+    layout = app.window.area.saved_layout()
+    app.click(app.window.start_card.buttons["Take the first lesson"])
+    assert app.session.course.page.title == "One value from its neighbours"
+    app.window.commands["next page"].trigger()
+    app.window.commands["previous page"].trigger()
+    values = app.answered().frame.values.tobytes()
+    app.session.set_parameter("gamma", 0.5)
+    app.keys(".")
+    app.click(app.panel("Lessons").restore)
+    assert app.answered().frame.values.tobytes() == values
+    app.click(app.panel("Lessons").back)
+    assert app.window.area.saved_layout().count("Lessons") == layout.count("Lessons") == 1
+    assert app.window.cards["Learning curve"].isVisible()
+    app.window.shut_down(unsaved_work=False)
+    assert start().window.start_card.isHidden()
+
+
+@pytest.mark.parametrize("world", ["cliff", "mountain-car", "ten-episodes", "blackjack"])
+def test_a_saved_page_opens_as_it_was(start, tmp_path, world):
+    app, path = start(world), tmp_path / "mine.lesson"
+    session = app.session
+    session.set_algorithm("sarsa")
+    session.duplicate()
+    session.set_parameter("alpha", 0.3)
+    app.go_to(20)
+    session.set_parameter("gamma", 0.8)
+    session.hands.click(app.settle().frame.explanation.record.state)
+    session.hands.overwrite(0.125)
+    if world == "cliff":
+        app.take("Brush", "Wall")
+        app.drag((0, 5))
+    if world != "ten-episodes":
+        app.keys("d")
+        session.hands.click(app.frame.explanation.record.state)
+        session.hands.drive(1)
+        app.keys("d")
+    app.go_to(40)
+    app.panel("Episode").view.buttons["Credit"].click()
+    before = [frame.values.tobytes() for frame in app.answered().session.frames]
+
+    def write(dialog):
+        dialog.editor.setPlainText("page: no page\n\n  <b>world</b>: {this}")
+        app.answer(saving_to(path))
+        dialog.accept()
+
+    for _ in range(2):
+        app.answer(write)
+        app.window.commands["page"].trigger()
+    assert [page.words["text"] for page in find_lesson(path).pages] == [
+        "page: no page\n\n<b>world</b>: {this}"
+    ] * 2
+    other = start()
+    other.window.filing.open(path)
+    assert [frame.values.tobytes() for frame in other.answered().session.frames] == before
+    assert other.window.cards["Episode"].content.view.value == "Credit"
+    assert (other.session.who, other.session.hands.spot) == (1, session.hands.spot)
