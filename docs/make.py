@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from PIL import Image
+
 from tdlab.core import catalogue
 from tdlab.core.parameter import Parameter
 
@@ -105,6 +107,19 @@ def with_the_car(window: Any) -> Iterator[str]:
     yield "features"
 
 
+def draw_gallery() -> None:
+    from tdlab.cli.comparing import export_page
+    from tdlab.lessons.index import lessons
+    from tdlab.lessons.reading import find_lesson
+
+    (folder := DOCS / "images" / "lessons").mkdir(exist_ok=True)
+    for name in lessons():
+        lesson = find_lesson(name)
+        export_page(lesson.pages[lesson.main], [path := folder / f"{name}.png"], None)
+        Image.open(path).quantize(128).save(path, optimize=True)
+
+
 if __name__ == "__main__":
     (DOCS / "parameters.md").write_text(parameters_page(), encoding="utf-8")
     take_screenshots()
+    draw_gallery()

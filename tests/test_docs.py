@@ -7,8 +7,12 @@ from pathlib import Path
 import pytest
 
 from tdlab.core.registry import ALGORITHMS, WORLDS
+from tdlab.experiments.study_file import parse_study
 from tdlab.files.library import episodes_world
 from tdlab.files.world_reader import parse_world
+from tdlab.inquiry.tasks import finish
+from tdlab.lessons.facts import answering
+from tdlab.lessons.reading import parse_lesson
 
 ROOT = Path(__file__).parents[1]
 
@@ -25,7 +29,9 @@ def test_the_parameter_page_is_current():
     assert (ROOT / "docs/parameters.md").read_text(encoding="utf-8") == made
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/commands.md", "docs/debugger.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/commands.md", "docs/debugger.md", "docs/studies.md"]
+)
 def test_the_python_examples_run(page, capsys):
     for block in blocks(page, "python"):
         exec(block, {})
@@ -48,3 +54,9 @@ def test_every_method_and_world_is_listed():
     for page, names in ("algorithms", ALGORITHMS), ("worlds", WORLDS):
         text = (ROOT / f"docs/{page}.md").read_text(encoding="utf-8")
         assert [name for name in names if f"\n| `{name}` |" not in text] == []
+
+
+def test_the_example_study_and_lesson_open():
+    assert len(parse_study(blocks("docs/studies.md")[0], "docs", ROOT).arms) == 10
+    [page] = parse_lesson(blocks("docs/lessons.md")[0], "docs", ROOT).pages
+    assert finish(answering(page, page.quizzes[0], None)).startswith("13 and 13.")

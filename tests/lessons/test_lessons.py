@@ -207,7 +207,7 @@ def test_every_page_opens_in_the_window(start):  # noqa: F811
             app.session.course.open(lesson, number)
             app.answered()
             app.wait(lambda: not (app.session.progress or app.session.studies.busy))
-            frame = app.answered().frame
+            frame = app.answered()
             assert app.session.notice == app.session.studies.trouble == ""
             assert frame.step == page.goal.step or frame.curve.ends[-1] == page.goal.episodes
             for shown, switches in page.shown.items():

@@ -81,11 +81,11 @@ def test_the_start_card_leads_to_a_lesson_once(start):
     assert app.session.course.page.title == "One value from its neighbours"
     app.window.commands["next page"].trigger()
     app.window.commands["previous page"].trigger()
-    values = app.answered().frame.values.tobytes()
+    values = app.answered().values.tobytes()
     app.session.set_parameter("gamma", 0.5)
     app.keys(".")
     app.click(app.panel("Lessons").restore)
-    assert app.answered().frame.values.tobytes() == values
+    assert app.answered().values.tobytes() == values
     app.click(app.panel("Lessons").back)
     assert app.window.area.saved_layout().count("Lessons") == layout.count("Lessons") == 1
     assert app.window.cards["Learning curve"].isVisible()
@@ -102,7 +102,7 @@ def test_a_saved_page_opens_as_it_was(start, tmp_path, world):
     session.set_parameter("alpha", 0.3)
     app.go_to(20)
     session.set_parameter("gamma", 0.8)
-    session.hands.click(app.settle().frame.explanation.record.state)
+    session.hands.click(app.settle().explanation.record.state)
     session.hands.overwrite(0.125)
     if world == "cliff":
         app.take("Brush", "Wall")
@@ -114,7 +114,8 @@ def test_a_saved_page_opens_as_it_was(start, tmp_path, world):
         app.keys("d")
     app.go_to(40)
     app.panel("Episode").view.buttons["Credit"].click()
-    before = [frame.values.tobytes() for frame in app.answered().session.frames]
+    app.answered()
+    before = [frame.values.tobytes() for frame in session.frames]
 
     def write(dialog):
         dialog.editor.setPlainText("page: no page\n\n  <b>world</b>: {this}")
@@ -129,6 +130,7 @@ def test_a_saved_page_opens_as_it_was(start, tmp_path, world):
     ] * 2
     other = start()
     other.window.filing.open(path)
-    assert [frame.values.tobytes() for frame in other.answered().session.frames] == before
+    other.answered()
+    assert [frame.values.tobytes() for frame in other.session.frames] == before
     assert other.window.cards["Episode"].content.view.value == "Credit"
     assert (other.session.who, other.session.hands.spot) == (1, session.hands.spot)

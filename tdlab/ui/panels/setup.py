@@ -119,8 +119,9 @@ class SetupPanel(QWidget):
         """Where there is room for little else."""
         numbers = (each for each in self.controls.values() if isinstance(each.parameter, Number))
         if first := next((each for each in numbers if each.isVisible()), None):
-            self.scroller.widget().layout().activate()  # type: ignore[union-attr]
-            top = first.mapTo(self.scroller.widget(), QPoint()).y()
+            content: Any = self.scroller.widget()
+            content.layout().activate()
+            top = first.mapTo(content, QPoint()).y()
             self.scroller.verticalScrollBar().setValue(top - 8)
 
     def _show_setup(self) -> None:
