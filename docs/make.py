@@ -49,13 +49,13 @@ def parameters_page() -> str:
 def take_screenshots() -> None:
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     from tdlab.ui.application import start_qt
-    from tdlab.ui.model.document import named_document
+    from tdlab.ui.model.opening import opened
     from tdlab.ui.window import Window
 
     app = start_qt()
     for world, story in ("cliff", on_the_cliff), ("mountain-car", with_the_car):
         with tempfile.TemporaryDirectory() as home:
-            window = Window(named_document(world), Path(home))
+            window = Window(opened(world), Path(home))
             window.resize(1440, 900)
             window.show()
             for name in story(window):

@@ -8,6 +8,10 @@ _EXPORTS = {
     "Run": "tdlab.run",
     "side_by_side": "tdlab.run",
     "compare": "tdlab.experiments.compare",
+    "to_gymnasium": "tdlab.to_gym",
+    "load_plugin": "tdlab.core.plugins",
+    "load": "tdlab.run",
+    "check_homework": "tdlab.homework.checking",
     "InputError": "tdlab.core.errors",
     "Diverged": "tdlab.core.errors",
 }

@@ -1,6 +1,7 @@
 """The public face of one learning run. The window drives this same class."""
 
 import os
+import warnings
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -22,7 +23,11 @@ from tdlab.engine.timeline import Timeline
 from tdlab.explain.explanation import Explanation
 from tdlab.explain.marks import EventMark, marks_of
 from tdlab.files.changes import with_changes, with_paint
+from tdlab.files.disk import for_a_notebook
 from tdlab.files.library import Source, make_setup, parameter_name
+from tdlab.files.maps.writing import export_map
+from tdlab.files.saved_run import load_run, save_run
+from tdlab.homework import worksheet
 from tdlab.inquiry import controls
 from tdlab.inquiry.anatomy import Anatomy, anatomy_of
 from tdlab.inquiry.candidates import Candidate, presets_for
@@ -35,6 +40,7 @@ from tdlab.inquiry.scan import Moment
 from tdlab.inquiry.tasks import finish
 from tdlab.inquiry.trace import export_trace
 from tdlab.inquiry.until import Condition, Vigil
+from tdlab.inquiry.values import export_curves, export_values
 from tdlab.worlds.tabular import greedy_chances
 
 SLICES_BEFORE_A_CHECK = 20  # by then, looking for endless episodes costs little beside the learning
@@ -281,6 +287,23 @@ class Run:
     def test_greedy(self) -> GreedyTest:
         return try_greedy(self.learner)
 
+    # Files and notebooks
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """With its learners and all its futures, for `tdlab.load`."""
+        save_run(Path(path), self.timeline, self.who)
+
+    def export_map(self, path: str | os.PathLike[str]) -> list[str]:
+        """As CSV, or else as a FrozenLake list. Returns what that form cannot hold."""
+        return export_map(self.setup.world, Path(path))
+
+    def export_values(self, path: str | os.PathLike[str]) -> None:
+        """Every learner's, as CSV or NPZ."""
+        export_values(self.timeline, Path(path))
+
+    def export_curves(self, path: str | os.PathLike[str]) -> None:
+        export_curves(self.timeline, Path(path))
+
     def export_trace(self, path: str | os.PathLike[str], first: int | None = None) -> None:
         """As CSV, a row for each update: from this step on, or else the last 1,024 steps."""
         usual = max(1, self.step - USUAL_TRACE + 1)
@@ -290,12 +313,31 @@ class Run:
     def export_view(
         self, path: str | os.PathLike[str], view: str = "World", size: Any = None, value: tuple = ()
     ) -> None:
-        """One of the window's panels as PNG, SVG or PDF, with no display.
-
-        `value` is (state, action)."""
+        """A panel of the window as PNG, SVG or PDF, with no display. `value` is (state, action)."""
         from tdlab.ui.offscreen import export_view
 
         export_view(self, Path(path), view, size, parse_spot(self.setup, *value) if value else None)
+
+    def export_worksheet(
+        self, path: str | os.PathLike[str], steps: int = 5, first: int | None = None
+    ) -> None:
+        """As PDF, with its key beside it. It starts where the one-step targets differ."""
+        from tdlab.ui.offscreen import export_worksheet
+
+        first = worksheet.telling_step(self.timeline, self.who) if first is None else first
+        counts = int(worksheet.STEPS.parse(steps)), int(worksheet.FIRST.parse(first))
+        export_worksheet(worksheet.worksheet_of(self.timeline, self.who, *counts), Path(path))
+
+    def _repr_png_(self) -> tuple[bytes, dict]:
+        return for_a_notebook(lambda path: self.export_view(path, size=(720, 420)), 720)
+
+
+def load(path: str | os.PathLike[str]) -> Run:
+    """A saved run, at the step where it was saved."""
+    timeline, who, notice = load_run(Path(path))
+    if notice:
+        warnings.warn(notice, stacklevel=2)
+    return Run.on(timeline, who)
 
 
 def side_by_side(*runs: Run, leader: int | None = None) -> list[Run]:

@@ -8,7 +8,7 @@ import pytest
 
 from tdlab.core.registry import ALGORITHMS, WORLDS
 from tdlab.experiments.study_file import parse_study
-from tdlab.files.library import episodes_world
+from tdlab.files.library import episodes_world, read_world
 from tdlab.files.world_reader import parse_world
 from tdlab.inquiry.tasks import finish
 from tdlab.lessons.facts import answering
@@ -30,7 +30,8 @@ def test_the_parameter_page_is_current():
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/commands.md", "docs/debugger.md", "docs/studies.md"]
+    "page",
+    ["README.md", "docs/python.md", "docs/gymnasium.md", "docs/debugger.md", "docs/studies.md"],
 )
 def test_the_python_examples_run(page, capsys):
     for block in blocks(page, "python"):
@@ -60,3 +61,8 @@ def test_the_example_study_and_lesson_open():
     assert len(parse_study(blocks("docs/studies.md")[0], "docs", ROOT).arms) == 10
     [page] = parse_lesson(blocks("docs/lessons.md")[0], "docs", ROOT).pages
     assert finish(answering(page, page.quizzes[0], None)).startswith("13 and 13.")
+
+
+def test_the_example_map_opens(tmp_path):
+    (path := tmp_path / "map.txt").write_text(blocks("docs/maps.md")[0])
+    assert read_world(path).shape == (3, 4)

@@ -13,8 +13,7 @@ from tdlab.experiments.results import SUFFIXES, Results
 from tdlab.experiments.study import Study
 from tdlab.experiments.study_file import read_study
 from tdlab.explain.numerals import brief
-from tdlab.files.disk import check_target, write_csv
-from tdlab.inquiry.values import value_rows
+from tdlab.files.disk import check_target
 from tdlab.lessons.lesson import STUDY, Page
 from tdlab.run import Run
 
@@ -75,7 +74,7 @@ def export_page(page: Page, outs: list[Path], size: str | None) -> None:
             report(share)
     for out in outs:
         if out.suffix.lower() == ".csv":
-            write_csv(out, value_rows(run.timeline))
+            run.export_values(out)
         else:
             from tdlab.ui.offscreen import export_view
 

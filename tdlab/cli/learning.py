@@ -13,6 +13,8 @@ from tdlab.engine.setup import Setup
 from tdlab.experiments.repeat import Repetition, Results
 from tdlab.explain.advice import why_unfinished
 from tdlab.files.disk import check_target, write_text
+from tdlab.files.maps.reading import READ_WITH
+from tdlab.worlds.world import World
 
 MOST_RUNS = 1e9
 TABLE_ROWS = 10
@@ -59,6 +61,10 @@ def _as_csv(results: Results) -> str:
     return "\n".join(["episode,return,length,capped", *lines, ""])
 
 
+def legend_lines(world: World) -> list[str]:
+    return [note for note in world.notes if note.startswith(READ_WITH)]
+
+
 def settings_line(setup: Setup) -> str:
     texts = {name: setup.parameters[name].format(value) for name, value in setup.settings.items()}
     return " ".join(f"{name}={text.replace(' ', '')}" for name, text in texts.items())
@@ -67,6 +73,7 @@ def settings_line(setup: Setup) -> str:
 def _for_people(setup: Setup, runs: int, results: Results) -> str:
     lines = [
         f"{setup.algorithm} on {setup.world.title}, seed {setup.seed}",
+        *legend_lines(setup.world),
         settings_line(setup),
         f"{results.steps:,} steps in {results.seconds:.3g} s over {runs:,} run{'s' * (runs > 1)}",
         "",

@@ -14,13 +14,14 @@ from tdlab.core.errors import Diverged, InputError, quoted, unknown
 
 app = typer.Typer(
     help="A sandbox for temporal-difference learning. "
-    "With no command, or just a world or a file, it opens the window.",
+    "With no command, or just a world or a file, it opens the window. "
+    "--plugin FILE loads your own method or world first.",
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-COMMANDS = ("open", "list", "run", "solve", "replay", "compare", "lesson")
+COMMANDS = ("open", "list", "run", "solve", "replay", "compare", "lesson", "check")
 SPELLINGS = {
     "α": "alpha",
     "γ": "gamma",
@@ -32,10 +33,13 @@ SPELLINGS = {
     "−": "-",
 }
 
-World = Annotated[str, typer.Argument(metavar="WORLD", help="A built-in name or a world file.")]
+World = Annotated[
+    str, typer.Argument(metavar="WORLD", help="A built-in name, a world or map file, or gym:ID.")
+]
 Pairs = Annotated[
     list[str] | None, typer.Argument(metavar="[name=value]...", help="Such as alpha=0.1.")
 ]
+Legend = Annotated[str | None, typer.Option(metavar="NAME", help="How to read a map's symbols.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Outs = Annotated[
     list[Path] | None,
@@ -45,11 +49,11 @@ Pixels = Annotated[str | None, typer.Option(metavar="WxH", help="Of a figure, su
 
 
 @app.command("open")
-def open_window(world: World = "cliff") -> None:
+def open_window(world: World = "cliff", legend: Legend = None) -> None:
     """Open the window."""
     from tdlab.ui.launch import launch
 
-    raise typer.Exit(launch(world))
+    raise typer.Exit(launch(world, legend=legend))
 
 
 @app.command("list")
@@ -70,6 +74,7 @@ def run(
     runs: Annotated[str, typer.Option(metavar="N", help="Independent runs.")] = "1",
     seed: Annotated[str, typer.Option(metavar="N")] = "0",
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="A .csv or .json.")] = None,
+    legend: Legend = None,
     as_json: Json = False,
 ) -> None:
     """Learn without a window, and report the learning curve."""
@@ -78,17 +83,17 @@ def run(
     from tdlab.cli.learning import learn
     from tdlab.files.library import make_setup
 
-    setup = make_setup(world, algorithm, _named(pairs), seed)
+    setup = make_setup(world, algorithm, _named(pairs, legend), seed)
     limit = {"steps": steps} if episodes is None else {"episodes": episodes}
     learn(setup, runs, limit, out, as_json)
 
 
 @app.command()
-def solve(world: World, pairs: Pairs = None, as_json: Json = False) -> None:
+def solve(world: World, pairs: Pairs = None, legend: Legend = None, as_json: Json = False) -> None:
     """Give exact values and the best policy; with epsilon=, the best that explores so much."""
     from tdlab.cli.solving import solve_world
 
-    solve_world(world, _named(pairs), as_json)
+    solve_world(world, _named(pairs, legend), as_json)
 
 
 @app.command()
@@ -105,7 +110,7 @@ def replay(
     from tdlab.cli.replaying import replay_episodes
     from tdlab.files.library import make_setup
 
-    replay_episodes(make_setup(file, algorithm, _named(pairs), seed), as_json)
+    replay_episodes(make_setup(file, algorithm, _named(pairs, "episodes"), seed), as_json)
 
 
 @app.command()
@@ -147,8 +152,21 @@ def lesson(
         raise typer.Exit(launch("cliff", lambda window: window.session.course.open(found, number)))
 
 
-def _named(pairs: list[str] | None) -> dict[str, str]:
-    named: dict[str, str] = {}
+@app.command()
+def check(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Your program's log, as CSV.")],
+    algorithm: Annotated[str, typer.Argument(metavar="ALGORITHM")],
+    pairs: Pairs = None,
+    as_json: Json = False,
+) -> None:
+    """Find the first step at which your own program differs from a method."""
+    from tdlab.cli.marking import check_log
+
+    raise typer.Exit(0 if check_log(file, algorithm, _named(pairs), as_json) else 1)
+
+
+def _named(pairs: list[str] | None, legend: str | None = None) -> dict[str, str]:
+    named = {"legend": legend} if legend else {}
     for pair in pairs or ():
         name, equals, value = pair.partition("=")
         if not (name and equals and value):
@@ -175,12 +193,27 @@ def prepare_process() -> None:
             stream.reconfigure(errors="tdlab-spell")
 
 
+def _without_plugins(arguments: list[str]) -> list[str]:
+    """Loads them. They go with any command, and with none."""
+    rest, words = [], iter(arguments)
+    for word in words:
+        if word.partition("=")[0] != "--plugin":
+            rest.append(word)
+        elif source := word.partition("=")[2] or next(words, ""):
+            from tdlab.core.plugins import load_plugin
+
+            load_plugin(source)
+        else:
+            raise InputError("--plugin needs a Python file.")
+    return rest
+
+
 def main() -> None:
     prepare_process()
-    arguments = sys.argv[1:]
     try:
+        arguments = _without_plugins(sys.argv[1:])
         if not arguments or (arguments[0] not in COMMANDS and not arguments[0].startswith("-")):
-            if arguments[1:]:
+            if arguments[1:] and not arguments[1].startswith("--legend"):
                 raise unknown("command", arguments[0], COMMANDS)
             arguments.insert(0, "open")
         for argument in arguments:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from tdlab.cli.learning import legend_lines
 from tdlab.cli.progress import progress, wait_for
 from tdlab.core import catalogue
 from tdlab.core.errors import InputError, unknown
@@ -17,7 +18,7 @@ from tdlab.files.world_format import TILE_SYMBOLS
 from tdlab.worlds.grid import Grid
 from tdlab.worlds.tabular import Tabular
 
-ACCEPTED = ("gamma", "epsilon", *catalogue.GRID_RULES, *catalogue.WORLD_OPTIONS)
+ACCEPTED = ("gamma", "epsilon", "legend", *catalogue.GRID_RULES, *catalogue.WORLD_OPTIONS)
 ARROWS = dict(
     zip(
         ("up", "right", "down", "left", "up-right", "down-right", "down-left", "up-left", "stay"),
@@ -34,14 +35,29 @@ def solve_world(source: str, typed: Mapping[str, str], as_json: bool) -> None:
             raise unknown("parameter of solve", name, ACCEPTED)
     setup = make_setup(source, "sarsa", typed)
     world = setup.world
+    setup.check_modelled("it cannot be solved")
     if not isinstance(world, Tabular):
         raise InputError(f"{world.title} has continuous states; only finite worlds can be solved.")
+    if world.obstacle and as_json and isinstance(world, Grid):  # a map without a start has a size
+        print(
+            json.dumps(
+                {
+                    "start_value": None,
+                    "shortest_path": None,
+                    "height": world.shape[0],
+                    "width": world.shape[1],
+                }
+            )
+        )
+        return
     setup.check_world()
     epsilon = setup.given.get("epsilon", 0.0)
     setup = setup.with_settings({"policy": "epsilon-greedy", "epsilon": epsilon})
     with progress("Solving") as report:
         found, solution = wait_for(lambda: (survey(world), solve(setup, "epsilon-greedy")), report)
     facts = {"world": world.title, "gamma": setup.settings["gamma"], "epsilon": epsilon}
+    for line in () if as_json else legend_lines(world):
+        print(line)
     print((_as_json if as_json else _for_people)(facts, world, found, solution))
 
 

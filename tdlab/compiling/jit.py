@@ -1,10 +1,9 @@
 """All that tdlab knows about numba: how marked code is compiled, and where it is cached."""
 
 import functools
-import hashlib
 import inspect
+import re
 import shutil
-import sys
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -15,6 +14,9 @@ import numba
 import platformdirs
 from numba.extending import overload_method, register_jitable
 
+from tdlab.compiling.apart import compile_apart
+from tdlab.compiling.sources import digest, source_digest
+from tdlab.core import plugins
 from tdlab.core.compilable import MARKED
 
 Call = Callable[..., Any]
@@ -22,7 +24,6 @@ Call = Callable[..., Any]
 # Inlining doubles the speed. The private _nrt=False removes the reference counts that remain;
 # in return, marked code may not allocate. Neither changes a result.
 OPTIONS = {"forceinline": True, "_nrt": False, "error_model": "numpy"}
-KERNEL_PACKAGES = "core compiling worlds values policies algorithms engine exact"
 
 _methods: dict[str, dict[type, Call]] = {}
 _registered: set[Any] = set()
@@ -30,14 +31,48 @@ _lock = threading.Lock()
 
 
 def load(function: Call, signature: str, arguments: tuple, elsewhere: Call | None) -> Call:
-    name = f"{function.__name__}-{_digest(signature.encode(), _source_digest().encode())}"
-    types = tuple(map(numba.typeof, arguments))
+    name, types = _name(function, signature), tuple(map(numba.typeof, arguments))
     if elsewhere is not None and not any(_folder(name).rglob("*.nbc")):
         elsewhere(f"{__name__}:fill_cache", function, name, types)
     return _compile(function, name, types)
 
 
-def fill_cache(function: Call, name: str, types: tuple) -> None:
+def load_foreign(function: Call, signature: str, arguments: tuple) -> Call | str:
+    """A plug-in's kernel, or why it runs interpreted. Its code is compiled in no process that
+    compiles any other, so that it can neither slow nor break those."""
+    name, why = _name(function, signature), ""
+    try:
+        types = tuple(map(numba.typeof, arguments))
+        if not any(_folder(name).rglob("*.nbc")):
+            why = _gist(compile_apart(function, name, types))
+        if not why:
+            return _compile(function, name, types)
+    except Exception as error:  # numba refuses in many ways
+        why = _gist(str(error))
+    return f"The plug-in runs interpreted, about 500 times slower, since it does not compile: {why}"
+
+
+def _gist(report: str) -> str:
+    """Of numba's report, the innermost cause and the plug-in's line."""
+    lines = [line.strip() for line in report.splitlines() if line.strip()]
+    files = {path.name for path in plugins.LOADED}
+    places = [re.match(r'File "(?:.*[/\\])?(.+)", line (\d+):$', line) for line in lines]
+    ours = [index for index, place in enumerate(places) if place and place[1] in files]
+    heads = [
+        i
+        for i, line in enumerate(lines[: ours[0] if ours else None])
+        if "Failed in nopython" in line
+    ]
+    cause = lines[heads[-1] + 1] if heads and heads[-1] + 1 < len(lines) else "".join(lines[-1:])
+    return "{}, line {}: ".format(*places[ours[0]].groups()) + cause[:200] if ours else cause[:200]  # type: ignore[union-attr]
+
+
+def _name(function: Call, signature: str) -> str:
+    return f"{function.__name__}-{digest(signature.encode(), source_digest().encode())}"
+
+
+def fill_cache(function: Call, name: str, types: tuple, foreign: bool = False) -> None:
+    _register_marked(foreign)
     _compile(function, name, types)
 
 
@@ -66,8 +101,9 @@ def _dispatcher(function: Call, name: str, types: tuple, cache: bool) -> Call:
         numba.config.CACHE_DIR = usual
 
 
-def _register_marked() -> None:
-    for code in [code for code in MARKED if code not in _registered]:
+def _register_marked(foreign: bool = False) -> None:
+    ours = (code for code in MARKED if foreign or not code.__module__.startswith(plugins.PREFIX))
+    for code in [code for code in ours if code not in _registered]:
         _registered.add(code)
         if inspect.isfunction(code):
             register_jitable(**OPTIONS)(code)
@@ -88,15 +124,3 @@ def _overload(name: str, method: Call) -> None:
 
 def _folder(name: str) -> Path:
     return platformdirs.user_cache_path("tdlab", appauthor=False) / "kernels" / name
-
-
-@functools.cache
-def _source_digest() -> str:
-    root = Path(__file__).parents[1]
-    files = sorted(file for name in KERNEL_PACKAGES.split() for file in (root / name).glob("*.py"))
-    versions = f"{root} {sys.version} {numba.__version__}".encode(errors="replace")
-    return _digest(versions, *(file.read_bytes() for file in files))
-
-
-def _digest(*parts: bytes) -> str:
-    return hashlib.sha256(b"".join(parts)).hexdigest()[:12]

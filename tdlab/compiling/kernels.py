@@ -1,5 +1,6 @@
 """Runs a function compiled if it can, and interpreted until then. The bits are the same."""
 
+import logging
 import threading
 import time
 from collections.abc import Callable
@@ -7,7 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from tdlab.core.arrays import changing_arrays
+from tdlab.core.plugins import PREFIX, blaming_plugins
+
 Call = Callable[..., Any]
+LOG = logging.getLogger("tdlab")
 PATIENCE = 0.1  # seconds of interpreting after which compiled code is worth its start-up
 
 
@@ -16,7 +21,10 @@ class Kernel:
 
     def __init__(self, function: Call, signature: str) -> None:
         self.function, self.signature = function, signature
-        self.compiled: Call | None = None
+        hosted = "HostedSampler" in signature  # an outside environment is a Python object
+        self.compiled: Call | None = function if hosted else None  # as fast as it will get
+        self.why_slow = "An environment without a table runs interpreted." * hosted
+        self.foreign = hosted or PREFIX in signature
         self.claimed = False  # someone loads it in the background, so callers need not
         self._interpreted_for = 0.0
         self._loading = threading.Lock()
@@ -24,10 +32,18 @@ class Kernel:
     def __call__(self, *arguments: Any) -> Any:
         if self.compiled is None and self._interpreted_for > PATIENCE and not self.claimed:
             self.load(arguments)
-        if self.compiled is not None:
+        if self.compiled is not None and not self.foreign:
             return self.compiled(*arguments)
+        if self.compiled is not None and not self.why_slow:
+            saved = [(array, array.copy()) for array in changing_arrays(arguments)]
+            try:
+                return self.compiled(*arguments)
+            except Exception:  # the interpreter will meet it too, and knows the line
+                for array, copy in saved:
+                    array[...] = copy
         start = time.perf_counter()
-        result = self.function(*arguments)
+        with blaming_plugins():
+            result = self.function(*arguments)
         self._interpreted_for += time.perf_counter() - start
         return result
 
@@ -37,7 +53,14 @@ class Kernel:
             if self.compiled is None:
                 from tdlab.compiling import jit  # numba takes a while to import
 
-                self.compiled = jit.load(self.function, self.signature, arguments, elsewhere)
+                if not self.foreign:
+                    self.compiled = jit.load(self.function, self.signature, arguments, elsewhere)
+                    return
+                found = jit.load_foreign(self.function, self.signature, arguments)
+                self.why_slow = found if isinstance(found, str) else ""
+                self.compiled = self.function if isinstance(found, str) else found
+                if self.why_slow:
+                    LOG.warning(self.why_slow)
 
 
 _kernels: dict[tuple[Call, str], Kernel] = {}
@@ -59,7 +82,8 @@ def call(function: Call, *arguments: Any, heavy: bool) -> Any:
 def _describe(value: object) -> str:
     """All that numba's type of a value depends on."""
     if isinstance(value, tuple):
-        return f"{type(value).__name__}({','.join(map(_describe, value))})"
+        module, fields = type(value).__module__, ",".join(map(_describe, value))
+        return f"{module * module.startswith(PREFIX)}{type(value).__name__}({fields})"
     if isinstance(value, np.ndarray):
         flags = value.flags
         return f"{value.dtype.names or value.dtype.str}{value.ndim}{flags.writeable, flags.carray}"

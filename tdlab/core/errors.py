@@ -7,6 +7,10 @@ from difflib import get_close_matches
 class InputError(ValueError):
     """A name, parameter, file or world that cannot be used. The message names the cause."""
 
+    def about(self, place: str) -> "InputError":
+        self.args = (f"{place}: {self}",)
+        return self
+
 
 class Diverged(ArithmeticError):
     """The values have grown without bound, so the run cannot go on."""

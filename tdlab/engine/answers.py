@@ -28,6 +28,7 @@ def solve(
 ) -> Solution:
     """The current policy is the one that follows from the learned action values."""
     world, settings = setup.world, setup.settings
+    setup.check_modelled("it has no exact values")
     assert isinstance(world, Tabular)
     if kind in ("optimal", "epsilon-greedy"):
         return _optimum(world, settings["gamma"], settings["epsilon"] if kind != "optimal" else 0)
@@ -86,7 +87,7 @@ def assess(
 def check_endings(setup: Setup) -> None:
     """Refuse to count episodes where one might never end."""
     world, settings = setup.world, setup.settings
-    if settings.get("max_steps", True) or setup.method.episodic:
+    if settings.get("max_steps", True) or setup.method.episodic or not world.modelled:
         return
     if isinstance(world, MountainCar):
         if not world.swings_up():

@@ -8,6 +8,7 @@ import numpy as np
 from tdlab.algorithms.agent import StepSizes
 from tdlab.core.arrays import frozen
 from tdlab.core.parameter import BY_COUNT
+from tdlab.core.plugins import blaming_plugins
 from tdlab.core.stream import new_stream
 from tdlab.engine.bins import new_bins
 from tdlab.engine.machine import CURVE_BINS, NO_LIMIT, RUNAWAY, WORLD_LANE, Machine, new_clock
@@ -37,6 +38,7 @@ def lead_of(leader: Setup, sharing: Sequence[Setup]) -> Lead:
     return Lead(leader.seed, leader.run, leader.method.exploring_starts, cap)
 
 
+@blaming_plugins()
 def new_machine(setup: Setup, lead: Lead | None = None) -> Machine:
     world, method = setup.world, setup.method
     model = world.model if isinstance(world, Tabular) else None

@@ -94,6 +94,7 @@ def _shapeless(machine: Machine, watch: Watch) -> list[np.ndarray]:
 def can_follow(before: Setup, after: Setup) -> bool:
     """Whether a run that began under the one can go on under the other."""
     fixed = [name for name, each in before.parameters.items() if not each.live]
+    fixed = [name for name in fixed if before.generalises == after.generalises]  # see same_store
     return (
         type(before.world) is type(after.world)
         and (before.algorithm, before.scripted) == (after.algorithm, after.scripted)

@@ -2,10 +2,13 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
+
+import numpy as np
 
 from tdlab.core.errors import InputError
 from tdlab.core.registry import ALGORITHMS
+from tdlab.engine.bins import Series
 from tdlab.engine.setup import Setup
 from tdlab.engine.spot import Spot
 from tdlab.worlds.world import World
@@ -105,3 +108,18 @@ class Steer(Event):
     def recast(self, order: Sequence[int]) -> Self:
         orders = {i: self.orders[who] for i, who in enumerate(order) if who in self.orders}
         return replace(self, orders=orders)
+
+
+@dataclass(frozen=True, eq=False)
+class Adopt(Event):
+    """What was learned in a saved run that can no longer be replayed, by learner."""
+
+    weights: tuple[np.ndarray, ...]
+    counts: tuple[np.ndarray, ...]
+    curves: tuple[Series, ...]
+
+    def recast(self, order: Sequence[int]) -> "Adopt":
+        parts: Any = (
+            tuple(part[who] for who in order) for part in (self.weights, self.counts, self.curves)
+        )
+        return Adopt(self.step, *parts)

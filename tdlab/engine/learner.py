@@ -6,6 +6,8 @@ from tdlab.algorithms.agent import Agent
 from tdlab.algorithms.planning import Sweep
 from tdlab.compiling.kernels import kernel_for
 from tdlab.core.arrays import changing_arrays, with_arrays
+from tdlab.core.errors import InputError
+from tdlab.core.plugins import blaming_plugins
 from tdlab.core.record import State
 from tdlab.core.recorder import Recorder
 from tdlab.core.tape import NO_ACTION, Tape
@@ -17,6 +19,7 @@ from tdlab.engine.lookout import NOTHING, Lookout, new_lookout
 from tdlab.engine.machine import NO_LIMIT, run_machine
 from tdlab.engine.setup import Setup
 from tdlab.engine.spot import Spot
+from tdlab.engine.stores import plain_weights, put_weights
 from tdlab.engine.watch import new_watch
 from tdlab.values.store import Lens, new_lens
 from tdlab.values.twins import Twins
@@ -84,7 +87,8 @@ class Learner:
 
     def record_step(self, recorder: Recorder) -> None:
         self.machine = with_room(self.machine)
-        self.machine.advance(recorder, 1, 1)
+        with blaming_plugins():
+            self.machine.advance(recorder, 1, 1)
         record = recorder.record
         record.chosen_now |= bool(record.state) and not self.setup.method.chooses_ahead
 
@@ -124,6 +128,15 @@ class Learner:
             self.setup, self.lead = setup, lead
             self.machine = with_arrays(fresh, changing_arrays(old))
         self.machine.follow_schedules()
+
+    def adopt(self, weights: np.ndarray, counts: np.ndarray) -> None:
+        """Before the first step."""
+        ours, counted = plain_weights(self.machine.store), self.machine.sizes.counts
+        if weights.shape != ours.shape:
+            raise InputError("The saved values do not fit this world and method.")
+        put_weights(self.machine.store, np.where(np.isfinite(ours), np.nan_to_num(weights), ours))
+        if counts.shape == counted.shape:
+            counted[...] = counts.clip(0, NO_LIMIT)
 
     def drop(self, state: State) -> None:
         self.cut_episode()

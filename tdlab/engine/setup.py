@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from tdlab.algorithms.method import Method
-from tdlab.core import catalogue
+from tdlab.core import catalogue, plugins
 from tdlab.core.errors import InputError, unknown
 from tdlab.core.parameter import BY_COUNT, Choice, Number, Parameter, StepSize
 from tdlab.core.registry import ALGORITHMS
@@ -20,6 +20,7 @@ from tdlab.worlds.world import ANY_METHOD, World
 GAMMA_OF_WANDERING = 0.9
 LONGEST_WITH_FEATURES = 256  # cells a side: every frame shows the value of every cell
 CODING_CENTRES = 16
+MOST_TILES = 200_000  # in one tiling of more than two axes
 OF_STORES = {
     "table": ("bins",),
     "rbf": ("centres", "width", "normalise"),
@@ -36,6 +37,8 @@ def unsuited(algorithm: str, world: World) -> str:
         return "it keeps a table, and these states are continuous"
     if method.store == "afterstates" and (graph is None or graph.afterstates is None):
         return "it needs moves that share a position, as in tic-tac-toe"
+    if not world.modelled and (method.plans or method.exploring_starts):
+        return "it needs the world's rules, and this environment can only be played"
     if graph and graph.trials and method.plans:
         return "it needs the world's chances, and there are only episodes; try a batch method"
     if graph and graph.trials and method.exploring_starts:
@@ -56,7 +59,14 @@ class Setup:
         return ALGORITHMS[self.algorithm].load()
 
     def __getstate__(self) -> dict:
-        return {name: vars(self)[name] for name in self.__dataclass_fields__}  # not the caches
+        """Without the caches, and with the plug-in that another process would lack."""
+        plugin = plugins.SOURCES.get(ALGORITHMS[self.algorithm].source.partition(":")[0])
+        return {name: vars(self)[name] for name in self.__dataclass_fields__} | {"plugin": plugin}
+
+    def __setstate__(self, state: dict) -> None:
+        if plugin := state.pop("plugin"):
+            plugins.load_source(*plugin)
+        vars(self).update(state)
 
     @property
     def finite(self) -> bool:
@@ -79,6 +89,10 @@ class Setup:
     @property
     def learns_q(self) -> bool:
         return self.settings["learn"] == "q" if "learn" in self.settings else self.method.learns_q
+
+    def check_modelled(self, wish: str) -> None:
+        if not self.world.modelled:
+            raise InputError(f"{self.world.title} can only be played, so {wish}.")
 
     def check_world(self) -> None:
         if obstacle := self.world.obstacle:
@@ -132,7 +146,8 @@ class Setup:
         barred |= {"network"} if self.method.needs_linear else set()
         barred |= set() if self.finite else {"optimal", "fixed"}
         barred |= {"epsilon-greedy", "softmax"} if self.method.predicts else set()
-        barred |= {"optimal"} if self.scripted else set()
+        barred |= {"optimal"} if self.scripted or not self.world.modelled else set()
+        barred |= {"rbf"} if (axes := len(self.world.lattice)) > 2 else set()
         for name, parameter in offered.items():
             if isinstance(parameter, Choice):
                 offered[name] = _without(parameter, barred)
@@ -144,7 +159,9 @@ class Setup:
             offered["bins"] = replace(catalogue.BINS, default=0)
         else:
             offered["bins"] = replace(catalogue.BINS, low=1)
-            offered["values"] = replace(offered["values"], default="rbf")
+            offered["values"] = replace(offered["values"], default="tiles" if axes > 2 else "rbf")
+            for name in ("bins", "tiles") if axes > 2 else ():
+                offered[name] = replace(offered[name], high=int(MOST_TILES ** (1 / axes)))  # type: ignore[call-arg]
         if self._value(offered["values"]) in ("rbf", "network"):  # features that are not 0 or 1
             offered["trace"] = _without(catalogue.TRACE, {"replacing"})
         if self._value(offered["values"]) == "network":
@@ -215,6 +232,8 @@ class Setup:
         return changed
 
     def why_no_features(self) -> str:
+        if self.generalises and len(self.world.lattice) > 2 and not self.method.needs_linear:
+            return " Bumps have at most two axes."
         if self.generalises:
             return " A network's values are not linear in its weights."
         if self.method.needs_table:
@@ -233,7 +252,7 @@ def _admits(parameter: Parameter, value: Any) -> bool:
         return value in parameter.options
     if value == BY_COUNT:
         return isinstance(parameter, StepSize)
-    return not isinstance(parameter, Number) or value >= parameter.low
+    return not isinstance(parameter, Number) or parameter.low <= value <= parameter.high
 
 
 def _without(choice: Choice, barred: set[str]) -> Choice:

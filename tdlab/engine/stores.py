@@ -11,12 +11,12 @@ from tdlab.values.network import new_layers, new_network
 from tdlab.values.places import new_cells, new_trail
 from tdlab.values.rbf import Rbf, new_rbf
 from tdlab.values.shared import new_shared_table
-from tdlab.values.table import new_table, new_traced_table
+from tdlab.values.table import TracedTable, new_table, new_traced_table
 from tdlab.values.tiles import Tiles, new_tiles
 from tdlab.values.traced_linear import TracedLinear, with_traces
 from tdlab.values.twins import Twins
+from tdlab.worlds.continuous import Continuous
 from tdlab.worlds.graph import Graph
-from tdlab.worlds.mountain_car import MountainCar
 from tdlab.worlds.tabular import Tabular
 
 
@@ -45,7 +45,7 @@ def _new_approximator(setup: Setup, copies: int) -> Any:
     waits_for = settings["weights"][-1][0] if "weights" in settings else settings.get("n", 1)
     places = (
         new_trail(world.box, waits_for)
-        if isinstance(world, MountainCar)
+        if isinstance(world, Continuous)
         else new_cells(world.lattice)
     )
     trace = settings.get("trace", "accumulating") if setup.method.traced else ""
@@ -70,3 +70,16 @@ def weights_of(store: Any, settled: bool = False) -> Any:
     if isinstance(store, TracedLinear):
         return store.settled() if settled else store.plain
     return store.both if isinstance(store, Twins) else store
+
+
+def plain_weights(store: Any) -> np.ndarray:
+    """A copy of all that has been learned."""
+    if isinstance(store, TracedTable):
+        return store.all_values()
+    return np.array(weights_of(store, settled=True).weights)
+
+
+def put_weights(store: Any, weights: np.ndarray) -> None:
+    """Into a store that has no traces yet."""
+    target = store.cells["weight"] if isinstance(store, TracedTable) else weights_of(store).weights
+    target[...] = weights

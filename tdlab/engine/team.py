@@ -9,7 +9,7 @@ import numpy as np
 from tdlab.core.record import StepRecord
 from tdlab.core.tape import AS_LED, BY_HAND, GOES_ON, NO_ACTION, Tape
 from tdlab.engine.assembly import Lead, lead_of
-from tdlab.engine.events import Change, Drop, Event, Lineup, Overwrite, Steer
+from tdlab.engine.events import Adopt, Change, Drop, Event, Lineup, Overwrite, Steer
 from tdlab.engine.helm import Helm, new_helm
 from tdlab.engine.learner import UNSTEERED, Learner
 from tdlab.engine.lookout import Lookout
@@ -106,6 +106,9 @@ class Team:
             if self.lineup.leader is not None and self._episodes() != episodes:
                 for learner in self.learners:  # an episode that is cut for one is cut for all
                     learner.cut_episode()
+        elif isinstance(event, Adopt):
+            for learner, *plain in zip(self.learners, event.weights, event.counts, strict=True):
+                learner.adopt(*plain)
         elif isinstance(event, Overwrite):
             for who in event.whom:
                 self.learners[who].overwrite(event.spot, event.value)

@@ -18,13 +18,21 @@ from tdlab.engine.team import Focus
 RECORDS_KEPT = 4
 
 
-class _FarEnough(Exception):
-    pass
+class _FarEnough(BaseException):
+    """No fault, so nothing on its way may take it for one."""
 
 
 class Timeline:
     def __init__(self, lineup: Lineup, events: Sequence[Event] = ()) -> None:
         self.restart(lineup, events)
+
+    @classmethod
+    def of(cls, futures: list[Future], present: Future) -> "Timeline":
+        """At step 0."""
+        timeline = cls(present.events[0].lineup, present.events[1:])  # type: ignore[attr-defined]
+        present.events = timeline.future.events
+        timeline.futures, timeline.present.future = futures, present
+        return timeline
 
     def restart(self, lineup: Lineup, events: Sequence[Event] = ()) -> None:
         lineup.check()
@@ -63,7 +71,7 @@ class Timeline:
 
     def seeking(self, goal: Goal, future: Future | None = None) -> Iterator[float]:
         """Yields its progress. If it is given up, the present is where it was or on the way."""
-        self._note_the_end()
+        self.note_the_end()
         head, future = self.present, future or self.future
         short = goal._replace(step=max(0, goal.step - 1))  # the last step is recorded
         if future is self.future and goal.step == self.step and goal.episodes == NO_LIMIT:
@@ -94,7 +102,7 @@ class Timeline:
             self.present, self._aside = head, self.present
         self.future.end = max(self.future.end, self.step)
 
-    def _note_the_end(self) -> None:
+    def note_the_end(self) -> None:
         if self.step == self.future.end:
             self.future.curves = [learner.curve() for learner in self.learners]
 
@@ -155,7 +163,7 @@ class Timeline:
 
     def recast(self, order: Sequence[int]) -> "Timeline":
         """A copy at step 0 whose learner i has the past of learner order[i]."""
-        self._note_the_end()
+        self.note_the_end()
         events = {event: event.recast(order) for each in self.futures for event in each.events}
         copy = Timeline(self.lineup.recast(order))
         copy.futures = [

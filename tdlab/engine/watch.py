@@ -63,7 +63,9 @@ class Watch(NamedTuple):
         point = 0
         for axis in range(len(state)):
             low, scale, points = self.scales[axis, 0], self.scales[axis, 1], self.scales[axis, 2]
-            point = point * int(points) + int(min((state[axis] - low) * scale + 0.5, points - 1))
+            point = point * int(points) + int(
+                min(max((state[axis] - low) * scale + 0.5, 0.0), points - 1)
+            )
         return unsigned(point)
 
     def note_landing(self, landing: int) -> None:

@@ -30,7 +30,9 @@ def reference_values(world: MountainCar, gamma: float) -> np.ndarray:
 def _landings(
     world: MountainCar, shape: tuple[int, ...], action: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    axes = (np.linspace(*ends, points) for ends, points in zip(world.box, shape, strict=True))
+    axes = (
+        np.linspace(ends[0], ends[1], points) for ends, points in zip(world.box, shape, strict=True)
+    )
     states = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, 2)
     car, tape, ended = world.sampler(new_stream()), Tape(), []
     for state in states:

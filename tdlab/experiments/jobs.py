@@ -81,7 +81,12 @@ def _states(arm: Arm) -> int:
 
 def spans_of(arm: Arm, measure: str) -> Iterator[tuple[int, int]]:
     """(first run, runs) of each job. How runs are cut into jobs changes no result."""
-    slow = arm.setup.approximate or arm.setup.method.solves or measure == "greedy"
+    slow = (
+        not arm.setup.world.modelled
+        or arm.setup.approximate
+        or arm.setup.method.solves
+        or measure == "greedy"
+    )
     effort = arm.episodes * (100 if slow else 1 + _states(arm) // 100)
     size = max(EPISODES_A_JOB // effort, -(-arm.runs // MOST_JOBS))
     size = min(size, MOST_READINGS // len(arm.ends))
@@ -96,7 +101,7 @@ def run_job(
     kernel = kernel_for(run_gauged, arguments := (machine, tape, measuring, 0))
     kernel.load(arguments, elsewhere)
     progress, start = measuring.job[0], time.thread_time()
-    pace = Pace(SLICE, first=2_000 if job.arm.setup.approximate else 1_000_000)
+    pace = Pace(SLICE, first=2_000 if job.arm.setup.approximate or kernel.foreign else 1_000_000)
     while progress["row"] < job.runs:
         if stop is not None and stop.is_set():
             return None

@@ -91,7 +91,9 @@ class Measure:
             check_greedy(setup)
         if not setup.finite and (self.name == "greedy" or (self.name == "share" and self.state)):
             raise InputError(f"The measure “{self}” needs a world with a finite number of states.")
-        if self.name != "rms":  # which takes solving
+        if self.name == "rms":  # whose sight takes solving
+            setup.check_modelled("it has no exact values")
+        else:
             self.sight(setup)
 
     def sight(self, setup: Setup) -> Sight:

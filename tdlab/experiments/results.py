@@ -14,7 +14,7 @@ from tdlab.experiments import figures
 from tdlab.experiments.caption import caption_of
 from tdlab.experiments.study import Study
 from tdlab.experiments.tally import Tally
-from tdlab.files.disk import write_csv
+from tdlab.files.disk import for_a_notebook, write_csv
 from tdlab.files.mentions import formatted
 from tdlab.run import Run
 
@@ -28,6 +28,9 @@ class Results:
 
     def __repr__(self) -> str:
         return f"<Results: {self.caption}>"
+
+    def _repr_png_(self) -> tuple[bytes, dict]:
+        return for_a_notebook(lambda path: self.save(path, size=(720, 420)), 720)
 
     @property
     def share(self) -> float:

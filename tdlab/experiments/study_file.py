@@ -4,13 +4,20 @@ import re
 from pathlib import Path
 from typing import Any
 
-from tdlab.core import catalogue
+from tdlab.core import catalogue, plugins
 from tdlab.core.errors import InputError, quoted, unknown
 from tdlab.experiments.measures import Measure
 from tdlab.experiments.study import COUNTS, Contender, Study, parse_sweep, sweep_text
 from tdlab.files.disk import read_text
 from tdlab.files.fields import Field, field_text, heading, once_each, read_fields
-from tdlab.files.mentions import PARAMETERS, formatted, parsed, world_in, world_mention
+from tdlab.files.mentions import (
+    PARAMETERS,
+    formatted,
+    parsed,
+    plugin_lines,
+    world_in,
+    world_mention,
+)
 
 SUFFIX = ".study"
 NUMBERS = {**COUNTS, "seed": catalogue.SEED, "bin": catalogue.count("bin", 1, 1e9)}
@@ -28,17 +35,19 @@ def parse_study(text: str, source: str, folder: Path) -> Study:
             raise InputError("A study needs a line such as “world: cliff”.")
         study.arms  # noqa: B018
     except InputError as error:
-        raise InputError(f"{source}: {error}") from None
+        raise error.about(source) from None
     return study
 
 
 def study_of(fields: list[Field], folder: Path, world: Any = "", **given: Any) -> Study:
-    once_each(fields, repeatable=("method",))
+    once_each(fields, repeatable=("method", "plugin"))
     parts: dict[str, Any] = {"world": world, "methods": (), "given": given, "sweeps": {}}
     for field in fields:
         name = field.name.replace(" ", "_")
         with field.blamed():
-            if name == "world":
+            if name == "plugin":
+                plugins.require(field.value, folder)
+            elif name == "world":
                 parts["world"] = world_in(field, folder)
             elif name == "method":
                 parts["methods"] += (Contender.parse(field.prose),)
@@ -98,4 +107,5 @@ def study_lines(study: Study) -> str:
     spans = {"score": study.score, "limits": study.limits}
     lines += [(name, f"{span[0]} to {span[1]}") for name, span in spans.items() if span]
     lines.append(("world", world_mention(study.world)))
-    return "\n".join(field_text(*line) for line in lines)
+    needed = plugin_lines(each.algorithm for each in study.methods)
+    return "\n".join([*needed, *(field_text(*line) for line in lines)])

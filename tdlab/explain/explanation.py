@@ -70,6 +70,11 @@ class Explanation(Position):
             self.headline, [*self.formula.rows, *(self.gradient.rows if self.gradient else ())]
         )
 
+    def _repr_latex_(self) -> str:
+        return "\n".join(
+            each.latex.partition("\n")[2] for each in self.updates[:MOST_PRINTED] or [self]
+        )
+
     def question(self) -> "Explanation":
         """Just before the target, with all that is needed to work the update out."""
         return replace(self.just_before("target"), asking=True)
@@ -138,7 +143,7 @@ class Explanation(Position):
 
     def _on_the_update(self, update: Update) -> list[str]:
         setup, asides, remarks, count = self.setup, update.asides, [], len(self.record.updates)
-        if setup.method.waits and not setup.method.solves:
+        if (setup.method.waits or count > 1) and not setup.method.solves:
             which = f"Update {self.place:,} of {count:,}" if count > 1 else "This update"
             remarks.append(f"{which} is for {self.subject}.")
         if listed := [

@@ -6,18 +6,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tdlab.core import catalogue
+from tdlab.core import catalogue, plugins
 from tdlab.core.errors import InputError, quoted, unknown
 from tdlab.core.registry import algorithm_name
 from tdlab.core.tape import NO_ACTION
 from tdlab.engine.carrying import can_follow
-from tdlab.engine.events import Change, Drop, Event, Lineup, Overwrite, Steer
+from tdlab.engine.events import Adopt, Change, Drop, Event, Lineup, Overwrite, Steer
 from tdlab.engine.spot import parse_action, parse_state, place_of
 from tdlab.files import mentions
 from tdlab.files.fields import Field, field_text, name_and_pairs, pairs_text, word_text, words_of
 from tdlab.worlds.world import World
 
-NAMES = ("world", "set", "learner", "leader", "seed")
+NAMES = ("plugin", "world", "set", "learner", "leader", "seed")
 LONGEST_PATH, FREE = 100_000, "-"  # steps; an action that is left to the learner
 
 
@@ -29,7 +29,9 @@ def lineup_of(
     seed, options, setups = 0, dict[str, Any](), []
     for field in fields:
         with field.blamed():
-            if field.name == "world":
+            if field.name == "plugin":
+                plugins.require(field.value, folder)
+            elif field.name == "world":
                 world = mentions.world_in(field, folder)
             elif field.name == "set":
                 shared |= mentions.parsed(name_and_pairs(f"set {field.prose}")[1])
@@ -62,6 +64,7 @@ def learner_called(number: object, lineup: Lineup) -> int:
 def lineup_lines(
     lineup: Lineup, world: str | World | None, options: Mapping[str, Any]
 ) -> Iterator[str]:
+    yield from mentions.plugin_lines(setup.algorithm for setup in lineup.setups)
     for setup in lineup.setups:
         own = {name: getattr(setup, name) for name in ("seed", "run") if getattr(setup, name)}
         settings = {
@@ -158,6 +161,8 @@ def event_lines(events: Sequence[Event], lineup: Lineup) -> Iterator[str]:
                 for who, pair in event.orders.items()
             )
             yield from [f"steer: {event.step} {' '.join(orders)}"] * bool(event.orders)
+        elif isinstance(event, Adopt):
+            raise InputError("This run goes on from saved values, which a page cannot hold.")
         elif isinstance(event, Drop | Overwrite) and event.whom:
             whom = "+".join(str(who + 1) for who in event.whom)
             if isinstance(event, Drop):

@@ -4,8 +4,9 @@ import csv
 import io
 import os
 import shutil
+import tempfile
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from tdlab.core.errors import InputError
@@ -14,14 +15,25 @@ LARGEST_FILE = 64 * 2**20  # bytes
 
 
 def read_text(path: Path) -> str:
+    return decoded(read_bytes(path), path)
+
+
+def read_bytes(path: Path, limit: int = LARGEST_FILE) -> bytes:
     try:
         with path.open("rb") as file:
-            content = file.read(LARGEST_FILE + 1)
-        if len(content) > LARGEST_FILE:
-            raise InputError(f"{path} is larger than the limit of {LARGEST_FILE >> 20} MB.")
-        return content.decode("utf-8-sig")
+            content = file.read(
+                limit + 1 if not path.is_file() else min(limit, path.stat().st_size) + 1
+            )
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(content) > limit:
+        raise InputError(f"{path} is larger than the limit of {limit >> 20:,} MB.")
+    return content
+
+
+def decoded(content: bytes, path: Path) -> str:
+    try:
+        return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line}: not UTF-8 text. Save the file as UTF-8.") from None
@@ -68,3 +80,9 @@ def write_bytes(path: Path, content: bytes) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def for_a_notebook(draw: Callable[[Path], object], width: int) -> tuple[bytes, dict]:
+    with tempfile.TemporaryDirectory() as folder:
+        draw(path := Path(folder) / "picture.png")
+        return path.read_bytes(), {"width": width}

@@ -1,7 +1,7 @@
 """A CSV log with a row for each step: episode, state, action, reward."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from tdlab.core.errors import InputError, quoted
 from tdlab.files import tokens
@@ -22,7 +22,7 @@ def read_log(lines: Lines, cursor: Cursor) -> tuple[list[int], list[Trial]]:
     """The line on which each episode ends, and the episodes."""
     steps: dict[str, list[tuple[str, str, float]]] = {}
     last: dict[str, tuple[int, dict[str, str]]] = {}
-    for row in _rows(lines, cursor):
+    for row in rows_of(lines, cursor):
         episode, reward = row["episode"], row["reward"].translate(tokens.PRIMES)
         if not episode or not tokens.is_number(reward):
             raise InputError(
@@ -39,14 +39,16 @@ def read_log(lines: Lines, cursor: Cursor) -> tuple[list[int], list[Trial]]:
     return [number for number, _ in last.values()], trials
 
 
-def _rows(lines: Lines, cursor: Cursor) -> Iterator[dict[str, str]]:
+def rows_of(
+    lines: Lines, cursor: Cursor, needed: Sequence[str] = NEEDED
+) -> Iterator[dict[str, str]]:
     cursor.line, heading = lines[0]
     delimiter = delimiter_of(heading)
     columns = [re.sub(r"\W+", "_", name.lower()) for name in cells_of(heading, delimiter)]
-    for name in *NEEDED, "action":
-        if columns.count(name) > 1 or (name in NEEDED and name not in columns):
+    for name in *needed, "action":
+        if columns.count(name) > 1 or (name in needed and name not in columns):
             raise InputError(f"A log needs one column named {name}.")
-    least = 1 + max(columns.index(name) for name in (*NEEDED, "action") if name in columns)
+    least = 1 + max(columns.index(name) for name in (*needed, "action") if name in columns)
     for line in cursor.each(each for each in lines if each[1] != heading):  # joined logs repeat it
         cells = cells_of(line, delimiter)
         if any(cells[len(columns) :]) or len(cells) < least:

@@ -10,7 +10,7 @@ from tdlab.core.errors import InputError, quoted
 from tdlab.files.lines import PADDING
 
 VERSION = 1
-MOST_LINES = 200_000
+MOST_LINES = 2_000_000
 FIELD = re.compile(r"\s*([^\W\d][\w -]{0,40}?)\s*[:=\t]\s*(.*)")
 WORD = re.compile(r'["“]([^"”]*)["”]|(\([^()]*\)|\S+)')
 PAIR = re.compile(r'[\s,;]*([^\W\d][\w-]*)\s*=\s*(?:["“]([^"”]*)["”]|(\S+))')
@@ -43,7 +43,7 @@ class Field(NamedTuple):
         except InputError as error:
             if str(error).startswith(f"{self.source}, line "):
                 raise
-            raise InputError(f"{self.source}, line {self.line}: {error}") from None
+            raise error.about(f"{self.source}, line {self.line}") from None
 
 
 def heading(kind: str) -> str:

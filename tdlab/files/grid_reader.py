@@ -12,7 +12,7 @@ from tdlab.files import world_format as words
 from tdlab.files.lines import PADDING, Cursor, Lines
 from tdlab.worlds.generate import without_rim
 from tdlab.worlds.grid import Grid, blank_grid
-from tdlab.worlds.tiles import PAYING, USUAL_AMOUNTS, Tile
+from tdlab.worlds.tiles import DIRECTIONS, PAYING, USUAL_AMOUNTS, Tile
 from tdlab.worlds.world import ANY_METHOD
 
 Shape = tuple[int, int]
@@ -25,9 +25,16 @@ def _amount(text: str) -> float:
     return np.nan if text.lower() == words.STEP_REWARD_WORD else catalogue.AMOUNT.parse(text)
 
 
+def _order(text: str) -> tuple[str, ...]:
+    if sorted(names := tuple(re.split(r"[\s,;]+", text.lower()))) != sorted(list(DIRECTIONS)[:4]):
+        raise InputError("The order names up, right, down and left, once each.")
+    return names
+
+
 PAYS = {tile: f"{tile.name.lower()}_pays" for tile in PAYING}
 SETTINGS: dict[str, Callable[[str], Any]] = {
     **{name: parameter.parse for name, parameter in catalogue.GRID_RULES.items()},
+    "order": _order,
     **dict.fromkeys(PAYS.values(), _amount),
 }
 

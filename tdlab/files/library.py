@@ -14,10 +14,15 @@ from tdlab.core import catalogue
 from tdlab.core.errors import InputError, quoted, unknown
 from tdlab.core.registry import WORLDS, algorithm_name, plain_name
 from tdlab.engine.setup import Setup, unsuited
-from tdlab.files.disk import read_text
+from tdlab.files.disk import decoded, read_bytes, read_text
 from tdlab.files.entries import read_entries
+from tdlab.files.episode_log import is_log
 from tdlab.files.episodes import parse_actions, parse_episodes
+from tdlab.files.gym_reader import gym_name, gym_world, with_bounds
 from tdlab.files.lines import Cursor, numbered
+from tdlab.files.maps.legends import legend_called
+from tdlab.files.maps.reading import grid_of, nearest_reading, readings_of, share_known
+from tdlab.files.maps.sheets import Sheet, picture_sheet, text_sheet
 from tdlab.files.world_format import SUFFIX
 from tdlab.files.world_reader import has_header, parse_world
 from tdlab.worlds.graph import Graph
@@ -26,6 +31,7 @@ from tdlab.worlds.trials import graph_of
 from tdlab.worlds.world import World
 
 Source = str | os.PathLike[str]
+EPISODES = "episodes"  # as a legend, for a file that could be taken for a map
 
 
 def built_in(name: str, options: Mapping[str, Any] | None = None) -> World:
@@ -41,12 +47,38 @@ def _resource(name: str) -> World:
     return parse_world(text, name)
 
 
-def read_world(path: Path) -> World:
-    """A world file, or written-out episodes."""
-    text = read_text(path)
+def read_world(path: Path, legend: str | None = None) -> World:
+    """A world file, another tool's map, or written-out episodes."""
+    found = world_or_sheet(read_bytes(path), path, legend)
+    if not isinstance(found, Sheet):
+        return found
+    with Cursor(str(path)).naming_the_line():
+        return grid_of(found, legend_called(legend) if legend else None, path.stem)
+
+
+def world_or_sheet(content: bytes, path: Path, legend: str | None = None) -> World | Sheet:
+    if content.startswith(b"\x89PNG"):
+        with Cursor(str(path)).naming_the_line():
+            return picture_sheet(content)
+    text, sheet, trouble = decoded(content, path), None, None
     if has_header(text) or path.suffix.lower() == SUFFIX:
         return parse_world(text, str(path), title=path.stem)
-    return episodes_world(text, str(path), path.stem)
+    if legend != EPISODES and not any(map(is_log, text[:2000].splitlines()[:5])):
+        try:
+            with Cursor(str(path)).naming_the_line():
+                sheet = text_sheet(text)
+        except InputError as error:
+            trouble = error
+        if sheet and (legend or sheet.legends or readings_of(sheet)):
+            return sheet
+    try:
+        return episodes_world(text, str(path), path.stem)
+    except InputError:
+        if sheet and share_known(nearest_reading(sheet)) > 0.6:
+            return sheet
+        if trouble and (legend or not re.search(r"\d\W+[^\W\d]\w*\W+-?\d", text[:2000])):
+            raise trouble from None
+        raise
 
 
 def episodes_world(text: str, source: str, title: str, actions: object = None) -> Graph:
@@ -60,7 +92,9 @@ def built_in_name(source: object) -> str | None:
     return plain_name(source) if isinstance(source, str) and plain_name(source) in WORLDS else None
 
 
-def find_world(source: Source | World, options: Mapping[str, Any] | None = None) -> World:
+def find_world(
+    source: Source | World, options: Mapping[str, Any] | None = None, legend: str | None = None
+) -> World:
     name = built_in_name(source)
     for option in options or ():
         if name is None or option not in WORLDS[name].options:
@@ -68,7 +102,9 @@ def find_world(source: Source | World, options: Mapping[str, Any] | None = None)
             raise InputError(f"{option} applies only to {' and '.join(owners)}.")
     if isinstance(source, World):
         return source
-    return built_in(name, options) if name else read_world(world_path(source))
+    if environment := gym_name(source):
+        return gym_world(environment)
+    return built_in(name, options) if name else read_world(world_path(source), legend)
 
 
 def world_path(source: Source) -> Path:
@@ -87,7 +123,11 @@ def parameter_name(typed: str) -> str:
 
 
 def make_setup(
-    source: Source, algorithm: str, typed: Mapping[str, object], seed: object = 0, run: object = 0
+    source: Source | World,
+    algorithm: str,
+    typed: Mapping[str, object],
+    seed: object = 0,
+    run: object = 0,
 ) -> Setup:
     rest = {parameter_name(name): value for name, value in typed.items()}
     if len(rest) < len(typed):
@@ -102,7 +142,7 @@ def make_setup(
     return setup.with_settings(rest)
 
 
-def _world_of(source: Source, rest: dict[str, Any]) -> World:
+def _world_of(source: Source | World, rest: dict[str, Any]) -> World:
     """Takes the world's own parameters out of `rest`."""
 
     def take(parameters: Mapping[str, Any]) -> dict[str, Any]:
@@ -110,13 +150,19 @@ def _world_of(source: Source, rest: dict[str, Any]) -> World:
             name: kind.parse(rest.pop(name)) for name, kind in parameters.items() if name in rest
         }
 
-    if not built_in_name(source) and {"actions", "world"} & set(rest):
+    if (
+        isinstance(source, str | os.PathLike)
+        and not built_in_name(source)
+        and {"actions", "world"} & set(rest)
+    ):
+        rest.pop("legend", None)
         path, actions = world_path(source), rest.pop("actions", None)
         actions = find_world(rest.pop("world")).action_names if "world" in rest else actions
         if has_header(text := read_text(path)):
             raise InputError(f"{path} is a world file, which names its actions itself.")
         return episodes_world(text, str(path), path.stem, actions)
-    world = find_world(source, take(catalogue.WORLD_OPTIONS))
+    world = find_world(source, take(catalogue.WORLD_OPTIONS), rest.pop("legend", None))
+    world = with_bounds(world, rest.pop("bounds")) if "bounds" in rest else world
     return with_rules(world, take(catalogue.RULES))
 
 

@@ -30,7 +30,7 @@ class Cursor:
             yield
         except InputError as error:
             place = f"{self.source}, line {self.line}" if self.line else self.source
-            raise InputError(f"{place}: {error}") from None
+            raise error.about(place) from None
 
 
 def numbered(text: str) -> Lines:

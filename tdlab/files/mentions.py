@@ -1,16 +1,18 @@
 """How studies and lessons name a world, a parameter's value, a state and a stored value."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections import ChainMap
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from tdlab.core import catalogue
+from tdlab.core import catalogue, plugins
 from tdlab.core.errors import InputError, quoted, unknown
 from tdlab.core.parameter import Parameter
+from tdlab.core.registry import ALGORITHMS, WORLDS
 from tdlab.engine.setup import Setup, unsuited
 from tdlab.engine.spot import Spot, parse_spot
-from tdlab.files import library
+from tdlab.files import gym_reader, library
 from tdlab.files.fields import Field, word_text
 from tdlab.files.world_reader import has_header, parse_world
 from tdlab.files.world_writer import world_text
@@ -20,7 +22,7 @@ from tdlab.worlds.tabular import Tabular
 from tdlab.worlds.world import World
 
 OF_WORLDS = {**catalogue.RULES, **catalogue.WORLD_OPTIONS}
-PARAMETERS: dict[str, Parameter] = {**catalogue.LEARNING, **OF_WORLDS}
+PARAMETERS: Mapping[str, Parameter] = ChainMap(OF_WORLDS, catalogue.LEARNING)  # plug-ins add some
 START = "start"
 
 
@@ -83,12 +85,24 @@ def world_in(field: Field, folder: Path) -> str | World:
         return parse_world(text, "the world")
     if name := library.built_in_name(typed := field.value.strip('"')):
         return name
+    if name := gym_reader.gym_name(typed):
+        return gym_reader.SETTINGS["gym"](name)
     if not (folder / typed).exists():
         library.world_path(typed)
     return library.read_world(folder / typed)
 
 
+def plugin_lines(algorithms: Iterable[str]) -> list[str]:
+    """By name alone: whoever opens the file looks beside it."""
+    sources = (
+        plugins.SOURCES.get(ALGORITHMS[name].source.partition(":")[0]) for name in algorithms
+    )
+    return sorted({f"plugin: {source[0].name}" for source in sources if source})
+
+
 def world_mention(world: str | World) -> str:
+    if isinstance(world, str) and WORLDS[world].source.startswith(plugins.PREFIX):
+        world = library.built_in(world)
     return world if isinstance(world, str) else world_text(world)
 
 
@@ -96,6 +110,8 @@ def state_called(world: World, word: str) -> Any:
     """As `parse_state` takes it."""
     named = isinstance(world, Graph) and world.number_of(word) is not None
     if word.lower() == START and not named:
+        if not world.modelled:
+            raise InputError(f"{world.title} does not say where it starts; name a state.")
         if isinstance(world, MountainCar):
             return (world.start_low + world.start_high) / 2, 0.0
         assert isinstance(world, Tabular)

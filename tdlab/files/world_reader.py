@@ -7,7 +7,7 @@ from typing import Any
 from tdlab.core import catalogue
 from tdlab.core.errors import InputError, quoted, unknown
 from tdlab.core.registry import ALGORITHMS
-from tdlab.files import car_reader, game_reader, graph_reader, grid_reader
+from tdlab.files import car_reader, game_reader, graph_reader, grid_reader, gym_reader
 from tdlab.files import world_format as words
 from tdlab.files.entries import parse_entries
 from tdlab.files.lines import PADDING, Cursor, Lines, numbered
@@ -45,7 +45,7 @@ def parse_world(text: str, source: str, title: str = "Untitled") -> World:
         graph = bool({"states", "transitions", "episodes"} & set(parts.sections))
         if graph and set(LAYERS) & set(parts.sections):
             raise InputError("A world has a map, or else states and transitions or episodes.")
-        named = {"kind": car_reader, "game": game_reader}
+        named = {"kind": car_reader, "game": game_reader, "gym": gym_reader}
         usual = graph_reader if graph else grid_reader
         reader: Any = next((named[key] for key in named if key in parts.settings), usual)
         own, details = {}, {"title": title, "notes": tuple(parts.notes)}

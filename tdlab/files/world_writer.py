@@ -10,9 +10,11 @@ from tdlab.files import tokens
 from tdlab.files import world_format as words
 from tdlab.files.entries import entry_lines
 from tdlab.files.episodes import episode_lines
+from tdlab.files.gym_reader import bounds_text
 from tdlab.worlds.graph import Graph
 from tdlab.worlds.grid import Grid
 from tdlab.worlds.mountain_car import MountainCar
+from tdlab.worlds.outside import OutsideBox, OutsideTable
 from tdlab.worlds.tabular import WHOLE_STATE, Entries, Tabular
 from tdlab.worlds.tiles import DIRECTIONS, PAYING
 from tdlab.worlds.world import World
@@ -82,7 +84,7 @@ def _of_car(car: MountainCar) -> Parts:
 
 
 def _of_grid(grid: Grid) -> Parts:
-    settings, exceptions = _rules(grid), []
+    settings, exceptions = _rules(grid) | {"order": " ".join(grid.order)}, []
     for tile in filter(grid.has, PAYING):
         cells = np.argwhere(grid.tiles == tile)
         amounts = grid.amounts[tuple(cells.T)]
@@ -119,6 +121,8 @@ def _wind_rows(wind: np.ndarray) -> Iterator[str]:
 
 
 WRITERS: dict[type, Callable[[Any], Parts]] = {
+    OutsideTable: lambda world: ({"gym": world.gym}, {}),
+    OutsideBox: lambda world: ({"gym": world.gym, "bounds": bounds_text(world)}, {}),
     Graph: _of_graph,
     Grid: _of_grid,
     MountainCar: _of_car,

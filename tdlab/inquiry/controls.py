@@ -42,6 +42,7 @@ def drive(timeline: Timeline, who: int, action: int) -> None:
 
 def drop(timeline: Timeline, who: int, state: State) -> None:
     _check_can_drive(learner := timeline.learners[who])
+    learner.setup.check_modelled("the agent cannot be put down in it")
     world = learner.setup.world
     if not world.can_act_in(state):
         raise InputError(f"The agent cannot set out from {world.name_state(state)}.")

@@ -59,6 +59,7 @@ class Equation:
 def equation_of(learner: Learner, state: State, column: int) -> Equation:
     setup, world = learner.setup, learner.setup.world
     setup.check_world()
+    setup.check_modelled("its equations are not known")
     if not world.can_act_in(state):
         raise InputError(f"No action is taken in {world.name_state(state)}, so it has no equation.")
     allowed = world.model.allowed_in(state[0]) if isinstance(world, Tabular) else None
@@ -86,7 +87,7 @@ def equation_of(learner: Learner, state: State, column: int) -> Equation:
     outcomes = {
         action: [
             Outcome(chance, reward, after, value_in(after))
-            for (reward, after), chance in _outcomes(world, state, action).items()
+            for (reward, after), chance in outcomes_of(world, state, action).items()
         ]
         for action in actions
     }
@@ -95,7 +96,7 @@ def equation_of(learner: Learner, state: State, column: int) -> Equation:
     return Equation(setup, state, action, greedy, chances, learner.values_at(state), outcomes)
 
 
-def _outcomes(world: World, state: State, action: int) -> dict[tuple[float, State | None], float]:
+def outcomes_of(world: World, state: State, action: int) -> dict[tuple[float, State | None], float]:
     if not isinstance(world, Tabular):
         car = world.sampler(new_stream())
         car.state[:] = state

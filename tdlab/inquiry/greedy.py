@@ -42,6 +42,7 @@ def check_greedy(setup: Setup) -> None:
             "This method learns the state values of a given policy, so none is greedy."
         )
     setup.check_world()
+    setup.check_modelled("its greedy policy cannot be followed apart from the run")
 
 
 def path_route(world: Tabular) -> Route:

@@ -68,7 +68,9 @@ class _Frozen(Store):
     pass_back = move_alone = nudge
 
 
-class _Dictation:
+class Dictation:
+    """In place of a world, to say what the next action is."""
+
     action = tape.NO_ACTION
 
     def dictated(self) -> int:
@@ -144,7 +146,7 @@ class Comparison:
         if "sigma" in settings:  # a list goes by the time in the episode
             settings["sigma"] = tuple(np.roll(settings["sigma"], -self._time))
         rule = setup.method.rule(settings, world.model if isinstance(world, Tabular) else None)
-        recorder, dictation = Recorder.around(tape.Tape(), store.state_of), _Dictation()
+        recorder, dictation = Recorder.around(tape.Tape(), store.state_of), Dictation()
         agent = Agent(store, self._policy(), _SIZES, dictation)  # type: ignore[arg-type]
         recorder.after_a_write, key = _stop, store.key_for(self._move(0)[0].state)
         with contextlib.suppress(_Updated):

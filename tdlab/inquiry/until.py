@@ -72,6 +72,8 @@ class Condition:
     def why_not(self, setup: Setup) -> str:
         """Why it can never hold, or ""."""
         name, world, method, settings = self.name, setup.world, setup.method, setup.settings
+        if not world.modelled and name in ("falls", "path-changes", "path-optimal"):
+            return "This needs the world's rules, and this environment can only be played."
         if method.plans and name not in ("changes", "error", "path-changes", "path-optimal"):
             return "This method sweeps the model, and no agent moves."
         if name in ("enters", "changes"):

@@ -69,7 +69,7 @@ def parse_lesson(text: str, source: str, folder: Path) -> Lesson:
 
 
 def _page(title: str, fields: list[Field], folder: Path) -> Page:
-    once_each(fields, repeatable=("learner", "show", *QUIZ))
+    once_each(fields, repeatable=("plugin", "learner", "show", *QUIZ))
     lineup, source, options = casting.lineup_of(fields, folder)
     events, goal, update, who, spot, study = (), Goal(0), 0, 0, None, None
     shown, words = dict[str, list[str]](), {}

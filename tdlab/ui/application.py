@@ -48,7 +48,7 @@ def run_application(document: Document, then: Callable[[Window], object] | None 
     window.show()
     window.activateWindow()  # with no window manager, nothing else would give it the keys
     if then:
-        then(window)
+        QTimer.singleShot(0, window, lambda: then(window))
     gc.freeze()  # what is alive now stays so, and need not slow each collection
     QTimer.singleShot(100, window.filing.offer_recovery)
     status = app.exec()

@@ -10,7 +10,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QLineEdit, QMenu
 
-from tdlab.ui import dialogs, exporting
+from tdlab.core.errors import Diverged, InputError
+from tdlab.run import Run
+from tdlab.ui import dialogs, exporting, homework
 from tdlab.ui.layout import VIEWS
 from tdlab.ui.model.hands import DRIVE, GREEDY, PREDICT
 from tdlab.ui.study.form import ask_for_study
@@ -77,15 +79,44 @@ def _menus(window: Window) -> dict[str, list[Command | Submenu | None]]:
             ),
             Command("open", "&Open…", "Ctrl+O", filing.choose_and_open),
             Submenu("Open &recent", lambda menu: _list_recent(menu, window)),
+            Command(
+                "gym", "Open a G&ymnasium environment…", "", window.bringing.ask_for_environment
+            ),
+            Command("plugin", "Load a pl&ug-in…", "", window.bringing.ask_for_plugin),
             None,
-            Command("save", "&Save", "Ctrl+S", filing.save),
-            Command("save as", "Save &as…", "Ctrl+Shift+S", lambda: filing.save(ask_where=True)),
+            Command("save", "&Save the world", "Ctrl+S", filing.save),
+            Command(
+                "save as",
+                "Save the world &as…",
+                "Ctrl+Shift+S",
+                lambda: filing.save(ask_where=True),
+            ),
+            Command("save run", "Save the ru&n…", "Ctrl+Alt+S", filing.save_run),
             Command("page", "Save as a &lesson page…", "", window.director.save_page),
+            None,
+            Command("check", "C&heck my homework…", "", lambda: homework.check_a_log(window)),
+            Command("worksheet", "Set home&work…", "", lambda: homework.set_homework(window)),
             None,
             Submenu("E&xport a view", lambda menu: _list_views(menu, window)),
             Command(
-                "trace", "Export the &trace…", "", lambda: exporting.ask_for_trace(window, session)
+                "values",
+                "Export the &values…",
+                "",
+                lambda: exporting.ask_for_numbers(window, "values", Run.export_values),
             ),
+            Command(
+                "curves",
+                "Export the &curves…",
+                "",
+                lambda: exporting.ask_for_numbers(window, "curves", Run.export_curves),
+            ),
+            Command(
+                "trace",
+                "Export the &trace…",
+                "",
+                lambda: exporting.ask_for_numbers(window, "trace", Run.export_trace),
+            ),
+            Command("map", "Export the ma&p…", "", lambda: exporting.ask_for_map(window)),
             None,
             Command("quit", "&Quit", "Ctrl+Q", window.close),
         ],
@@ -93,6 +124,7 @@ def _menus(window: Window) -> dict[str, list[Command | Submenu | None]]:
             Command("undo", "&Undo", "Ctrl+Z", session.undo_stack.undo),
             Command("redo", "&Redo", "Ctrl+Shift+Z; Ctrl+Y", session.undo_stack.redo),
             None,
+            Command("paste", "P&aste a map", "Ctrl+V", window.bringing.paste),
             Command(
                 "copy",
                 "&Copy the update",
@@ -187,16 +219,19 @@ def install(window: Window) -> dict[str, QAction]:
             action.setShortcuts(QKeySequence.listFromString(command.keys) if command.keys else [])
             action.setShortcutContext(Qt.ShortcutContext.ApplicationShortcut)  # floating docks too
             action.setToolTip(command.tip)
-            action.triggered.connect(lambda _=False, act=command.act: _perform(act))
+            action.triggered.connect(lambda _=False, act=command.act: _perform(window, act))
             window.addAction(action)
     actions["play"].setAutoRepeat(False)
     return actions
 
 
-def _perform(act: Callable[[], object]) -> None:
+def _perform(window: Window, act: Callable[[], object]) -> None:
     if isinstance(typing := QApplication.focusWidget(), QLineEdit):
         typing.clearFocus()  # commits the number
-    act()
+    try:
+        act()
+    except (InputError, Diverged) as error:
+        dialogs.tell(window, str(error))
 
 
 def _add_submenu(parent: QMenu, submenu: Submenu) -> None:

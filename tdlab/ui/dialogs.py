@@ -51,7 +51,7 @@ def ask(parent: QWidget, text: str, yes: str, no: str, later: str) -> bool | Non
     answers = {box.addButton(yes, Role.AcceptRole): True}
     box.setDefaultButton(next(iter(answers)))
     answers[box.addButton(no, Role.DestructiveRole)] = False
-    box.addButton(later, Role.RejectRole)
+    box.setEscapeButton(box.addButton(later, Role.RejectRole) if later else box.defaultButton())
     box.exec()
     box.deleteLater()
     return next((said for key, said in answers.items() if key is box.clickedButton()), None)

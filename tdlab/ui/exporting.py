@@ -1,17 +1,17 @@
-"""Taking things out of the window: an update, a view, the trace."""
+"""Taking things out of the window: an update, a view, numbers, the map."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication
 
-from tdlab.inquiry.trace import export_trace
-from tdlab.run import USUAL_TRACE
+from tdlab.files.maps.writing import export_map
+from tdlab.run import Run
 from tdlab.ui import dialogs
-from tdlab.ui.model.player import Player
 from tdlab.ui.model.session import Session
 from tdlab.ui.pictures import FILTERS, save_picture
 
@@ -36,14 +36,19 @@ def ask_for_picture(window: Window, name: str) -> None:
     dialogs.save_as(window, f"{name.lower()}.png", FILTERS, write)
 
 
-def ask_for_trace(window: Window, session: Session) -> None:
-    session.pause()
-    start = window.filing.usual_folder() / "trace.csv"
-    if path := dialogs.ask_where(window, "Export the trace", start, "CSV (*.csv)"):
-        session.post(lambda player: _export_trace(player, path))
+def ask_for_numbers(window: Window, name: str, export: Callable[[Run, Path], None]) -> None:
+    filters = "CSV (*.csv)" + ";;NumPy (*.npz)" * (name != "trace")
+    dialogs.save_as(
+        window,
+        f"{name}.csv",
+        filters,
+        lambda path: window.filing.with_the_run(lambda run: export(run, path)),
+    )
 
 
-def _export_trace(player: Player, path: Path) -> None:
-    run = player.run
-    first = max(1, run.step - USUAL_TRACE + 1)
-    player.start("Exporting", export_trace(run.timeline, run.who, path, first, run.step))
+def ask_for_map(window: Window) -> None:
+    def write(path: Path) -> None:
+        losses = export_map(window.session.setup.world, path)
+        dialogs.inform(window, f"In this form, {'; '.join(losses)}.")
+
+    dialogs.save_as(window, "map.txt", "FrozenLake list (*.txt);;CSV (*.csv)", write)

@@ -1,21 +1,28 @@
 """New, open, save and close: the life of the user's worlds."""
 
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QEventLoop, QObject, QSettings, Qt, Signal
-from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 from tdlab.core import catalogue
 from tdlab.core.errors import InputError
+from tdlab.core.plugins import NeedsCode
+from tdlab.engine.playhead import Goal
 from tdlab.experiments.study import Study
 from tdlab.files.disk import write_text
+from tdlab.files.saved_run import Loaded
 from tdlab.files.world_format import SUFFIX
 from tdlab.files.world_writer import world_text
+from tdlab.run import Run
 from tdlab.ui import dialogs
+from tdlab.ui.map_dialog import MapDialog
 from tdlab.ui.model.document import Document
-from tdlab.ui.model.opening import Opened, opened
+from tdlab.ui.model.opening import Map, Opened, held_in, opened
+from tdlab.ui.model.player import Player
 from tdlab.ui.model.recovery import Recovery
 from tdlab.ui.model.session import Session
 from tdlab.worlds import editing, generate
@@ -25,7 +32,9 @@ from tdlab.worlds.grid import Grid
 from tdlab.worlds.tabular import Tabular
 
 FILTER = f"tdlab worlds (*{SUFFIX});;All files (*)"
-OPENED = f"tdlab files (*{SUFFIX} *.study *.lesson);;Episodes and logs (*.txt *.csv);;All files (*)"
+OPENED = (
+    f"tdlab files (*{SUFFIX} *.tdlab *.study *.lesson *.txt *.csv *.map *.lay *.png);;All files (*)"
+)
 MOST_RECENT = 8
 USUAL_SIZE = 8, 12
 
@@ -33,7 +42,7 @@ USUAL_SIZE = 8, 12
 class Filing(QObject):
     _finished = Signal()
 
-    def __init__(self, window: QWidget, session: Session, settings: QSettings, state: Path) -> None:
+    def __init__(self, window: Any, session: Session, settings: QSettings, state: Path) -> None:
         super().__init__(window)
         self._window, self._session, self._settings = window, session, settings
         self.recovery = Recovery(state / "recovery")
@@ -41,7 +50,7 @@ class Filing(QObject):
         if session.document.path:
             self._remember(session.document.path)
 
-    def _while_drawing(self, work: Any, *arguments: Any) -> Any:
+    def while_drawing(self, work: Any, *arguments: Any) -> Any:
         """Wait for work that takes seconds on a large world, and keep the frames coming."""
         loop = QEventLoop()
         self._finished.connect(loop.quit, Qt.ConnectionType.QueuedConnection)
@@ -71,7 +80,7 @@ class Filing(QObject):
         note = "A maze of thin walls. The same size and seed give the same maze."
         asked = [(catalogue.SIZE, USUAL_SIZE), (catalogue.SEED, 1)]
         if given := dialogs.Form(self._window, "Generate a maze", note, asked).answers():
-            self._start(self._while_drawing(generate.random_maze, given["size"], given["seed"]))
+            self._start(self.while_drawing(generate.random_maze, given["size"], given["seed"]))
 
     def resize(self) -> None:
         world, note = self._session.setup.world, "The top left corner stays, with its values."
@@ -97,23 +106,70 @@ class Filing(QObject):
         if name:
             self.open(Path(name))
 
-    def open(self, path: Path) -> None:
+    def open(self, source: str | Path) -> None:
+        if self._bring(lambda: opened(source)) and Path(source).is_file():
+            self._remember(Path(source).resolve())
+
+    def open_text(self, text: str) -> None:
+        self._bring(lambda: held_in(text.encode(errors="replace"), Path("Pasted"), on_disk=False))
+
+    def _bring(self, read: Callable[[], Opened]) -> bool:
         try:
-            found = self._while_drawing(opened, path)
+            self.show(self.while_drawing(read))
+        except NeedsCode as needs:
+            question = f"This file needs the code in {needs.name}. "
+            question += "Code can do anything; run it only if you trust it."
+            trusted = dialogs.ask(self._window, question, "Cancel", "Run it", "") is False
+            return trusted and self._window.bringing.load(needs.name) and self._bring(read)
         except InputError as error:
             dialogs.tell(self._window, str(error))
-            return
-        self._remember(path.resolve())
-        self.show(found)
+            return False
+        return True
 
     def show(self, found: Opened) -> None:
+        session = self._session
         if isinstance(found, Document):
             self._unlink_others(found)
-            self._session.open(found)
+            session.open(found)
+        elif isinstance(found, Map):
+            if grid := MapDialog(self._window, *found).answer():
+                session.open(Document(session.unused_title(grid.title), grid, grid))
+                self._window.world.ask_for_ends()
+        elif isinstance(found, Loaded):
+            world, goal = (
+                found.timeline.future.newest.world,
+                Goal(found.timeline.step, who=found.who),
+            )
+            session.stage(
+                "opening of a run", Document(world.title, world, world), found.timeline, goal
+            )
+            if found.notice:
+                dialogs.inform(self._window, found.notice)
         elif isinstance(found, Study):
-            self._session.studies.start(found)
+            session.studies.start(found)
         else:
-            self._session.course.open(found)
+            session.course.open(found)
+
+    def with_the_run(self, work: Callable[[Run], Any]) -> Any:
+        """On the player's thread, which alone may touch it."""
+        done: Future[Any] = Future()
+
+        def job(player: Player) -> None:
+            try:
+                done.set_result(work(player.run))
+            except Exception as error:
+                done.set_exception(error)
+
+        self._session.pause()
+        self._session.post(job)
+        return self.while_drawing(done.result)
+
+    def save_run(self) -> None:
+        def write(path: Path) -> None:
+            self.with_the_run(lambda run: run.save(path))
+            self._remember(path.resolve())
+
+        dialogs.save_as(self._window, "run.tdlab", "tdlab runs (*.tdlab)", write)
 
     def _unlink_others(self, document: Document) -> None:
         """One file has one document, so that saving one cannot overwrite another."""
@@ -135,7 +191,7 @@ class Filing(QObject):
         if isinstance(titled, Graph) and document is self._session.document:
             titled = titled.with_changes(method=self._session.setup.algorithm)
         try:
-            self._while_drawing(lambda: write_text(path, world_text(titled)))
+            self.while_drawing(lambda: write_text(path, world_text(titled)))
         except InputError as error:
             dialogs.tell(self._window, f"{error} Your edits are still here; try Save as.")
             return False

@@ -11,13 +11,14 @@ from tdlab.core.catalogue import PIXELS
 from tdlab.core.errors import InputError, unknown
 from tdlab.engine.spot import Spot
 from tdlab.experiments.figures import Figure
+from tdlab.homework.worksheet import Worksheet
 from tdlab.lessons.lesson import switches_in
 from tdlab.run import Run
 from tdlab.ui import theme
 from tdlab.ui.layout import BESIDE, PANELS, VIEWS
 from tdlab.ui.model.document import Document
 from tdlab.ui.model.session import Session
-from tdlab.ui.pictures import check_suffix, save_picture
+from tdlab.ui.pictures import check_suffix, save_picture, save_worksheet
 from tdlab.ui.study.figure_view import save_figure
 from tdlab.ui.switches import set_switches
 
@@ -36,6 +37,11 @@ def application() -> QApplication:
 def export_figure(figure: Figure, path: Path, size: Any) -> None:
     application()
     save_figure(figure, path, PIXELS.parse(size or PIXELS.default))
+
+
+def export_worksheet(sheet: Worksheet, path: Path) -> None:
+    application()
+    save_worksheet(sheet, path)
 
 
 def export_view(run: Run, path: Path, view: str, size: Any, spot: Spot | None) -> None:

@@ -2,15 +2,25 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QSizeF
-from PySide6.QtGui import QImage, QPageSize, QPaintEngine, QPainter, QPdfWriter
+from PySide6.QtGui import (
+    QFont,
+    QImage,
+    QPageSize,
+    QPaintEngine,
+    QPainter,
+    QPdfWriter,
+    QTextDocument,
+)
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QScrollBar, QWidget
 
 from tdlab.core.errors import InputError
 from tdlab.files.disk import write_bytes
+from tdlab.homework.worksheet import Worksheet
 from tdlab.ui import theme
 
 SUFFIXES = (".png", ".svg", ".pdf")
@@ -78,3 +88,19 @@ def fineness_of(painter: QPainter) -> float:
     if painter.paintEngine().type() in (QPaintEngine.Type.SVG, QPaintEngine.Type.Pdf):
         return FINENESS
     return painter.deviceTransform().m11()
+
+
+def save_worksheet(sheet: Worksheet, path: Path) -> None:
+    """The key goes beside it, and never over a file that the user was not asked about."""
+    if path.suffix.lower() != ".pdf":
+        raise InputError(f"A worksheet is written as .pdf, not as {path.name}.")
+    keys = (path.with_stem(f"{path.stem}-key{f'-{n}' * (n > 1)}") for n in count(1))
+    key = next(each for each in keys if path.exists() or not each.exists())
+    for target, html in (path, sheet.questions), (key, sheet.key):
+        (buffer := QBuffer()).open(QBuffer.OpenModeFlag.WriteOnly)
+        writer, document = QPdfWriter(buffer), QTextDocument()
+        writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+        document.setDefaultFont(QFont(theme.text_font(13).family(), 10))
+        document.setHtml(html)
+        document.print_(writer)
+        write_bytes(target, bytes(buffer.data().data()))

@@ -52,7 +52,7 @@ class TextDialog(QDialog):
         self.editor.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.editor.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         standard = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(standard.Ok | standard.Cancel)
+        buttons = self._buttons = QDialogButtonBox(standard.Ok | standard.Cancel)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         parts = label(note, "caption", wrap=True), (self.editor, 1), self.extra, self.error, buttons
@@ -62,6 +62,11 @@ class TextDialog(QDialog):
     def add(self, widget: QWidget) -> None:
         """Under the text."""
         self.extra.layout().addWidget(widget)  # type: ignore[union-attr]
+
+    def show_only(self) -> None:
+        self.editor.setReadOnly(True)
+        self.editor.setLineWrapMode(QPlainTextEdit.LineWrapMode.WidgetWidth)
+        self._buttons.setStandardButtons(QDialogButtonBox.StandardButton.Close)
 
     def accept(self) -> None:
         try:

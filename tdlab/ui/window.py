@@ -6,13 +6,14 @@ from typing import Any
 
 import platformdirs
 from PySide6.QtCore import QByteArray, QSettings, QSize, Signal
-from PySide6.QtGui import QCloseEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QMessageBox
 
 from tdlab.engine.events import MOST_LEARNERS
 from tdlab.lessons.index import lessons
 from tdlab.lessons.reading import find_lesson
 from tdlab.ui import commands, dialogs
+from tdlab.ui.bringing import Bringing
 from tdlab.ui.docks import GAP, Area, Card
 from tdlab.ui.filing import Filing
 from tdlab.ui.layout import LAYOUT, PANELS, lesson_layout
@@ -41,7 +42,8 @@ class Window(QMainWindow):
         self.settings = QSettings(str(home / "settings.ini"), QSettings.Format.IniFormat)
         self.session = session = Session(document)
         self.filing = Filing(self, session, self.settings, home)
-        self.director = Director(self)
+        self.director, self.bringing = Director(self), Bringing(self)
+        self.setAcceptDrops(True)
         self.commands = commands.install(self)
         self.toolbar, self.area = Toolbar(session, self.commands), Area()
         self.time_bar = TimeBar(session)
@@ -137,7 +139,7 @@ class Window(QMainWindow):
         tabular = setup.world if isinstance(setup.world, Tabular) else None
         applying = {
             ("duplicate",): len(self.session.lineup.setups) < MOST_LEARNERS,
-            ("resize", "zoom in", "zoom out", "fit"): isinstance(setup.world, Grid),
+            ("resize", "map", "zoom in", "zoom out", "fit"): isinstance(setup.world, Grid),
             ("starting", "policy"): tabular is not None,
             ("edit episodes",): setup.scripted,
             ("next page", "previous page"): bool(self.session.course.lesson)
@@ -155,6 +157,14 @@ class Window(QMainWindow):
         if not any(box.isVisible() for box in self.findChildren(QMessageBox)):
             self.session.pause()
             dialogs.tell_of_fault(self, error)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(
+            event.source() is None and (event.mimeData().hasUrls() or event.mimeData().hasText())
+        )
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.bringing.take(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self._closed or self.filing.may_close():

@@ -28,6 +28,7 @@ class Grid(Tabular):
     moves: int = catalogue.MOVES.default
     stay: bool = catalogue.STAY.default
     gusts: bool = catalogue.GUSTS.default
+    order: tuple[str, ...] = ()  # of the four straight moves, if another tool numbers them
 
     def __post_init__(self) -> None:
         for layer in LAYERS:  # edits share the layers that they leave alone
@@ -43,7 +44,8 @@ class Grid(Tabular):
 
     @property
     def action_names(self) -> tuple[str, ...]:
-        return tuple(DIRECTIONS)[: self.moves] + ("stay",) * self.stay
+        names = tuple(dict.fromkeys((*self.order, *DIRECTIONS)))
+        return names[: self.moves] + ("stay",) * self.stay
 
     @property
     def largest_reward(self) -> float:
@@ -68,7 +70,11 @@ class Grid(Tabular):
         return bool((self.tiles == tile).any())
 
     def plays_like(self, other: object) -> bool:
-        if not (isinstance(other, Grid) and super().plays_like(other)):
+        if not (
+            isinstance(other, Grid)
+            and super().plays_like(other)
+            and self.action_names == other.action_names
+        ):
             return False
         pairs = ((getattr(self, layer), getattr(other, layer)) for layer in LAYERS)
         return all(

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,10 +11,10 @@ from tdlab.core.compilable import compilable
 from tdlab.core.record import State, StepRecord
 from tdlab.core.stream import Stream, new_stream
 from tdlab.core.tape import NO_ACTION, Tape
-from tdlab.worlds.world import ANY_METHOD, Suggestions, World
+from tdlab.worlds.continuous import Continuous
+from tdlab.worlds.world import ANY_METHOD, Suggestions
 
 LEFT_BOUND, RIGHT_BOUND, TOP_SPEED = -1.2, 0.6, 0.07
-SAMPLES = 41  # points an axis at which people see the values
 LONGEST_SWING = 50_000  # steps
 # Values start at 0, above any return, and that alone makes the car explore.
 USUAL = {ANY_METHOD: {"epsilon": 0.0, "temperature": 0.05, "max_steps": 5000}}
@@ -56,7 +56,7 @@ class CarSampler(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class MountainCar(World):
+class MountainCar(Continuous):
     title: str = "Mountain car"
     suggested: Suggestions = field(default_factory=lambda: USUAL)
     actions: int = 3
@@ -65,8 +65,8 @@ class MountainCar(World):
     start_low: float = catalogue.START_LOW.default
     start_high: float = catalogue.START_HIGH.default
     goal: float = catalogue.GOAL.default
-    axes: ClassVar = ("Position", "Velocity")
-    box: ClassVar = ((LEFT_BOUND, RIGHT_BOUND), (-TOP_SPEED, TOP_SPEED))
+    axes: Any = ("Position", "Velocity")
+    box: Any = ((LEFT_BOUND, RIGHT_BOUND), (-TOP_SPEED, TOP_SPEED))
 
     @property
     def rules(self) -> dict[str, Any]:
@@ -75,10 +75,6 @@ class MountainCar(World):
     @property
     def largest_reward(self) -> float:
         return 1.0
-
-    @property
-    def lattice(self) -> tuple[int, ...]:
-        return SAMPLES, SAMPLES
 
     @property
     def obstacle(self) -> str:
@@ -103,16 +99,6 @@ class MountainCar(World):
         car.state[0] = self.start_low
         pushes = (int(car.state[1] >= 0) * (self.actions - 1) for _ in range(LONGEST_SWING))
         return any(car.take(action, Tape())[1] for action in pushes)
-
-    def points(self) -> np.ndarray:
-        """[point, axis]: the lattice, in the order of flattened values."""
-        axes = (np.linspace(*ends, n) for ends, n in zip(self.box, self.lattice, strict=True))
-        return np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, len(self.box))
-
-    def nearest_point(self, state: State) -> tuple[int, ...]:
-        """Of those on show."""
-        shares = ((x - low) / (high - low) for x, (low, high) in zip(state, self.box, strict=True))
-        return tuple(round(min(max(share, 0), 1) * (SAMPLES - 1)) for share in shares)
 
     def can_act_in(self, state: State) -> bool:
         return state[0] < self.goal

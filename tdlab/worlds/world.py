@@ -40,6 +40,7 @@ class World:
     title: str
     notes: tuple[str, ...] = ()  # the comments of its file
     suggested: Suggestions = field(default_factory=dict)
+    modelled = True  # its rules are known here, so any state can be solved for or set
 
     @property
     def action_names(self) -> tuple[str, ...]:

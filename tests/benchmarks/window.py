@@ -30,11 +30,11 @@ def measure(world, algorithm, launched):
     from PySide6.QtCore import QEvent, QEventLoop, QObject, QTimer
 
     from tdlab.ui.application import start_qt
-    from tdlab.ui.model.document import named_document
+    from tdlab.ui.model.opening import opened
     from tdlab.ui.window import Window
 
     app = start_qt()
-    window = Window(named_document(world), Path(tempfile.mkdtemp()))
+    window = Window(opened(world), Path(tempfile.mkdtemp()))
     session, paints, loop = window.session, [], QEventLoop()
     session.set_algorithm(algorithm.removesuffix("+surfaces"))
 

@@ -6,7 +6,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton
 
-from tdlab.ui.model.document import named_document
+from tdlab.ui.model.opening import opened
 from tdlab.ui.window import Window
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
@@ -15,7 +15,7 @@ CONTROL, PLAIN = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.NoModi
 
 class Driver:
     def __init__(self, qtbot, source, home):
-        self.qtbot, self.window = qtbot, Window(named_document(str(source)), home)
+        self.qtbot, self.window = qtbot, Window(opened(str(source)), home)
         self.session, self.faults = self.window.session, []
         self.session.failed.connect(self.faults.append)
         self.window.resize(1440, 900)

@@ -63,7 +63,10 @@ class Slices(QWidget):
         self, quantities: list[Quantity], scale: Scale, world: MountainCar, at: State
     ) -> None:
         index = world.nearest_point(at)
-        along = [np.linspace(*ends, n) for ends, n in zip(world.box, world.lattice, strict=True)]
+        along = [
+            np.linspace(ends[0], ends[1], n)
+            for ends, n in zip(world.box, world.lattice, strict=True)
+        ]
         for axis, (plot, lines) in enumerate(zip(self.plots, self.lines, strict=True)):
             while len(lines) < len(quantities):
                 lines.append(pg.PlotCurveItem(antialias=True, connect="finite"))

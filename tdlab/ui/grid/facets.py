@@ -21,8 +21,9 @@ class Facets:
         """The facet at these fractions of a cell; one past the last where a block has no action."""
         if not self.actions:
             return np.zeros(np.broadcast(down, right).shape, np.intp)
-        if self.triangles:  # up, right, down, left
-            return np.array([[3, 2], [0, 1]])[(right > down) * 1, (right + down > 1) * 1]
+        if self.triangles:
+            facets = [self.actions.index(name) for name in ("left", "down", "up", "right")]
+            return np.reshape(facets, (2, 2))[(right > down) * 1, (right + down > 1) * 1]
         table = np.full((3, 3), len(self.actions))
         for facet, name in enumerate(self.actions):
             table[DIRECTIONS[name][0] + 1, DIRECTIONS[name][1] + 1] = facet

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tdlab.engine.events import Adopt
 from tdlab.engine.learner import Learner
 from tdlab.engine.timeline import Timeline
 from tdlab.engine.watch import RECENT
@@ -164,6 +165,7 @@ class Camera:
         others = [each for each in timeline.futures if each is not future][-MOST_FAINT:]
         faint = [future] * (timeline.step < future.end) + others
         curves = [each.curves[who] for each in faint]
+        curves += [event.curves[who] for event in future.events[1:2] if isinstance(event, Adopt)]
         return Times(
             timeline.lineup, future, future.end, self._marks[1], [*timeline.futures], curves
         )

@@ -8,8 +8,6 @@ from typing import Any
 
 from tdlab.core.registry import WORLDS
 from tdlab.files import library
-from tdlab.files.disk import read_text
-from tdlab.files.world_reader import has_header
 from tdlab.worlds.world import Suggestions, World
 
 
@@ -32,18 +30,6 @@ class Document:
 def built_in_document(name: str, options: Mapping[str, Any] | None = None) -> Document:
     world = library.built_in(name, options)
     return Document(WORLDS[name].title, world, world, built_in=name, options=options or {})
-
-
-def file_document(path: Path) -> Document:
-    world = library.read_world(path)
-    own = has_header(read_text(path))  # saving must not overwrite a log or a list of episodes
-    return Document(world.title, world, world, path.resolve() if own else None)
-
-
-def named_document(source: library.Source) -> Document:
-    if name := library.built_in_name(source):
-        return built_in_document(name)
-    return file_document(library.world_path(source))
 
 
 def document_of(world: World, source: str | World, options: Mapping[str, Any]) -> Document:

@@ -55,6 +55,7 @@ class Exact(QObject):
         aims = (
             aims_of(setup) if setup.finite else [REFERENCE] * (self._chosen_kind == REFERENCE.kind)
         )
+        aims = aims * setup.world.modelled
         self.aim = next((a for a in aims if a.kind == self._chosen_kind), aims[0] if aims else None)
         if self.aim is not None:
             relevant = map(

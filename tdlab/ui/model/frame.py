@@ -13,7 +13,7 @@ from tdlab.engine.watch import Recent
 from tdlab.explain.explanation import Explanation
 from tdlab.explain.marks import EventMark
 from tdlab.inquiry.anatomy import Overlay
-from tdlab.worlds.mountain_car import MountainCar
+from tdlab.worlds.continuous import Continuous
 
 # What is gathered only while some view wants it, because its cost grows with the world.
 TRACES, VISITS, STEP_CHANGES, EPISODE_CHANGES = "traces", "visits", "step", "episode"
@@ -55,7 +55,7 @@ class Frame:
         return told.record.after if told.has("act") else told.record.state
 
     def best_action(self, state: State) -> int:
-        if isinstance(world := self.setup.world, MountainCar):
+        if isinstance(world := self.setup.world, Continuous):
             values = self.values[world.nearest_point(state)]
         else:
             values = self.values[state[0]]

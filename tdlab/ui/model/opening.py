@@ -1,24 +1,48 @@
-"""Whatever a name or a file holds."""
+"""Whatever a name, a file or pasted text holds."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from tdlab.experiments.study import Study
-from tdlab.experiments.study_file import read_study
-from tdlab.files import library
-from tdlab.files.disk import read_text
+from tdlab.experiments.study_file import parse_study
+from tdlab.files import library, saved_run
+from tdlab.files.disk import decoded, read_bytes
 from tdlab.files.fields import kind_of
+from tdlab.files.gym_reader import gym_name
+from tdlab.files.maps.legends import Legend, legend_called
+from tdlab.files.maps.sheets import Sheet
+from tdlab.files.saved_run import Loaded
 from tdlab.lessons.lesson import Lesson
-from tdlab.lessons.reading import find_lesson
-from tdlab.ui.model.document import Document, named_document
-
-Opened = Document | Study | Lesson
+from tdlab.lessons.reading import parse_lesson
+from tdlab.ui.model.document import Document, built_in_document
 
 
-def opened(source: str | Path) -> Opened:
-    if not library.built_in_name(source):
-        path = library.world_path(source)
-        kind = path.suffix.lower()[1:]
-        kind = kind if kind in ("study", "lesson") else kind_of(read_text(path))
-        if kind in ("study", "lesson"):
-            return read_study(path) if kind == "study" else find_lesson(path)
-    return named_document(source)
+class Map(NamedTuple):
+    sheet: Sheet
+    title: str
+    legend: Legend | None
+
+
+Opened = Document | Study | Lesson | Map | Loaded
+
+
+def opened(source: str | Path, legend: str | None = None) -> Opened:
+    if name := library.built_in_name(source):
+        return built_in_document(name)
+    if gym_name(source):
+        return Document((world := library.find_world(source)).title, world, world)
+    if (path := library.world_path(source)).suffix.lower() == saved_run.SUFFIX:
+        return saved_run.load_run(path)
+    return held_in(read_bytes(path), path, legend)
+
+
+def held_in(content: bytes, path: Path, legend: str | None = None, on_disk: bool = True) -> Opened:
+    kind = kind_of(content[:10_000].decode(errors="replace"))
+    if {kind, path.suffix.lower()[1:]} & {"study", "lesson"}:
+        parse = parse_study if "study" in (kind, path.suffix.lower()[1:]) else parse_lesson
+        return parse(decoded(content, path), str(path), path.parent)
+    found = library.world_or_sheet(content, path, legend)
+    if isinstance(found, Sheet):
+        return Map(found, path.stem, legend_called(legend) if legend else None)
+    own = on_disk and kind == "world"  # saving must not overwrite a log or a list of episodes
+    return Document(found.title, found, found if on_disk else None, path.resolve() if own else None)

@@ -265,5 +265,6 @@ class Player:
         told, self._window_ready = frames[run.who].explanation, False
         midway = bool(told and not told.is_over)
         self.researcher.follow(Scene(run, run.step, told, midway), playing)
-        words, state = (self._notice, self._news), (self._compiled, self.researcher.busy)
+        slow = run.learner.kernel.why_slow * run.setup.world.modelled
+        words, state = (self._notice, self._news or slow), (self._compiled, self.researcher.busy)
         self._publish(Report(frames, run.who, times, self._jobs_done, playing, *words, *state))

@@ -248,6 +248,12 @@ class Session(Link):
         if name != self.setup.algorithm:
             self._start_one_afresh("change of method", algorithm=name)
 
+    def renew_methods(self) -> None:
+        """After a plug-in has changed."""
+        self._start_afresh(
+            "change of code", self.document, self._desk.newest.with_world(self.document.world)
+        )
+
     def set_seed(self, seed: int) -> None:
         if seed != self.setup.seed:
             self._start_one_afresh("change of seed", seed=seed)

@@ -17,7 +17,7 @@ from tdlab.ui.panels.feature_maps import FeatureMap, NetworkDiagram
 from tdlab.ui.panels.sheet import ROW_HEIGHT, Entry, Heading, Sheet
 from tdlab.ui.plots import new_plot
 from tdlab.ui.widgets import column, fill, label, row, scrolling, yielding
-from tdlab.worlds.mountain_car import MountainCar
+from tdlab.worlds.continuous import Continuous
 
 
 class FeaturesPanel(AskingPanel):
@@ -104,8 +104,10 @@ class FeaturesPanel(AskingPanel):
             self.plot.setRange(xRange=(0, len(bump) - 1), yRange=(scale.low, scale.high))
             return
         world = setup.world
-        if isinstance(world, MountainCar):
-            self.surface.axes = tuple(zip(world.axes, world.box, strict=True))
+        if isinstance(world, Continuous):  # of further axes, the largest change along them
+            self.surface.axes = tuple(zip(world.axes, world.box, strict=True))[:2]
+            flat = bump.reshape(*bump.shape[:2], -1)
+            bump = np.take_along_axis(flat, np.abs(flat).argmax(axis=2)[..., None], 2)[..., 0]
         else:
             self.surface.axes = (
                 ("Row", (0, bump.shape[0] - 1)),

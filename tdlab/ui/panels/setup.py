@@ -65,9 +65,8 @@ class SetupPanel(QWidget):
         beside = {"seed": self.new_seed, "alpha": self.by_count, "initial": self.by_state}
         declared["seed"] = catalogue.SEED
         self.controls = {name: Control(each, beside.get(name)) for name, each in declared.items()}
-        for name, control in self.controls.items():
-            control.changed.connect(partial(self._on_parameter, name))
-            control.noticed.connect(self.help.setText)
+        for control in self.controls.values():
+            self._connect(control)
 
         self.learners = LearnerTabs(session)
         basic: list[QWidget] = [each for each in self.controls.values() if each.parameter.basic]
@@ -106,6 +105,10 @@ class SetupPanel(QWidget):
         self._show_worlds()
         self._show_setup()
 
+    def _connect(self, control: Control) -> None:
+        control.changed.connect(partial(self._on_parameter, control.parameter.name))
+        control.noticed.connect(self.help.setText)
+
     def _show_worlds(self) -> None:
         current = self.session.document
         worlds: dict[str | Document, str] = {name: entry.title for name, entry in WORLDS.items()}
@@ -139,6 +142,12 @@ class SetupPanel(QWidget):
         if document.built_in:
             values |= {**WORLDS[document.built_in].options, **document.options}
         self._place_store(setup)
+        for name in [name for name in setup.parameters if name not in self.controls]:  # a plug-in's
+            self._connect(
+                control := self.controls.setdefault(name, Control(setup.parameters[name]))
+            )
+            layout: Any = self.scroller.widget().layout()  # type: ignore[union-attr]
+            layout.insertWidget(layout.indexOf(self.controls["seed"]), control)
         for name, control in self.controls.items():
             parameter = setup.parameters.get(name, control.parameter)
             if isinstance(parameter, Choice) and name == "policy" and self._learned_policy_fits():
@@ -172,8 +181,8 @@ class SetupPanel(QWidget):
             }
         self.algorithm.offer(titles, setup.algorithm)
         self.objection.hide()
-        if self._marked_for is not setup.world:
-            self._marked_for = setup.world
+        if self._marked_for != (setup.world, titles):
+            self._marked_for = setup.world, titles
             for name in titles:
                 reason = "" if name in FAMILIES else unsuited(name, setup.world)
                 self.algorithm.mark(name, name in FAMILIES, reason and f"Not here: {reason}.")

@@ -17,9 +17,9 @@ from tdlab.ui.model.session import Session
 from tdlab.ui.panel import Panel
 from tdlab.ui.panels.sheet import Entry, Heading, Sheet
 from tdlab.ui.widgets import button, column, fill, label, row
+from tdlab.worlds.continuous import Continuous
 from tdlab.worlds.graph import Graph
 from tdlab.worlds.grid import Grid
-from tdlab.worlds.mountain_car import MountainCar
 from tdlab.worlds.tiles import can_stand
 
 READ, WRITTEN = (theme.PARTS[NEXT], "#fdeada"), (theme.PARTS[OLD], "#dcebfc")
@@ -72,11 +72,12 @@ class ValueTable(Panel):
             self._places = np.array([world.key_of(state) for state in self._states], object)[
                 :, None
             ]
-        elif isinstance(world, MountainCar):
-            sizes = zip(world.box, frame.values.shape, strict=False)
-            axes = np.meshgrid(*(np.linspace(*ends, n) for ends, n in sizes), indexing="ij")
-            self._places = np.column_stack([axis.ravel() for axis in axes]).round(10)
-            self._axes, self._states = ["position", "velocity"], np.arange(len(self._places))
+        elif isinstance(world, Continuous):
+            self._places = world.points().round(10)
+            self._axes, self._states = (
+                list(map(str.lower, world.axes)),
+                np.arange(len(self._places)),
+            )
 
     def draw(self, frame: Frame) -> None:
         setup, told = frame.setup, frame.shown if frame.setup.finite else None

@@ -12,15 +12,24 @@ from tdlab.ui.grid.view import GridView
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.questions import GreedyPath, WhereFrom
 from tdlab.ui.model.session import Session
+from tdlab.ui.outside_view import OutsideView
 from tdlab.ui.panel import Panel
 from tdlab.ui.panels.drive_bar import DriveBar
 from tdlab.ui.widgets import column, fill, label, row
 from tdlab.worlds.graph import Graph
 from tdlab.worlds.grid import Grid
 from tdlab.worlds.mountain_car import MountainCar
+from tdlab.worlds.outside import OutsideBox, OutsideTable
+from tdlab.worlds.tiles import Tile
 
-View = GridView | GraphView | CarView
-VIEWS: dict[type, type[View]] = {Grid: GridView, Graph: GraphView, MountainCar: CarView}
+View = GridView | GraphView | CarView | OutsideView
+VIEWS: dict[type, type[View]] = {
+    Grid: GridView,
+    Graph: GraphView,
+    MountainCar: CarView,
+    OutsideBox: OutsideView,
+    OutsideTable: OutsideView,
+}
 FOOTER = 28  # pixels, where a view has messages of its own
 FARMED = 100  # times the largest reward: a value that only a loop of rewards explains
 
@@ -105,7 +114,11 @@ class WorldPanel(Panel):
         if frame.divergence:
             return f"{frame.divergence} Reset recovers, and Back shows how it came about."
         if problem := (survey and survey.problem) or setup.world.obstacle:
-            return f"This world {problem}."
+            drawn = isinstance(setup.world, Grid) and problem in ("has no start", "has no goal")
+            return (
+                f"This world {problem}."
+                + f" Paint one with the brush and {problem[7:].capitalize()}." * drawn
+            )
         if session.notice:
             return session.notice
         if session.has_later_edits:
@@ -126,6 +139,14 @@ class WorldPanel(Panel):
         """A factor of 0 fits the whole grid."""
         if isinstance(self.view, GridView):
             self.view.canvas.zoom(factor)
+
+    def ask_for_ends(self) -> None:
+        """Hands over the brush, for a map that lacks a start or a goal."""
+        world = self.session.setup.world
+        for tile in (Tile.GOAL, Tile.START) if isinstance(world, Grid) else ():
+            if not world.has(tile):  # type: ignore[attr-defined]
+                self.take_up_a_tool()
+                self.view.palette_bar.paints.buttons[tile.name.capitalize()].click()  # type: ignore[union-attr]
 
     def take_up_a_tool(self) -> None:
         self._turn_to(type(self.session.setup.world))

@@ -1,0 +1,1 @@
+"""Checking a student's program, and setting exercises."""

@@ -1,0 +1,143 @@
+"""A Gymnasium environment that publishes no table, and so can only be played."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tdlab.core.errors import InputError
+from tdlab.core.record import State
+from tdlab.core.stream import Stream
+from tdlab.core.tape import NO_ACTION, Tape
+from tdlab.worlds.continuous import Continuous
+from tdlab.worlds.graph import Graph
+
+LONGEST_EPISODE = 20_000  # steps
+SEED, MOVES, DIGEST, TRUNCATED = range(4)
+
+
+class Host:
+    """One live environment, and the moment that it stands at."""
+
+    def __init__(self, make: Callable[[], Any], read: Callable[[Any], Any]) -> None:
+        self._build, self.read, self._env, self.at = make, read, None, list[int]()
+
+    @property
+    def env(self) -> Any:
+        self._env = self._env or self._build()
+        return self._env
+
+    def play(self, action: int) -> tuple:
+        return self.env.step(int(action) + int(self.env.action_space.start))
+
+
+class HostedSampler(NamedTuple):
+    """The environment is never copied. An episode's seed and its actions bring it back."""
+
+    host: Host
+    episode: np.ndarray
+    actions: np.ndarray
+    state: np.ndarray
+    luck: Stream
+
+    def begin(self, episode: int) -> None:
+        self.episode[:] = self.luck.below(2**31), 0, 0, 0
+        self._settle(self.host.env.reset(seed=int(self.episode[SEED]))[0])
+
+    def take(self, action: int, tape: Tape) -> tuple[float, bool]:
+        host, (seed, moves, digest, _) = self.host, self.episode.tolist()
+        if host.at != [seed, moves, digest]:
+            host.env.reset(seed=seed)
+            for earlier in self.actions[:moves]:
+                host.play(earlier)
+        seen, reward, ended, truncated, _ = host.play(action)
+        self.actions[moves], cut = action, truncated or moves + 1 == len(self.actions)
+        self.episode[MOVES:] = moves + 1, hash((digest, int(action))), cut
+        self._settle(seen, ended)
+        tape.drew(0, self.state[0] if self.state.dtype.kind == "u" else 0)
+        return float(reward), bool(ended)
+
+    def _settle(self, seen: Any, ended: bool = False) -> None:
+        self.state[:], self.host.at = self.host.read(seen), self.episode[:TRUNCATED].tolist()
+        if not np.isfinite(self.state).all():
+            raise InputError(f"The environment gave a state that is not finite: {seen}.")
+
+    def dictated(self) -> int:
+        return NO_ACTION
+
+    def breaks_off(self) -> bool:
+        return bool(self.episode[TRUNCATED])
+
+
+def _sampler(
+    name: str, read: Callable[[Any], Any], state: np.ndarray, luck: Stream
+) -> HostedSampler:
+    import gymnasium
+
+    host = Host(lambda: gymnasium.make(name, disable_env_checker=True), read)
+    return HostedSampler(
+        host, np.zeros(4, np.int64), np.zeros(LONGEST_EPISODE, np.uint8), state, luck
+    )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class OutsideTable(Graph):
+    """Its edges only say that every state has every action."""
+
+    gym: str
+    firsts: tuple[int, ...]  # of each part of an observation
+    shape: tuple[int, ...]
+    modelled = False
+
+    @property
+    def axes(self) -> tuple[str, ...]:
+        return tuple(f"observation {axis}" for axis in range(len(self.shape)))
+
+    @property
+    def box(self) -> tuple[tuple[int, int], ...]:
+        return tuple(
+            (first, first + n - 1) for first, n in zip(self.firsts, self.shape, strict=True)
+        )
+
+    @property
+    def editable(self) -> bool:
+        return False
+
+    def sampler(self, luck: Stream) -> HostedSampler:
+        def read(seen: Any) -> Any:
+            return np.ravel_multi_index(tuple(np.ravel(seen).astype(int) - self.firsts), self.shape)
+
+        return _sampler(self.gym, read, np.zeros(1, np.uint32), luck)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class OutsideBox(Continuous):
+    gym: str
+    names: tuple[str, ...]
+    reward_size: float
+    modelled = False
+
+    @property
+    def action_names(self) -> tuple[str, ...]:
+        return self.names
+
+    @property
+    def largest_reward(self) -> float:
+        return self.reward_size
+
+    @property
+    def obstacle(self) -> str:
+        return ""
+
+    def plays_like(self, other: object) -> bool:
+        return isinstance(other, OutsideBox) and (self.gym, self.box) == (other.gym, other.box)
+
+    def sampler(self, luck: Stream) -> HostedSampler:
+        return _sampler(self.gym, np.ravel, np.zeros(len(self.box)), luck)
+
+    def can_act_in(self, state: State) -> bool:
+        return True
+
+    def name_state(self, state: State) -> str:
+        return f"({', '.join(f'{x:.3g}' for x in state)})".replace("-", "−")

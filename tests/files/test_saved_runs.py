@@ -1,0 +1,146 @@
+import io
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import tdlab
+from tdlab.core.registry import ALGORITHMS
+from tdlab.experiments.study_file import read_study
+from tdlab.files import saved_run
+from tdlab.files.library import read_world
+from tdlab.lessons.reading import find_lesson
+from tests.support.runs import bits
+
+pytestmark = pytest.mark.usefixtures("interpreted")
+SAMPLES = Path(__file__).parents[1] / "samples"
+
+
+def reopened(run, path, foreign=False):
+    run.save(path)
+    if foreign:
+        rewrite(path, saved_run.SEAL, lambda _: b"")
+    return tdlab.load(path)
+
+
+def rewrite(path, member, change):
+    with zipfile.ZipFile(io.BytesIO(path.read_bytes())) as old, zipfile.ZipFile(path, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, change(old.read(name)) if name == member else old.read(name))
+
+
+@pytest.mark.parametrize(
+    ("world", "algorithm", "given"),
+    [
+        *(
+            ("tic-tac-toe" if name == "afterstate-td" else "frozen-lake", name, {})
+            for name in ALGORITHMS
+        ),
+        *(
+            ("mountain-car", "sarsa-lambda", {"values": store})
+            for store in ("rbf", "tiles", "network")
+        ),
+        ("ten-episodes", "q-sigma", {"sigma": "1,0"}),
+        ("random-walk", "td", {"states": 19, "alpha": "1/N"}),
+    ],
+)
+def test_it_goes_on_as_the_unsaved_run(tmp_path, world, algorithm, given):
+    run = tdlab.Run(world, algorithm, seed=4, run=2, **given)
+    run.advance(steps=130)
+    other = reopened(run, tmp_path / "a.tdlab")
+    assert (other.step, other.parameters, str(other.explain())) == (
+        130,
+        run.parameters,
+        str(run.explain()),
+    )
+    for each in run, other:
+        each.advance(steps=70)
+    assert bits(other) == bits(run)
+
+
+DEEDS = [
+    lambda run: run.advance(steps=23),
+    lambda run: run.seek(run.step // 2),
+    lambda run: run.change(alpha=0.3 + run.step / 1000),
+    lambda run: run.change(moves=8, slip=0.1),
+    lambda run: run.paint("wall", (0, run.step % 11)),
+    lambda run: run.drive("up", "right"),
+    lambda run: run.drop((1, 3)),
+    lambda run: run.set_value((2, 2), "down", to=-1 / 3),
+]
+
+
+@settings(max_examples=25)
+@given(st.lists(st.sampled_from(DEEDS), max_size=9), st.booleans(), st.sampled_from([None, 0]))
+def test_any_past_reopens_equal(tmp_path_factory, deeds, foreign, leader):
+    run = tdlab.side_by_side(
+        tdlab.Run("cliff", "sarsa"), tdlab.Run("cliff", "n-step-sarsa"), leader=leader
+    )[1]
+    for deed in deeds:
+        deed(run)
+    other = reopened(run, tmp_path_factory.getbasetemp() / "any.tdlab", foreign)
+    assert (other.who, other.step, other.futures) == (1, run.step, run.futures)
+    for future in range(len(run.futures)):
+        for each in run, other:
+            each.return_to(future)
+            each.advance(steps=5)
+        assert (other.values.tobytes(), other.marks) == (run.values.tobytes(), run.marks)
+
+
+@pytest.mark.parametrize("world", ["cliff", "mountain-car"])
+def test_a_run_that_no_longer_replays_goes_on_from_its_values(tmp_path, world):
+    run, path = tdlab.Run(world, "sarsa-lambda", seed=4), tmp_path / "a.tdlab"
+    run.advance(steps=300)
+    run.save(path)
+    rewrite(path, saved_run.STORY, lambda text: text.replace(b"seed=4", b"seed=5"))
+    with pytest.warns(UserWarning, match="goes on from its saved values"):
+        other = tdlab.load(path)
+    assert other.values == pytest.approx(run.values, nan_ok=True)
+    other.advance(steps=20)
+    assert bits(reopened(other, path)) == bits(other)
+
+
+@given(st.integers(0, 10**6), st.binary(max_size=3), st.booleans())
+def test_a_damaged_file_opens_whole_or_says_so(tmp_path_factory, place, patch, cut):
+    content, path = (
+        (SAMPLES / "format-1.tdlab").read_bytes(),
+        tmp_path_factory.getbasetemp() / "bad.tdlab",
+    )
+    place %= len(content)
+    path.write_bytes(content[:place] + patch + content[place + len(patch) :] * (not cut))
+    try:
+        assert tdlab.load(path).step == 60
+    except tdlab.InputError as error:
+        assert "bad.tdlab" in str(error)
+
+
+def test_a_newer_file_says_so(tmp_path):
+    tdlab.Run("cliff", "sarsa").save(path := tmp_path / "a.tdlab")
+    rewrite(path, saved_run.STORY, lambda text: text.replace(b"run 1", b"run 2"))
+    with pytest.raises(tdlab.InputError, match="needs a newer tdlab"):
+        tdlab.load(path)
+
+
+def test_the_sample_of_each_format_opens():
+    run = tdlab.load(SAMPLES / "format-1.tdlab")
+    assert (run.step, run.futures, run.value((0, 2), "up")) == (60, [(0, 80), (40, 60)], 7)
+    assert read_world(SAMPLES / "format-1.world").amounts[1, 4] == 2.5
+    assert len(read_study(SAMPLES / "format-1.study").arms) == 10
+    assert len(find_lesson(SAMPLES / "format-1.lesson").pages[0].events) == 13
+
+
+def test_numbers_export_and_notebooks_show(tmp_path, qapp):
+    run = tdlab.Run("cliff", "sarsa")
+    run.advance(episodes=2)
+    run.export_values(tmp_path / "v.npz")
+    run.export_curves(tmp_path / "c.csv")
+    assert np.array_equal(np.load(tmp_path / "v.npz")["values"], run.values, equal_nan=True)
+    assert (
+        np.loadtxt(tmp_path / "c.csv", delimiter=",", skiprows=1, usecols=2).tolist()
+        == run.returns.tolist()
+    )
+    assert run._repr_png_()[0].startswith(b"\x89PNG")
+    assert run.explain()._repr_latex_().startswith("\\begin{align*}")

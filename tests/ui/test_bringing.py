@@ -1,0 +1,85 @@
+"""Maps, environments, logs and saved runs, through the window."""
+
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QMessageBox
+
+from tdlab.worlds.tiles import Tile
+from tests.outside.test_homework import student
+from tests.support.driver import LEFT, PLAIN, saving_to, shades
+
+
+def test_a_pasted_map_is_previewed_and_its_legend_changed(app):
+    def choose(dialog):
+        assert "csv or as csv-inverted" in dialog.error.text()
+        dialog.legend.pick("csv-inverted")
+        assert "2 walls" in dialog.facts.text()
+        dialog.symbols["G"].pick(Tile.HOLE)
+        dialog.controls["slip"].editor.show_value(0.25)
+        dialog.accept()
+
+    QGuiApplication.clipboard().setText("S\t1\t0\n0\t1\tG\n")
+    app.answer(choose)
+    app.window.commands["paste"].trigger()
+    app.wait(lambda: app.session.document.title == "Pasted")
+    world = app.settle().setup.world
+    assert (world.tiles[1].tolist(), world.slip) == ([Tile.WALL, Tile.FLOOR, Tile.HOLE], 0.25)
+
+
+def test_a_dropped_map_asks_for_its_start(app, tmp_path):
+    (path := tmp_path / "a.map").write_text("type octile\nheight 2\nwidth 3\nmap\n...\n.@.\n")
+    (data := QMimeData()).setUrls([QUrl.fromLocalFile(path)])
+    app.answer(lambda dialog: dialog.accept())
+    app.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, LEFT, PLAIN))
+    app.wait(lambda: "no start" in app.window.world.notice.text())
+    app.drag((1, 0))
+    assert app.settle().setup.world.tiles[1, 0] == Tile.START
+    app.wait(lambda: "no goal" in app.window.world.notice.text())
+
+
+@pytest.mark.parametrize("name", ["FrozenLake-v1", "Taxi-v4", "Blackjack-v1", "CartPole-v1"])
+def test_an_environment_shows_in_every_panel(start, name):
+    app = start(f"gym:{name}")
+    app.go_to(150)
+    app.session.hands.click(app.frame.explanation.record.state)
+    app.keys("g")
+    app.keys("d")
+    app.session.hands.drive(1)
+    for card in app.window.cards:
+        app.panel(card)
+        app.answered()
+        assert len(shades(app.window.cards[card])) > 1
+    assert app.frame.step == 151
+
+
+def test_a_run_is_saved_and_a_damaged_one_changes_nothing(start, tmp_path):
+    app, path = start(), tmp_path / "a.tdlab"
+    values = app.go_to(300).values.tobytes()
+    app.answer(saving_to(path))
+    app.window.commands["save run"].trigger()
+    other = start("maze")
+    other.window.filing.open(path)
+    assert (other.settle().step, other.frame.values.tobytes()) == (300, values)
+    path.write_bytes(path.read_bytes()[:-99])
+    other.window.filing.open(path)
+    assert "damaged" in other.window.findChild(QMessageBox).text()
+    assert other.settle().step == 300
+
+
+def test_homework_is_checked_and_set(start, tmp_path):
+    app, seen = start("frozen-lake"), []
+    for name, value in {"alpha": 0.5, "gamma": 0.9, "initial": 2}.items():
+        app.session.set_parameter(name, value)
+
+    def read(dialog):
+        seen.append(dialog.editor.toPlainText())
+        dialog.accept()
+
+    app.answer(saving_to(student(tmp_path / "log.csv", "q-learning", "terminal")), read, read)
+    app.window.commands["check"].trigger()
+    assert seen[0].split() == ["left", "down", "right", "up"]
+    assert "bootstraps from a terminal" in seen[1]
+    app.answer(lambda dialog: dialog.accept(), saving_to(tmp_path / "w.pdf"))
+    app.window.commands["worksheet"].trigger()
+    assert (tmp_path / "w-key.pdf").stat().st_size > 1000
