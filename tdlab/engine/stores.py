@@ -10,7 +10,7 @@ from tdlab.values.linear import new_linear
 from tdlab.values.network import new_layers, new_network
 from tdlab.values.places import new_cells, new_trail
 from tdlab.values.rbf import Rbf, new_rbf
-from tdlab.values.shared import new_shared_table
+from tdlab.values.shared import SharedTable, new_shared_table
 from tdlab.values.table import TracedTable, new_table, new_traced_table
 from tdlab.values.tiles import Tiles, new_tiles
 from tdlab.values.traced_linear import TracedLinear, with_traces
@@ -69,6 +69,8 @@ def weights_of(store: Any, settled: bool = False) -> Any:
     """The store within that holds the weights; if `settled`, with all that traces owe them."""
     if isinstance(store, TracedLinear):
         return store.settled() if settled else store.plain
+    if isinstance(store, SharedTable):
+        return store.by_slot
     return store.both if isinstance(store, Twins) else store
 
 

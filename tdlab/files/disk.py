@@ -18,7 +18,8 @@ def read_text(path: Path) -> str:
     return decoded(read_bytes(path), path)
 
 
-def read_bytes(path: Path, limit: int = LARGEST_FILE) -> bytes:
+def read_bytes(path: Path, limit: int = 0) -> bytes:
+    limit = limit or LARGEST_FILE
     try:
         with path.open("rb") as file:
             content = file.read(

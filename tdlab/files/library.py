@@ -30,6 +30,7 @@ from tdlab.worlds.tabular import Tabular
 from tdlab.worlds.trials import graph_of
 from tdlab.worlds.world import World
 
+LIKE_EPISODES = re.compile(r"[^\W\d]\w*'?[ ,]+[^\W\d]\w*[ ,]+(r=)?-?\d|\d[ ,]+[^\W\d]\w*[ ,]+-?\d")
 Source = str | os.PathLike[str]
 EPISODES = "episodes"  # as a legend, for a file that could be taken for a map
 
@@ -76,7 +77,7 @@ def world_or_sheet(content: bytes, path: Path, legend: str | None = None) -> Wor
     except InputError:
         if sheet and share_known(nearest_reading(sheet)) > 0.6:
             return sheet
-        if trouble and (legend or not re.search(r"\d\W+[^\W\d]\w*\W+-?\d", text[:2000])):
+        if trouble and (legend or not LIKE_EPISODES.search(text[:2000])):
             raise trouble from None
         raise
 

@@ -132,7 +132,7 @@ def check(rows: Sequence[Row], setup: Setup, naming: Naming, knows_the_ends: boo
 
 def _theories(setup: Setup, told: Explanation, logged: float) -> Iterator[Theory]:
     method, settings = setup.method, setup.settings
-    slips = [TERMINAL, CAP, *[TWICE] * method.chooses_ahead, *[TRACES] * method.traced, WHOLE]
+    slips = [TERMINAL, CAP, *[TRACES] * method.traced, WHOLE]
     yield from (Theory(slip, setup, slip) for slip in slips)
     for name, entry in ALGORITHMS.items():
         other = Setup(setup.world, name, settings)
@@ -164,6 +164,8 @@ def _theories(setup: Setup, told: Explanation, logged: float) -> Iterator[Theory
         changes += [("initial", float(f"{start:.2g}"))] * (abs(start) <= 1e6)
     for name, value in dict.fromkeys(changes):
         yield Theory(f"it has {name}={value}", replace(setup, given={**settings, name: value}))
+    if method.chooses_ahead:  # last, since a free choice of A′ can also mimic Q-learning
+        yield Theory(TWICE, setup, TWICE)
 
 
 class _Follower:

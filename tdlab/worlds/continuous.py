@@ -23,7 +23,9 @@ class Continuous(World):
 
     def points(self) -> np.ndarray:
         """[point, axis]: the lattice, in the order of flattened values."""
-        axes = (np.linspace(*ends, n) for ends, n in zip(self.box, self.lattice, strict=True))
+        axes = (
+            np.linspace(low, high, n) for (low, high), n in zip(self.box, self.lattice, strict=True)
+        )
         return np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, len(self.box))
 
     def nearest_point(self, state: State) -> tuple[int, ...]:

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt, QTimer
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QPushButton
+from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton
 
 from tdlab.ui.model.opening import opened
 from tdlab.ui.window import Window
@@ -121,18 +121,23 @@ class Driver:
                 return
             if replies[1:]:
                 QTimer.singleShot(30, lambda: self.answer(*replies[1:]))
-            if callable(replies[0]):
-                replies[0](dialog)
-            else:
-                [key] = [b for b in dialog.findChildren(QPushButton) if b.text() == replies[0]]
-                key.click()
+            try:
+                if callable(replies[0]):
+                    replies[0](dialog)
+                else:
+                    [key] = [b for b in dialog.findChildren(QPushButton) if b.text() == replies[0]]
+                    key.click()
+            except BaseException:
+                dialog.reject()  # or the test would wait for ever
+                raise
 
         QTimer.singleShot(0, reply)
 
 
 def saving_to(path):
     def reply(dialog):
-        dialog.focusWidget().setText(str(path))
+        (field := dialog.findChild(QLineEdit, "fileNameEdit")).setText(str(path))
+        field.completer().popup().hide()
         dialog.accept()
 
     return reply

@@ -63,7 +63,8 @@ def test_a_run_is_saved_and_a_damaged_one_changes_nothing(start, tmp_path):
     assert (other.settle().step, other.frame.values.tobytes()) == (300, values)
     path.write_bytes(path.read_bytes()[:-99])
     other.window.filing.open(path)
-    assert "damaged" in other.window.findChild(QMessageBox).text()
+    assert "damaged" in (box := other.window.findChild(QMessageBox)).text()
+    box.accept()
     assert other.settle().step == 300
 
 
@@ -75,8 +76,11 @@ def test_homework_is_checked_and_set(start, tmp_path):
     def read(dialog):
         seen.append(dialog.editor.toPlainText())
         dialog.accept()
+        assert dialog.error.text() == ""
+        if len(seen) == 1:
+            app.answer(read)
 
-    app.answer(saving_to(student(tmp_path / "log.csv", "q-learning", "terminal")), read, read)
+    app.answer(saving_to(student(tmp_path / "log.csv", "q-learning", "terminal")), read)
     app.window.commands["check"].trigger()
     assert seen[0].split() == ["left", "down", "right", "up"]
     assert "bootstraps from a terminal" in seen[1]

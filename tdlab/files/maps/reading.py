@@ -103,8 +103,11 @@ def readings_of(sheet: Sheet) -> list[Reading]:
         )
     elif "%" not in sheet.symbols:
         fitting = [each for each in fitting if each.legend.name != "pacman"]
-    distinct = {tuple(each.meanings.values()): each for each in reversed(fitting)}
-    return sorted(distinct.values(), key=lambda each: all(each is not other for other in exact))
+    distinct: dict[tuple, Reading] = {}
+    for each in fitting:
+        distinct.setdefault(tuple(each.meanings.values()), each)
+    names = [each.legend.name for each in exact]
+    return sorted(distinct.values(), key=lambda each: each.legend.name not in names)
 
 
 def _of_numbers(usual: Reading, inverted: Reading) -> list[Reading]:
