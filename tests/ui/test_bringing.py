@@ -63,14 +63,15 @@ def test_a_run_is_saved_and_a_damaged_one_changes_nothing(start, tmp_path):
     assert (other.settle().step, other.frame.values.tobytes()) == (300, values)
     path.write_bytes(path.read_bytes()[:-99])
     other.window.filing.open(path)
-    assert "damaged" in (box := other.window.findChild(QMessageBox)).text()
+    box = other.window.findChild(QMessageBox)
+    assert "damaged" in box.text()
     box.accept()
     assert other.settle().step == 300
 
 
 def test_homework_is_checked_and_set(start, tmp_path):
     app, seen = start("frozen-lake"), []
-    for name, value in {"alpha": 0.5, "gamma": 0.9, "initial": 2}.items():
+    for name, value in {"alpha": 0.5, "gamma": 0.9, "initial": 2.0}.items():
         app.session.set_parameter(name, value)
 
     def read(dialog):
