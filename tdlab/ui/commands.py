@@ -31,6 +31,8 @@ to fit. Pick a tool to paint, also while the agent learns; right-drag erases.
 
 Click a value to ask why it is what it is. D drives, P predicts and G tests the greedy policy.
 
+Ctrl+M compares over many runs. Ctrl+L lists the lessons; PgDn and PgUp turn their pages.
+
 Click a row of the trace to see that update. Drag a panel by its title to move it."""
 
 
