@@ -38,7 +38,7 @@ def require(name: str, folder: Path = Path()) -> None:
 def load_plugin(source: str | os.PathLike[str]) -> None:
     """Run a Python file, again if it has been before; or let files import a module of this name."""
     path = Path(source)
-    if path.suffix != ".py" and not path.exists():
+    if path.suffix != ".py" and not path.is_file():
         ALLOWED.add(str(source))
         return
     try:

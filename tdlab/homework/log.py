@@ -86,8 +86,9 @@ def _row(line: int, cells: dict[str, str]) -> Row:
             raise InputError(f"{name} must be true or false, not {quoted(text)}.")
         return text not in NO
 
+    cells = {name: cell.replace("−", "-") for name, cell in cells.items()}
     try:
-        value = Decimal(cells["value"].replace("−", "-").replace(",", "."))
+        value = Decimal(cells["value"].replace(",", "."))
     except InvalidOperation:
         raise InputError(f"value must be a number, not {quoted(cells['value'])}.") from None
     if not (tokens.is_number(cells["reward"]) and label("state") and label("action")):

@@ -42,9 +42,8 @@ def maps(window, folder):
     agree = QTimer(window, interval=10)
     agree.timeout.connect(lambda: (dialog := QApplication.activeModalWidget()) and dialog.accept())
     agree.start()
-    print(
-        f"open 1,024 × 1,024: {timed(lambda: window.filing.open(path), lambda: session.settled):.2f} s"
-    )
+    opening = timed(lambda: window.filing.open(path), lambda: session.settled)
+    print(f"open 1,024 × 1,024: {opening:.2f} s")
     agree.stop()
     canvas, left, middle = (
         window.world.view.canvas,

@@ -148,6 +148,8 @@ def test_a_doubtful_map_is_not_guessed(read, text, choices):
     ("text", "words"),
     [
         ("S..#.\n.#.?.\n.#.#G", r"'\?' in cell \(1, 3\)"),
+        ("S,inf,0\n0,1,0\n0,1,G", r"'inf' in cell \(0, 1\)"),
+        ("SFxyz\nFFFFF\nFFFHG", r"in cell \(0, 2\)"),
         ("SFFF\nFFF\nFFHG", "Row 1 has 3 cells"),
         ("type octile\nheight 3\nwidth 2\nmap\n..\n", "header says 3 rows"),
         ("S" + "." * 1024 + "G\n" + "." * 1026, "limit is 1,024"),

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from tdlab.core.registry import FAMILIES
+from tdlab.lessons.reading import find_lesson
 from tdlab.ui.car.surface import Surface
 from tdlab.ui.gallery import Nameplate
 from tdlab.ui.scrubber import Scrubber
@@ -27,6 +28,7 @@ TYPED = ["0", "1", "0,5", "3", "7", "-2", "1/N", "x", "", "1,0", "5x6", "s1", "G
 DRIVING = [Qt.Key.Key_Up, Qt.Key.Key_Right, Qt.Key.Key_Left, Qt.Key.Key_Down, Qt.Key.Key_1]
 COMMANDS = ["play", "step", "step", "back", "back", "end", "reset", "undo", "undo", "redo", "graph"]
 COMMANDS += ["drive", "predict", "greedy", "duplicate", "copy", "latex"]
+QUICK_LESSONS = ["n-step-or-traces", "driving-home", "tree-backup", "gradients", "ten-episodes"]
 
 
 def pick_from(menu, chance):
@@ -44,17 +46,24 @@ def act(app, chance):
         return QPoint(chance.randrange(1, widget.width()), chance.randrange(1, widget.height()))
 
     roll = chance.random()
-    if roll < 0.25:
+    if roll < 0.008:
+        lesson = find_lesson(chance.choice(QUICK_LESSONS))
+        quick = [number for number, page in enumerate(lesson.pages) if not page.study]
+        app.session.course.open(lesson, chance.choice(quick))
+    elif roll < 0.012:
+        app.window.filing.open(
+            chance.choice(["gym:CartPole-v1", "gym:Blackjack-v1", "gym:FrozenLake-v1"])
+        )
+    elif roll < 0.25:
         app.window.commands[chance.choice(COMMANDS)].trigger()
     elif roll < 0.42 and (key := any_of(QAbstractButton)) and not key.text().endswith("…"):
         pick_from(key.menu(), chance) if getattr(key, "menu", bool)() else key.click()
     elif 0.42 <= roll < 0.56:
-        picker = any_of(Picker)
-        picker.pick(chance.choice([each for each in picker.options if each not in FAMILIES]))
+        if (picker := any_of(Picker)) and picker.options:
+            picker.pick(chance.choice([each for each in picker.options if each not in FAMILIES]))
     elif 0.56 <= roll < 0.64 and (field := any_of(QLineEdit)):
         app.type_in(field, chance.choice(TYPED))
-    elif 0.64 <= roll < 0.68:
-        slider = any_of(QSlider)
+    elif 0.64 <= roll < 0.68 and (slider := any_of(QSlider)):
         slider.setValue(chance.randint(0, slider.maximum()))
     elif 0.68 <= roll < 0.72 and (table := any_of(QTableView)):
         QTest.mouseClick(table.viewport(), LEFT, pos=somewhere(table.viewport()))
@@ -89,6 +98,7 @@ def act(app, chance):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_random_use(app, seed):
+    app.window.start_card.hide()  # it leads to a dialog
     chance = random.Random(seed)
     for _ in range(ACTIONS):
         act(app, chance)

@@ -110,9 +110,13 @@ def text_sheet(text: str) -> Sheet:
 
 
 def _is_a_title(line: str, rest: list[str]) -> bool:
-    """It has a word, of letters that the rows below it hardly use."""
+    """It has a word, of letters that the rows below it hardly use, and not the form of a row."""
     letters = {c for c in line if c.isalpha()} - set("".join(rest[:50])) - set("SGsgaPAB")
-    return bool(re.search(r"[^\W\d_]{3}", line)) and len(letters) >= 2
+    symbols = sum(len(cell.strip(' "')) == 1 for cell in re.split(r"[,;\t]", line))
+    like_a_row = symbols > 1 or (
+        len(line.split()) == 1 and len(line.strip()) == len(rest[0].strip())
+    )
+    return bool(re.search(r"[^\W\d_]{3}", line)) and len(letters) >= 2 and not like_a_row
 
 
 def _moving_ai(header: str, lines: list[str]) -> Sheet:
@@ -164,7 +168,7 @@ def _python_list(text: str) -> Sheet:
 
 def _symbol(cell: str) -> str:
     cell = cell.strip()
-    return re.sub(r"^(\d)\.0*(e\+00)?$", r"\1", cell) if len(cell) > 1 else cell or BLANK
+    return re.sub(r"(?i)^(\d)(\.0*)?(e\+00)?$", r"\1", cell) if len(cell) > 1 else cell or BLANK
 
 
 def _delimited(lines: list[str], delimiter: str) -> Sheet:

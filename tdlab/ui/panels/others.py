@@ -31,8 +31,8 @@ from tdlab.ui.widgets import (
 )
 
 DECIMALS = 2
-LEAF, TRUNK = 44, 110  # pixels
-NARROWEST = {True: 185, False: 120}  # pixels a card, with numbers and without
+LEAF, TRUNK = 40, 110  # pixels
+NARROWEST = {True: 162, False: 120}  # pixels a card, with numbers and without
 
 
 class MethodCard(QWidget):
