@@ -5,6 +5,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMessageBox
 
+from tdlab.ui.model.document import built_in_document
 from tdlab.worlds.tiles import Tile
 from tests.outside.test_homework import student
 from tests.support.driver import LEFT, PLAIN, saving_to, shades
@@ -88,3 +89,14 @@ def test_homework_is_checked_and_set(start, tmp_path):
     app.answer(lambda dialog: dialog.accept(), saving_to(tmp_path / "w.pdf"))
     app.window.commands["worksheet"].trigger()
     assert (tmp_path / "w-key.pdf").stat().st_size > 1000
+
+
+def test_solving_can_be_cancelled_and_taken_up_again(app):
+    exact, key = app.session.exact, app.window.world.solving
+    app.session.open(built_in_document("open", {"size": (300, 300)}))
+    app.wait(lambda: app.session.settled and exact._busy)
+    exact.cancel()
+    assert app.solved().solution is None and key.text() == "Solve for exact values"
+    app.click(key)
+    assert app.solved().solution.start_value == -598
+    assert key.isHidden()

@@ -103,6 +103,7 @@ def test_random_use(app, seed):
     for _ in range(ACTIONS):
         act(app, chance)
         app.settle() if chance.random() < 0.6 else QApplication.processEvents()
-        assert app.faults == []
+        for fault in app.faults:
+            raise fault
     app.session.pause()
     assert app.settle().setup is app.session.setup

@@ -13,6 +13,7 @@ from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.helper import Helper, Interrupted
 
 WORTH_FINISHING = 1.0  # seconds; an outdated solve that has taken longer is ended
+PATIENCE = 1500  # milliseconds
 REFRESH = 0.3  # seconds between solves for a policy that is still changing
 
 
@@ -36,10 +37,25 @@ class Exact(QObject):
         self._answered.connect(self._on_answer)
         self._timer = QTimer(self, singleShot=True, interval=100)
         self._timer.timeout.connect(self._ask)
+        self.cancelled, self._patience = False, QTimer(self, singleShot=True, interval=PATIENCE)
+        self._patience.timeout.connect(self.changed)
 
     @property
     def settled(self) -> bool:
         return not self._busy and self._asked == self._wanted()
+
+    @property
+    def slow(self) -> bool:
+        """Whether it has been solving for long enough to be worth cancelling."""
+        return self._busy and not (self._patience.isActive() or self.cancelled)
+
+    def cancel(self, cancelled: bool = True) -> None:
+        """No more is solved in this world, until this is taken back."""
+        self.cancelled, self._asked = cancelled, ((), -2)
+        if cancelled:
+            self._helper.interrupt()
+        self._timer.start()
+        self.changed.emit()
 
     def choose(self, kind: str) -> None:
         """Compare with other values than those that the method heads for."""
@@ -66,6 +82,9 @@ class Exact(QObject):
         if question != self._question:
             if question[:1] != self._question[:1]:
                 self.survey = None
+                self.cancelled &= (
+                    before is not None and before.setup.world.title == setup.world.title
+                )
             self._question, self.solution, self.landmarks = question, None, []
             self.reference = None
             self.changed.emit()
@@ -74,7 +93,7 @@ class Exact(QObject):
 
     def _wanted(self) -> tuple[tuple, int]:
         frame, aim = self._frame, self.aim
-        if frame is None or aim is None:
+        if frame is None or aim is None or self.cancelled:
             return (), -1
         return self._question, frame.step if aim.moving else -1
 
@@ -86,7 +105,7 @@ class Exact(QObject):
                 self._helper.interrupt()
             self._timer.start()
             return
-        if self._frame is None or self.aim is None:
+        if self._frame is None or self.aim is None or self.cancelled:
             self._asked = wanted
         elif wanted != self._asked or (self.solution is None and self.reference is None):
             self._asked, self._busy, self._asked_at = wanted, True, time.monotonic()
@@ -98,6 +117,7 @@ class Exact(QObject):
                 self._frame.episode - 1,
                 same_question,
             )
+            self._patience.start()
             self._thread.submit(self._solve, self._question, arguments)
 
     def _solve(self, question: tuple, arguments: tuple) -> None:
@@ -112,7 +132,10 @@ class Exact(QObject):
 
     def _on_answer(self, question: tuple, name: str, found: object) -> None:
         if not name:
-            self._busy = False
+            was_slow, self._busy = self.slow, False
+            self._patience.stop()
+            if was_slow:
+                self.changed.emit()
             if question is not self._question:  # even if an equal one has come up again since
                 self._asked = (), -2
                 self._timer.start()
@@ -123,6 +146,7 @@ class Exact(QObject):
     def close(self) -> None:
         self._answered.disconnect()
         self._timer.stop()
+        self._patience.stop()
         self._frame = None
         self._helper.close()
         self._thread.shutdown()

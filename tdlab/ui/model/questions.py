@@ -139,9 +139,10 @@ class ItsEquation(Question):
     spot: Spot | None  # or the agent's state
 
     def answers(self, scene: Scene) -> Iterator[Any]:
-        learner = scene.learner()
+        (learner := scene.learner()).setup.check_world()
         found = self.spot.find_in(learner.setup) if self.spot else None
-        if found is None and scene.told and scene.told.written:
+        unedited = scene.told and scene.told.setup.world is learner.setup.world
+        if found is None and scene.told and unedited:
             found = scene.told.written
         yield equation_of(learner, *(found or (learner.next_state(), 0)))
 

@@ -15,7 +15,7 @@ from tdlab.ui.model.session import Session
 from tdlab.ui.outside_view import OutsideView
 from tdlab.ui.panel import Panel
 from tdlab.ui.panels.drive_bar import DriveBar
-from tdlab.ui.widgets import column, fill, label, row
+from tdlab.ui.widgets import button, column, fill, label, row
 from tdlab.worlds.graph import Graph
 from tdlab.worlds.grid import Grid
 from tdlab.worlds.mountain_car import MountainCar
@@ -40,6 +40,9 @@ class WorldPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.header: QWidget = row(spacing=0)
+        self.solving = button("", "", lambda: session.exact.cancel(not session.exact.cancelled))
+        self.solving.setParent(self)
+        self.solving.hide()
         self._pages = QStackedWidget()
         self._views: dict[type, View] = {}
         self.drive_bar, self.news = DriveBar(session), label(style="news", wrap=True)
@@ -85,6 +88,7 @@ class WorldPanel(Panel):
         self.view.draw(frame)
         self.session.want(*self.view.wants)
         self.drive_bar.draw(frame)
+        self._show_solving()
         parts = self.session.news, self._deferred(frame), self.session.hands.greedy_words()
         self.news.setText(news := " ".join(filter(None, parts)))
         self.news.setVisible(bool(news))
@@ -92,6 +96,19 @@ class WorldPanel(Panel):
             self.notice.setText(trouble)
             self.notice.setVisible(bool(trouble))
             self._place_notice()
+
+    def _show_solving(self) -> None:
+        exact = self.session.exact
+        self.solving.setVisible(exact.slow or exact.cancelled)
+        if self.solving.isVisible():
+            self.solving.setText(
+                "Solve for exact values" if exact.cancelled else "Solving…  Cancel"
+            )
+            self.solving.adjustSize()
+            self.solving.move(
+                self.width() - self.solving.width() - 8, self._pages.height() - 2 * FOOTER - 30
+            )
+            self.solving.raise_()
 
     def _deferred(self, frame: Frame) -> str:
         told, times = frame.shown, self.session.times
