@@ -4,27 +4,23 @@ import os
 import pickle
 import subprocess
 import sys
-from pathlib import Path
 from typing import Any
 
 from tdlab.core import plugins
+
+
+def child_environment() -> dict[str, str]:
+    """In which a new Python finds the same modules as this one."""
+    return {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path), "PYTHONIOENCODING": "utf-8"}
 
 
 def compile_apart(function: Any, name: str, types: tuple) -> str:
     """Returns why it does not compile, or ""."""
     sources = [plugins.SOURCES[module.__name__] for module in plugins.LOADED.values()]
     job = pickle.dumps((sources, pickle.dumps((function, name, types))))
-    places = os.pathsep.join([str(Path(__file__).parents[2]), *sys.path])
-    variables = {
-        **os.environ,
-        "NUMBA_BOUNDSCHECK": "1",
-        "NUMBA_DISABLE_ERROR_MESSAGE_HIGHLIGHTING": "1",
-        "PYTHONPATH": places,
-        "PYTHONIOENCODING": "utf-8",
-    }
-    done = subprocess.run(
-        [sys.executable, "-m", __name__], input=job, env=variables, capture_output=True
-    )
+    numba = {"NUMBA_BOUNDSCHECK": "1", "NUMBA_DISABLE_ERROR_MESSAGE_HIGHLIGHTING": "1"}
+    command, variables = [sys.executable, "-P", "-m", __name__], child_environment() | numba
+    done = subprocess.run(command, input=job, env=variables, capture_output=True)
     return done.stderr.decode(errors="replace").strip() or "numba failed" if done.returncode else ""
 
 

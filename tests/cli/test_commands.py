@@ -161,3 +161,13 @@ def test_replay_says_its_defaults_and_takes_a_worlds_actions(tmp_path):
 def test_solve_a_graph():
     found = answer("solve", "random-walk")
     assert list(found["values"].values()) == pytest.approx([n / 6 for n in range(1, 6)])
+
+
+def test_a_plain_script_that_draws_runs_once(tmp_path):
+    script = "import tdlab\nprint('top')\n"
+    script += "tdlab.Run('cliff', 'sarsa').export_view('a.png', 'World / Exact')"
+    (tmp_path / "script.py").write_text(script)
+    done = subprocess.run(
+        [sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert (done.stdout, "Traceback" in done.stderr) == ("top\n", False)

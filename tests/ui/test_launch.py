@@ -74,7 +74,7 @@ def test_space_learns_and_quitting_in_mid_run_and_mid_compile_is_clean(screen):
 
 def test_a_killed_window_leaves_its_edits(screen):
     app = screen.launch()
-    screen.send("mousemove", 500, 420, "click", 3)
+    screen.send("mousemove", 500, 460, "click", 3)
     eventually(lambda: screen.send("click", 3) or list(screen.folder.rglob("*.world")))
     app.kill()
     app.communicate(timeout=60)

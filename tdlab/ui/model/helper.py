@@ -1,14 +1,22 @@
-"""A child process for work that would stall the window: compiling and solving."""
+"""A child process for work that would stall the window: compiling and solving.
+
+It is no child of multiprocessing's, since that would run a user's script again.
+"""
 
 import contextlib
-import multiprocessing
 import os
+import pickle
+import queue
 import signal
+import subprocess
+import sys
 import threading
 import traceback
 from collections.abc import Iterator
 from pkgutil import resolve_name
 from typing import Any
+
+from tdlab.compiling.apart import child_environment
 
 
 class Interrupted(Exception):
@@ -20,7 +28,6 @@ class Helper:
 
     def __init__(self) -> None:
         self._process: Any = None
-        self._pipe: Any = None
         self._closed = False
         self._lock = threading.Lock()
 
@@ -29,55 +36,80 @@ class Helper:
         with self._lock:
             if self._closed:
                 raise Interrupted
-            if self._process is None or not self._process.is_alive():
-                context = multiprocessing.get_context("spawn")
-                self._pipe, far_end = context.Pipe()
-                self._process = context.Process(target=_serve, args=(far_end,), daemon=True)
-                self._process.start()
-                far_end.close()
-            pipe = self._pipe
-        try:
-            pipe.send((target, arguments))
-            while (answer := pipe.recv()) is not None:
-                if isinstance(answer, Exception):
-                    raise answer
-                yield answer
-        except (EOFError, OSError):
-            raise Interrupted from None
+            if self._process is None or self._process.poll() is not None:
+                command, pipe = [sys.executable, "-P", "-m", __name__], subprocess.PIPE
+                self._process = subprocess.Popen(
+                    command, stdin=pipe, stdout=pipe, env=child_environment()
+                )
+            process = self._process
+        request = pickle.dumps((target, arguments))
+        with _ending_as_interrupted():
+            _send(process.stdin, request)
+        while True:
+            with _ending_as_interrupted():
+                answer = pickle.load(process.stdout)
+            if answer is None:
+                return
+            if isinstance(answer, Exception):
+                raise answer
+            yield answer
 
     def call(self, target: str, *arguments: Any) -> None:
         for _ in self.stream(target, *arguments):
             pass
 
     def interrupt(self) -> None:
-        with self._lock:
+        with self._lock, contextlib.suppress(OSError):  # what was still to be sent
             if self._process is not None:
-                self._process.kill()
-                self._process.join()
+                with self._process:
+                    self._process.kill()
+                self._process = None
 
     def close(self) -> None:
         self._closed = True
         self.interrupt()
 
 
-def _serve(pipe: Any) -> None:
+@contextlib.contextmanager
+def _ending_as_interrupted() -> Iterator[None]:
+    try:
+        yield
+    except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+        raise Interrupted from None
+
+
+def _send(pipe: Any, message: object) -> None:
+    pickle.dump(message, pipe)
+    pipe.flush()
+
+
+def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the window to answer
     if hasattr(os, "nice"):
         os.nice(3)  # frames come first
-    threading.Thread(target=_end_with_the_window, daemon=True).start()
-    with contextlib.suppress(EOFError, OSError):  # the window has gone
+    answers, requests = sys.stdout.buffer, queue.SimpleQueue[bytes]()
+    sys.stdout = sys.stderr  # for a plug-in that prints
+    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+    with contextlib.suppress(BrokenPipeError):
         while True:
-            target, arguments = pipe.recv()
             try:
+                target, arguments = pickle.loads(requests.get())
                 for answer in resolve_name(target)(*arguments) or ():
-                    pipe.send(answer)
-                pipe.send(None)
+                    _send(answers, answer)
+                _send(answers, None)
             except Exception as error:
                 error.add_note(traceback.format_exc())  # pickling drops the traceback
-                pipe.send(error)
+                _send(answers, error)
+    os._exit(0)
 
 
-def _end_with_the_window() -> None:
-    if (parent := multiprocessing.parent_process()) is not None:
-        parent.join()
-        os._exit(0)
+def _listen(requests: queue.SimpleQueue[bytes]) -> None:
+    """Ends the process with the window, also in the middle of a call."""
+    with contextlib.suppress(EOFError, pickle.UnpicklingError):
+        while True:
+            requests.put(pickle.load(sys.stdin.buffer))
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    _serve()
