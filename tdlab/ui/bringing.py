@@ -41,6 +41,10 @@ class Bringing(QObject):
         for path in plugins.LOADED:
             self._watcher.addPath(str(path))
 
+    def close(self) -> None:
+        self._watcher.blockSignals(True)
+        self._settled.stop()
+
     def take(self, data: QMimeData) -> None:
         paths = [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
         if paths:

@@ -183,6 +183,7 @@ class Window(QMainWindow):
         self.area.close_floating()
         self.hide()
         self.session.undo_stack.indexChanged.disconnect()
+        self.bringing.close()
         self.session.close()
         self.filing.recovery.close(unsaved_work)
         self.closed.emit()

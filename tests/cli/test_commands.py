@@ -2,6 +2,7 @@ import csv
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -105,7 +106,8 @@ def test_greek_letters_in_a_windows_pipe():
 @linux_only
 def test_a_long_run_shows_progress_and_stops_on_ctrl_c():
     command = [*COMMAND, "run", "cliff", "sarsa", "--steps", "1e13"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed) as process:
         while "%" not in (line := process.stderr.readline()):
             assert line
         process.send_signal(signal.SIGINT)
