@@ -32,7 +32,7 @@ class Link(QObject):
         self.unit = UPDATE  # of Step and Back
         self.answers: dict[type, Any] = {}
         self._questions: dict[type, Question | None] = {}
-        self.unanswered = False
+        self.unanswered = self._closed = False
         self._jobs_posted = self._jobs_shown = 0
         self._wanted: frozenset[str] = frozenset()
         self._goal: Goal | None = None
@@ -45,7 +45,7 @@ class Link(QObject):
         return self._jobs_shown == self._jobs_posted
 
     def close(self) -> None:
-        self._heard.disconnect()
+        self._closed = True  # what is already on its way still arrives
         self._player.close()
 
     def play(self) -> None:
@@ -119,6 +119,8 @@ class Link(QObject):
             self.playing_changed.emit()
 
     def _on_heard(self, heard: Report | Progress | Answer) -> None:
+        if self._closed:
+            return
         if isinstance(heard, Answer | Report):
             self.unanswered = heard.researching
         if isinstance(heard, Answer):
