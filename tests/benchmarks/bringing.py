@@ -98,7 +98,7 @@ def main():
 
     _app, folder = start_qt(), Path(tempfile.mkdtemp())
     window = Window(opened("cliff"), folder)
-    timed(window.show, lambda: window.session.compiled and window.session.is_quiet)
+    timed(window.show, lambda: window.session.is_quiet)
     for name in sys.argv[1:] or ["lessons", "maps"]:
         globals()[name](window, folder)
     window.shut_down(unsaved_work=False)
