@@ -6,6 +6,7 @@ import pytest
 
 import tdlab
 from tdlab.core import catalogue, plugins, registry
+from tdlab.core.compilable import MARKED
 from tests.support import processes
 from tests.support.runs import check_compiled_equals_interpreted, compiled_run
 from tests.ui.conftest import app, start, themed  # noqa: F401
@@ -26,6 +27,7 @@ def unloading():
     )
     before = [dict(table) for table in tables]
     yield
+    MARKED[:] = [each for each in MARKED if not each.__module__.startswith(plugins.PREFIX)]
     for table, kept in zip(tables, before, strict=True):
         table.clear()
         table.update(kept)
