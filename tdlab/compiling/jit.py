@@ -49,7 +49,7 @@ def load_foreign(function: Call, signature: str, arguments: tuple) -> Call | str
             return _compile(function, name, types)
     except Exception as error:  # numba refuses in many ways
         why = _gist(str(error))
-    return f"The plug-in runs interpreted, about 500 times slower, since it does not compile: {why}"
+    return f"The plug-in runs interpreted, and so slowly, since it does not compile: {why}"
 
 
 def _gist(report: str) -> str:
