@@ -50,7 +50,7 @@ def test_an_environment_shows_in_every_panel(start, name):
     for card in app.window.cards:
         app.panel(card)
         app.answered()
-        assert len(shades(app.window.cards[card])) > 1
+        assert shades(app.window.cards[card]) > 1
     assert app.frame.step == 151
 
 

@@ -208,7 +208,7 @@ def test_docks_move_float_are_remembered_and_reset(start):
     again.window.commands["layout"].trigger()
     assert arrangement(again) == usual
     again.settle()
-    assert sum(card.isVisible() for card in again.window.cards.values()) == len(PANELS) - 5
+    assert sum(card.isVisible() for card in again.window.cards.values()) == 5  # one of each group
 
 
 @pytest.mark.parametrize("damage", [("Trace", "Gone"), ('"index": 0', '"index": 9'), ("[", "{")])

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from tdlab.core.record import State
 from tdlab.engine.events import Event
+from tdlab.engine.setup import Setup
 from tdlab.engine.spot import Spot
 from tdlab.inquiry import controls
 from tdlab.inquiry.history import Cause
@@ -125,11 +126,13 @@ class Hands(QObject):
         path = test.states if test and test.world is frame.setup.world else []
         if frame.who != self._session.who:
             return Signs(None, [], path)
-        return Signs(self.spot.find_in(frame.setup) if self.spot else None, self._chain(), path)
+        return Signs(
+            self.spot.find_in(frame.setup) if self.spot else None, self._chain(frame.setup), path
+        )
 
-    def _chain(self) -> list[tuple[State, int]]:
+    def _chain(self, setup: Setup) -> list[tuple[State, int]]:
         """The picked value's chain of largest terms, in the world on show."""
-        origin, setup = self._session.answer(WhereFrom), self._session.setup
+        origin = self._session.answer(WhereFrom)
         found = (link.spot.find_in(setup) for link in origin.chain.links) if origin else ()
         return [each for each in found if each]
 
