@@ -52,6 +52,12 @@ def test_an_environment_shows_in_every_panel(start, name):
         app.answered()
         assert shades(app.window.cards[card]) > 1
     assert app.frame.step == 151
+    if app.session.setup.approximate:
+        app.session.set_parameter("values", "network")
+        app.keys("d")
+        app.go_to(5)
+        app.answered()
+        assert shades(app.panel("Features").network) > 1
 
 
 def test_a_run_is_saved_and_a_damaged_one_changes_nothing(start, tmp_path):

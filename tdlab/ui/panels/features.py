@@ -62,11 +62,12 @@ class FeaturesPanel(AskingPanel):
             self.headline.setText(str(found or ""))
             return
         self.headline.setText(f"Step {found.told.number:,}: {found.told.subject}")
-        self._maps.setVisible(found.signals is None)
+        flat = len(found.told.setup.world.lattice) <= 2  # features of more axes have no picture
+        self._maps.setVisible(found.signals is None and flat)
         self.network.setVisible(found.signals is not None)
         if found.signals:
             self.network.show_signals(found)
-        else:
+        elif flat:
             for index, each in enumerate(self.maps):
                 each.show_features(found, index)
         self._show_terms(found)
@@ -94,7 +95,7 @@ class FeaturesPanel(AskingPanel):
         bump, setup = found.bump, found.told.setup
         name = "ΔQ" if setup.learns_q else "ΔV"
         self.bump_title.setText("" if bump is None else f"{name}, the bump that this update adds:")
-        self.surface.setVisible(bump is not None and bump.ndim == 2)
+        self.surface.setVisible(bump is not None and bump.ndim >= 2)
         self.plot.setVisible(bump is not None and bump.ndim == 1)
         if bump is None:
             return
