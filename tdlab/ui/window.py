@@ -61,6 +61,7 @@ class Window(QMainWindow):
             "Watch mountain car": self._watch_the_car,
         }
         self.start_card = StartCard(self.settings, ways)
+        session.course.turned.connect(self.start_card.hide)
         desk = column(self.area, margins=(GAP,) * 4)
         desk.setObjectName("desk")
         self.setCentralWidget(
