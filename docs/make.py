@@ -39,8 +39,7 @@ def parameter_row(parameter: Parameter) -> str:
 
 def parameters_page() -> str:
     lines = [INTRODUCTION]
-    worlds = {**catalogue.RULES, **catalogue.WORLD_OPTIONS}
-    for heading, parameters in ("Learning", catalogue.LEARNING), ("Worlds", worlds):
+    for heading, parameters in ("Learning", catalogue.LEARNING), ("Worlds", catalogue.OF_WORLDS):
         lines += [f"## {heading}", "", "| Name | Symbol | Range | Default | Live | Meaning |"]
         lines += ["|---" * 6 + "|", *map(parameter_row, parameters.values()), ""]
     return "\n".join(lines)

@@ -19,7 +19,7 @@ from tdlab.core.registry import Entry
 from tdlab.core.tape import AVERAGED, BEST, NO_ACTION, SAMPLED, Tape
 from tdlab.files.world_reader import parse_world
 from tdlab.policies.policy import GREEDY, SAME
-from tdlab.worlds.graph import Edge, Graph, Node
+from tdlab.worlds.graph import PICTURES, Edge, Graph, Node
 from tdlab.worlds.world import ANY_METHOD, World
 
 __all__ = [
@@ -127,6 +127,8 @@ def world(
 
 def _graph(transitions: Iterable[tuple], start: object, picture: str) -> World:
     """A state with no transitions of its own is terminal."""
+    if picture and picture not in PICTURES:
+        raise unknown("picture", picture, PICTURES)
     listed = list(transitions)
     edges = tuple(Edge(str(s), str(a), str(to), float(p), float(r)) for s, a, to, p, r in listed)
     states = list(dict.fromkeys(each[i] for each in listed for i in (0, 2)))

@@ -26,6 +26,7 @@ from tdlab.files.changes import with_changes, with_paint
 from tdlab.files.disk import for_a_notebook
 from tdlab.files.library import Source, make_setup, parameter_name
 from tdlab.files.maps.writing import export_map
+from tdlab.files.number_tables import export_curves, export_values
 from tdlab.files.saved_run import load_run, save_run
 from tdlab.homework import worksheet
 from tdlab.inquiry import controls
@@ -40,7 +41,6 @@ from tdlab.inquiry.scan import Moment
 from tdlab.inquiry.tasks import finish
 from tdlab.inquiry.trace import export_trace
 from tdlab.inquiry.until import Condition, Vigil
-from tdlab.inquiry.values import export_curves, export_values
 from tdlab.worlds.tabular import greedy_chances
 
 SLICES_BEFORE_A_CHECK = 20  # by then, looking for endless episodes costs little beside the learning

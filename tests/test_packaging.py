@@ -5,8 +5,11 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
+
+from packaging.requirements import Requirement
 
 ROOT = Path(__file__).parents[1]
 
@@ -34,3 +37,13 @@ def test_the_wheel_works_from_a_path_with_spaces_and_accents(tmp_path):
     )
     assert str(site) in done.stderr
     assert json.loads(done.stdout)["start_value"] == -15
+
+
+def test_releases_that_break_the_app_cannot_be_installed():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    allowed = {each.name: each.specifier for each in map(Requirement, project["dependencies"])}
+    qt = ["6.9.0", "6.9.1", "6.10.0", "6.10.1"]
+    assert list(allowed["PySide6-Essentials"].filter(qt)) == ["6.9.0", "6.10.0"]
+    assert list(allowed["pyqtgraph"].filter(["0.13.7", "0.14.0"])) == ["0.14.0"]
+    assert list(allowed["numba"].filter(["0.53.1", "0.61.2", "0.62.0"])) == ["0.62.0"]
+    assert {each.operator for each in allowed["numpy"]} == {">="}  # numba sets the upper bound

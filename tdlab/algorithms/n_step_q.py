@@ -31,13 +31,14 @@ class QSigma(NamedTuple):
     averages_last: bool  # σ is 0 at the horizon
     book: bool
     target_policy: int
+    keeps_chances: bool  # of the behaviour, since the target can change while a step waits
     full_gradient: bool  # for n-step SARSA alone
     path: Path
 
     def learn(self, step: Step, agent: Agent, tape: Tape) -> int:
         chosen = NO_ACTION if step.ended else agent.choose(step.after, tape)
         self.path.extend(step, chosen)
-        if self.target_policy != SAME and not step.ended:
+        if self.keeps_chances and not step.ended:
             agent.policy.weigh(agent.store, step.after, SAME)
             self.path.visits[self.path.at(self.path.now())]["chance"] = agent.policy.chances[chosen]
         self.catch_up(step.last, agent, tape)
@@ -118,7 +119,8 @@ def _preset(
 ) -> QSigma:
     gamma, n, target = settings["gamma"], settings["n"], KINDS[settings.get("target", "same")]
     each, full = frozen(np.array(sigmas, float)), settings.get("gradient") == "full"
-    return QSigma(gamma, n, each, averages_last, book, target, full, new_path(n))
+    keeps = bool({"target", "form"} & set(settings))
+    return QSigma(gamma, n, each, averages_last, book, target, keeps, full, new_path(n))
 
 
 def n_step_sarsa(settings: Settings) -> QSigma:

@@ -10,7 +10,7 @@ from tdlab.cli.progress import progress, wait_for
 from tdlab.core import catalogue
 from tdlab.engine.machine import CUT_OFF, LENGTH, RETURN
 from tdlab.engine.setup import Setup
-from tdlab.experiments.repeat import Repetition, Results
+from tdlab.experiments.repeat import Repeated, Repetition
 from tdlab.explain.advice import why_unfinished
 from tdlab.files.disk import check_target, write_text
 from tdlab.files.maps.reading import READ_WITH
@@ -35,7 +35,7 @@ def learn(
         write_text(out, as_object + "\n" if out.suffix.lower() == ".json" else _as_csv(results))
 
 
-def _as_json(setup: Setup, runs: int, results: Results) -> str:
+def _as_json(setup: Setup, runs: int, results: Repeated) -> str:
     return json.dumps(
         {
             "world": setup.world.title,
@@ -54,7 +54,7 @@ def _as_json(setup: Setup, runs: int, results: Results) -> str:
     )
 
 
-def _as_csv(results: Results) -> str:
+def _as_csv(results: Repeated) -> str:
     curve = results.curve
     rows = zip(curve.ends.tolist(), curve.means[:, [RETURN, LENGTH, CUT_OFF]].tolist(), strict=True)
     lines = (",".join(map(repr, [episode, *means])) for episode, means in rows)
@@ -70,7 +70,7 @@ def settings_line(setup: Setup) -> str:
     return " ".join(f"{name}={text.replace(' ', '')}" for name, text in texts.items())
 
 
-def _for_people(setup: Setup, runs: int, results: Results) -> str:
+def _for_people(setup: Setup, runs: int, results: Repeated) -> str:
     lines = [
         f"{setup.algorithm} on {setup.world.title}, seed {setup.seed}",
         *legend_lines(setup.world),

@@ -8,7 +8,7 @@ from tdlab.lessons.index import lessons
 
 
 def print_names(as_json: bool) -> None:
-    parameters = {**catalogue.LEARNING, **catalogue.RULES, **catalogue.WORLD_OPTIONS}
+    parameters = catalogue.LEARNING | catalogue.OF_WORLDS
     if as_json:
         names: dict[str, dict] = {
             "worlds": WORLDS,

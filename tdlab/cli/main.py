@@ -21,7 +21,6 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-COMMANDS = ("open", "list", "run", "solve", "replay", "compare", "lesson", "check")
 SPELLINGS = {
     "α": "alpha",
     "γ": "gamma",
@@ -212,9 +211,10 @@ def main() -> None:
     prepare_process()
     try:
         arguments = _without_plugins(sys.argv[1:])
-        if not arguments or (arguments[0] not in COMMANDS and not arguments[0].startswith("-")):
+        commands = [each.name or each.callback.__name__ for each in app.registered_commands]  # type: ignore[union-attr]
+        if not arguments or (arguments[0] not in commands and not arguments[0].startswith("-")):
             if arguments[1:] and not arguments[1].startswith("--legend"):
-                raise unknown("command", arguments[0], COMMANDS)
+                raise unknown("command", arguments[0], commands)
             arguments.insert(0, "open")
         for argument in arguments:
             if argument.startswith("--") and (name := argument[2:].partition("=")[0]) in LEARNING:

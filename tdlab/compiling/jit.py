@@ -21,9 +21,10 @@ from tdlab.core.compilable import MARKED
 
 Call = Callable[..., Any]
 
+COMMON = {"error_model": "numpy", "no_cfunc_wrapper": True}  # that wrapper is a fifth of the time
 # Inlining doubles the speed. The private _nrt=False removes the reference counts that remain;
 # in return, marked code may not allocate. Neither changes a result.
-OPTIONS = {"forceinline": True, "_nrt": False, "error_model": "numpy"}
+OPTIONS = {"forceinline": True, "_nrt": False, **COMMON}
 
 _methods: dict[str, dict[type, Call]] = {}
 _registered: set[Any] = set()
@@ -96,7 +97,7 @@ def _dispatcher(function: Call, name: str, types: tuple, cache: bool) -> Call:
     copy.__qualname__ = name.replace("-", "_")
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_folder(name))
     try:  # the entry point keeps its reference counts, which it needs to release its arguments
-        return numba.njit([types], nogil=True, cache=cache, error_model="numpy")(copy)
+        return numba.njit([types], nogil=True, cache=cache, **COMMON)(copy)
     finally:
         numba.config.CACHE_DIR = usual
 

@@ -19,9 +19,8 @@ PATIENCE = 0.1  # seconds of interpreting after which compiled code is worth its
 class Kernel:
     """One function for one combination of argument types."""
 
-    def __init__(self, function: Call, signature: str) -> None:
+    def __init__(self, function: Call, signature: str, hosted: bool) -> None:
         self.function, self.signature = function, signature
-        hosted = "HostedSampler" in signature  # an outside environment is a Python object
         self.compiled: Call | None = function if hosted else None  # as fast as it will get
         self.why_slow = "An environment without a table runs interpreted." * hosted
         self.foreign = hosted or PREFIX in signature
@@ -68,7 +67,9 @@ _kernels: dict[tuple[Call, str], Kernel] = {}
 
 def kernel_for(function: Call, arguments: tuple) -> Kernel:
     signature = _describe(arguments)
-    return _kernels.setdefault((function, signature), Kernel(function, signature))
+    return _kernels.setdefault(
+        (function, signature), Kernel(function, signature, _is_hosted(arguments))
+    )
 
 
 def call(function: Call, *arguments: Any, heavy: bool) -> Any:
@@ -77,6 +78,13 @@ def call(function: Call, *arguments: Any, heavy: bool) -> Any:
     if heavy:
         kernel.load(arguments)
     return kernel(*arguments)
+
+
+def _is_hosted(value: object) -> bool:
+    """Whether it holds a Python object, such as an outside environment."""
+    if isinstance(value, tuple):
+        return any(map(_is_hosted, value))
+    return not isinstance(value, np.ndarray | np.generic | int | float | str | None)
 
 
 def _describe(value: object) -> str:

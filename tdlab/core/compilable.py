@@ -3,6 +3,7 @@
 docs/architecture.md lists the rules that keep the two bit for bit the same.
 """
 
+import inspect
 from typing import Any, TypeVar
 
 Code = TypeVar("Code")
@@ -18,6 +19,6 @@ def compilable(code: Code) -> Code:
 def compilable_like(usual: type, code: Code) -> Code:
     """A NamedTuple cannot inherit, so the methods of `usual` that it leaves out are copied in."""
     for name, method in vars(usual).items():
-        if not name.startswith("_") and name not in vars(code):
+        if inspect.isfunction(method) and not name.startswith("_") and name not in vars(code):
             setattr(code, name, method)
     return compilable(code)

@@ -92,9 +92,6 @@ def _new_sizes(setup: Setup) -> StepSizes:
     if isinstance(world, Tabular):
         scale = max([scale, *(abs(x) for row in world.starting.values() for x in row.values())])
         if alpha == BY_COUNT:
-            shape = (
-                len(world.model.acting),
-                setup.columns * (3 if setup.method.store == "twins" else 1),
-            )
+            shape = len(world.model.acting), setup.columns * setup.tables
     fading = new_fading(1.0 if alpha == BY_COUNT else alpha, settings.get("alpha_decay", 0))
     return StepSizes(fading, np.zeros(shape, np.int64), RUNAWAY * scale, np.zeros(1))

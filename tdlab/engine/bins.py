@@ -21,12 +21,12 @@ class Bins(NamedTuple):
     sums: np.ndarray  # [bin, column]; column 0 counts the items
     shift: np.ndarray  # a bin holds 2**shift[0] items
 
-    def gather(self, item: int, quantities: tuple[float, ...]) -> None:
-        """Take in item number `item`, counting from 0."""
+    def gather(self, item: int, count: float, quantities: tuple[float, ...]) -> None:
+        """Take in the sums of `count` items, the last of which has number `item`, from 0."""
         if item >> self.shift[0] >= len(self.sums):
             self.merge()
         row = self.sums[unsigned(item >> self.shift[0])]
-        row[0] += 1.0
+        row[0] += count
         for i in range(len(quantities)):
             row[1 + i] += quantities[i]
 

@@ -1,5 +1,6 @@
 """Carries what was learned over to a world with other states or actions."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -20,9 +21,20 @@ def same_layout(a: World, b: World) -> bool:
     """Whether each state and action has the same number in both."""
     if isinstance(a, Grid) and isinstance(b, Grid):
         return a.shape == b.shape and a.action_names == b.action_names
-    if isinstance(a, Graph) and isinstance(b, Graph):  # a new name changes no number
-        return np.array_equal(a.model.legal, b.model.legal)
+    if isinstance(a, Graph) and isinstance(b, Graph):
+        states = ([node.name for node in each.nodes] for each in (a, b))
+        return a is b or (
+            np.array_equal(a.model.legal, b.model.legal)
+            and _only_renamed(a.action_names, b.action_names)
+            and _only_renamed(*states)
+        )
     return True
+
+
+def _only_renamed(old: Sequence[str], new: Sequence[str]) -> bool:
+    """A new name changes no number; a known name in another place does."""
+    known = set(old)
+    return all(name == was or name not in known for was, name in zip(old, new, strict=False))
 
 
 def same_store(a: Setup, b: Setup) -> bool:
@@ -57,7 +69,7 @@ def carry_over(
     elif same_store(before, after):
         _carry_weights(before, theirs, after, ours)
     carry(was.sizes.counts, machine.sizes.counts, after.learns_q)
-    carry(watched.visits, watch.visits, True)
+    carry(watched.totals.visits, watch.totals.visits, True)
     for source, target in zip(_shapeless(*old), _shapeless(*new), strict=True):
         target[...] = source
     watch.forget_recent()  # its state and action numbers have another meaning now
@@ -69,7 +81,7 @@ def _carry_weights(before: Setup, theirs: Any, after: Setup, ours: Any) -> None:
     if isinstance(ours, Network):
         ours.weights[: ours.layers.inputs] = weights[: ours.layers.inputs]
     pairs = [(old.index(name), new.index(name)) for name in new if name in old]
-    for copy in range(2 if after.method.store == "twins" else 1):
+    for copy in range(after.copies):
         for source, target in pairs if after.learns_q else [(0, 0)]:
             kept = theirs.of_action(weights, copy * before.columns + source)
             ours.of_action(ours.weights, copy * after.columns + target)[...] = kept
@@ -88,7 +100,8 @@ def _common_states(a: Tabular, b: Tabular) -> tuple[np.ndarray, np.ndarray]:
 def _shapeless(machine: Machine, watch: Watch) -> list[np.ndarray]:
     """The state that does not depend on the size of the world."""
     streams = machine.world.luck, machine.policy.luck
-    return list(changing_arrays((streams, machine.curve, machine.clock, watch.errors, watch.tally)))
+    errors = watch.totals.errors, watch.totals.open_bin
+    return list(changing_arrays((streams, machine.curve, machine.clock, errors, watch.tally)))
 
 
 def can_follow(before: Setup, after: Setup) -> bool:

@@ -1,6 +1,7 @@
 """One way that a run goes: its events, and how far it has been followed."""
 
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ class Future:
     parted: int = 0  # the step at which it left an earlier future
     end: int = 0  # the furthest step reached
     curves: list[Series] = field(default_factory=list)  # at the end, by learner, once that is left
+    _changes: tuple[object, Sequence[Change]] = None, ()
 
     def passes(self, mark: Mark) -> bool:
         events, applied = self.events, mark.applied
@@ -30,9 +32,10 @@ class Future:
         return applied == len(events) or events[applied].moment > mark.step
 
     def lineup_at(self, step: float) -> Lineup:
-        earlier = range(bisect_right(self.events, step, key=lambda event: event.moment))
-        events = (self.events[index] for index in reversed(earlier))
-        return next(event.lineup for event in events if isinstance(event, Change))
+        if self._changes[0] is not self.events:  # a driven run has thousands of other events
+            self._changes = self.events, [e for e in self.events if isinstance(e, Change)]
+        changes = self._changes[1]
+        return changes[bisect_right(changes, max(step, 0), key=lambda e: e.moment) - 1].lineup
 
     @property
     def newest(self) -> Lineup:

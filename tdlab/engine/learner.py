@@ -20,25 +20,37 @@ from tdlab.engine.machine import NO_LIMIT, run_machine
 from tdlab.engine.setup import Setup
 from tdlab.engine.spot import Spot
 from tdlab.engine.stores import plain_weights, put_weights
-from tdlab.engine.watch import new_watch
+from tdlab.engine.watch import RECENT, new_watch
 from tdlab.values.store import Lens, new_lens
 from tdlab.values.twins import Twins
 from tdlab.worlds.tabular import Tabular
 
 UNSTEERED = new_helm()
+NOTED = RECENT + 1  # a step's note holds a choice that the step before it made
+WORTH_SKIMMING = 200_000_000  # steps, after which a second kernel pays for its compilation
 
 
 class Learner:
     def __init__(self, setup: Setup, lead: Lead | None = None) -> None:
+        self._unskimmed = 0
         self._build(setup, lead)
 
     def _build(self, setup: Setup, lead: Lead | None) -> None:
         self.setup, self.lead, self.machine = setup, lead, new_machine(setup, lead)
         self.watch, self._idle = new_watch(setup.world), new_lookout(NOTHING, self.lens())
         self.kernel = kernel_for(run_machine, self.arguments())
+        self.skimmer = kernel_for(run_machine, self.skimming_arguments())
 
     def arguments(self) -> tuple:
         return self.machine, self.tape(), 0, 0
+
+    def skimming_arguments(self) -> tuple:
+        return self.machine, Tape(self.watch.totals), 0, 0
+
+    @property
+    def may_skim(self) -> bool:
+        """Beside a step with features, noting it costs nothing to speak of."""
+        return not (self.setup.approximate or self.kernel.foreign)
 
     def tape(self, helm: Helm = UNSTEERED, lookout: Lookout | None = None) -> Tape:
         return Tape(self.watch, helm, lookout or self._idle)
@@ -77,10 +89,29 @@ class Learner:
         last_step, last_episode = self.count("steps") + steps, self.count("episodes") + episodes
         while steps > 0 and episodes > 0:
             self.machine = with_room(self.machine)
-            self.kernel(self.machine, tape, steps, episodes)
+            if self._skims(tape, steps, episodes):
+                taken = self.skimmer(self.machine, Tape(self.watch.totals), steps - NOTED, episodes)
+                self.watch.tally["steps"] += taken * (not self.count("diverged"))
+            else:
+                self.kernel(self.machine, tape, steps, episodes)
             if self.count("diverged") or tape.lookout.notes[0]["met"]:
                 return
             steps, episodes = last_step - self.count("steps"), last_episode - self.count("episodes")
+
+    def _skims(self, tape: Tape, steps: int, episodes: int) -> bool:
+        """Only the latest steps can be looked at, so those before them need no notes."""
+        plain = tape.helm is UNSTEERED and tape.lookout is self._idle and self.may_skim
+        if not (plain and NOTED < steps <= episodes) or self.watch.tally[0]["dropped"]:
+            return False
+        self._unskimmed += steps
+        if self._unskimmed > WORTH_SKIMMING and not self.kernel.claimed:
+            self.skimmer.load(self.skimming_arguments())
+        return self.skimmer.compiled is not None
+
+    @property
+    def is_noted(self) -> bool:
+        """Not so if the values diverged while it skimmed."""
+        return self.watch.tally[0]["steps"] == self.count("steps")
 
     def recorder(self, tape: Tape) -> Recorder:
         return Recorder.around(tape, self.machine.store.state_of, self.watch.last_choice())
@@ -153,7 +184,7 @@ class Learner:
 
     def lens(self, state: State = (), columns: int = 0) -> Lens:
         store = self.machine.store
-        columns = (columns or self.setup.columns) * (3 if isinstance(store, Twins) else 1)
+        columns = (columns or self.setup.columns) * self.setup.tables
         lens = new_lens(store, len(self.machine.world.state), columns)
         lens.state[: len(state)] = state
         return lens

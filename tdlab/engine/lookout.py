@@ -76,7 +76,7 @@ class Lookout(NamedTuple):
                 self.log[notes["logged"]]["old"] = notes["value"]
                 notes["logged"] += 1
             entry = self.log[notes["logged"] - 1]
-            entry["step"], entry["index"] = tally["steps"] + 1, tally["updates"] - tally["earlier"]
+            entry["step"], entry["index"] = tally["steps"] + 1, tally["updates"]
             entry["key"], entry["action"], entry["share"], entry["new"] = key, action, share, new
             entry["target"], entry["error"], entry["alpha"] = target, target - old, alpha
         notes["value"] = new

@@ -87,7 +87,7 @@ class Machine(NamedTuple):
 
     def close_episode(self, total: float, length: int, cut_off: bool, step: int) -> None:
         clock = self.clock[0]
-        self.curve.gather(clock["episodes"], (total, float(length), 1.0 if cut_off else 0.0))
+        self.curve.gather(clock["episodes"], 1.0, (total, float(length), 1.0 if cut_off else 0.0))
         clock["episodes"] += 1
         clock["last_total"], clock["last_length"] = total, length
         clock["last_began"], clock["began"] = clock["began"], step

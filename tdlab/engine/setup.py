@@ -83,6 +83,16 @@ class Setup:
         return len(self.world.action_names) if self.learns_q else 1
 
     @property
+    def copies(self) -> int:
+        """Of each value: Double Q keeps two."""
+        return 2 if self.method.store == "twins" else 1
+
+    @property
+    def tables(self) -> int:
+        """That can be read: the mean of several copies comes before them."""
+        return self.copies + (self.copies > 1)
+
+    @property
     def scripted(self) -> bool:
         return isinstance(self.world, Graph) and bool(self.world.trials)
 

@@ -28,8 +28,7 @@ class Spot(NamedTuple):
     def find_in(self, setup: Setup) -> tuple[State, int] | None:
         """(state, column), if this set-up has such a value."""
         world, state = setup.world, state_at(setup.world, self.place)
-        twins = setup.method.store == "twins"
-        if state is None or bool(self.action) != setup.learns_q or self.twin > 2 * twins:
+        if state is None or bool(self.action) != setup.learns_q or self.twin >= setup.tables:
             return None
         if self.action and self.action not in world.action_names:
             return None
@@ -116,7 +115,7 @@ def parse_spot(setup: Setup, state: Any, action: object = None, table: int = 0) 
         raise InputError(f"{setup.algorithm} learns action values, so name an action as well.")
     if not setup.learns_q and action is not None:
         raise InputError(f"{setup.algorithm} learns state values, so name no action.")
-    if table not in range(3 if setup.method.store == "twins" else 1):
+    if table not in range(setup.tables):
         raise InputError("table is 1 or 2, and only for double-q.")
     spot = Spot.at(setup, found, table * setup.columns + parse_action(world, action or 0))
     if spot.find_in(setup) is None:

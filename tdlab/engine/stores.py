@@ -21,7 +21,7 @@ from tdlab.worlds.tabular import Tabular
 
 
 def new_store(setup: Setup) -> Any:
-    copies = 2 if setup.method.store == "twins" else 1
+    copies = setup.copies
     store = (_new_approximator if setup.approximate else _new_table)(setup, copies)
     return Twins(store, setup.columns) if copies > 1 else store
 

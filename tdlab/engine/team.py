@@ -48,8 +48,9 @@ class Team:
 
     @property
     def in_step(self) -> bool:
-        """Not so if one had to stop after others had gone further."""
-        return len({learner.count("steps") for learner in self.learners}) == 1
+        """Not so if one had to stop after others had gone further, or without its notes."""
+        counts = {learner.count("steps") for learner in self.learners}
+        return len(counts) == 1 and all(learner.is_noted for learner in self.learners)
 
     def _in_turn(self, focus: Focus) -> list[int]:
         first = focus.who if self.lineup.leader is None else self.lineup.leader

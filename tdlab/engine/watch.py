@@ -1,19 +1,17 @@
-"""What the window follows while a kernel runs: recent steps, visits and TD errors."""
+"""What the window follows while a kernel runs: the recent steps, and the totals."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from tdlab.core.arrays import frozen, records, unsigned
+from tdlab.core.arrays import records, unsigned
 from tdlab.core.compilable import compilable
-from tdlab.engine.bins import Bins, Series, new_bins
+from tdlab.engine.totals import Totals, new_totals
 from tdlab.worlds.tabular import Tabular
 from tdlab.worlds.world import World
 
 RECENT = 1024  # a power of 2
 NOT_CHOSEN = 255
-ERROR_BINS = 4096
-SIGNED_ERROR, ERROR_SIZE = range(2)  # the quantities of the error series
 
 
 class Recent(NamedTuple):
@@ -28,10 +26,8 @@ class Recent(NamedTuple):
 class Watch(NamedTuple):
     steps: np.ndarray  # a ring of records
     states: np.ndarray
-    visits: np.ndarray  # [state, action]; in a continuous world, by the nearest point on show
-    scales: np.ndarray  # [axis, (low, points a unit, points)]; no rows in a finite world
     drop: np.ndarray  # a state
-    errors: Bins
+    totals: Totals
     tally: np.ndarray  # one record
 
     def ring_slot(self) -> int:
@@ -57,16 +53,7 @@ class Watch(NamedTuple):
         step["action"], step["how"], step["next"] = action, tally["choice"], NOT_CHOSEN
         for axis in range(len(state)):
             self.states[slot, 0, axis] = state[axis]
-        self.visits[self.nearest_point(state) if len(self.scales) else unsigned(key), action] += 1
-
-    def nearest_point(self, state: np.ndarray) -> int:
-        point = 0
-        for axis in range(len(state)):
-            low, scale, points = self.scales[axis, 0], self.scales[axis, 1], self.scales[axis, 2]
-            point = point * int(points) + int(
-                min(max((state[axis] - low) * scale + 0.5, 0.0), points - 1)
-            )
-        return unsigned(point)
+        self.totals.note_departure(state, key, action)
 
     def note_landing(self, landing: int) -> None:
         self.steps[self.ring_slot()]["landing"] = landing
@@ -80,15 +67,15 @@ class Watch(NamedTuple):
     def note_update(self, key: int, action: int, old: float, delta: float, new: float) -> None:
         step = self.steps[self.ring_slot()]
         step["old"], step["delta"], step["new"] = old, delta, new
-        step["key"], step["column"], tally = key, action, self.tally[0]
-        self.errors.gather(tally["updates"], (delta, abs(delta)))
-        tally["updates"] += 1
+        step["key"], step["column"] = key, action
+        self.tally[0]["updates"] += 1
+        self.totals.note_update(key, action, old, delta, new)
 
     def note_ending(self, ending: int) -> None:
         step, tally = self.steps[self.ring_slot()], self.tally[0]
         step["ending"], step["moved"] = ending, tally["moved"]
-        step["updates"] = tally["updates"] - tally["earlier"]
-        tally["steps"], tally["earlier"], tally["moved"] = tally["steps"] + 1, tally["updates"], 0
+        step["updates"] = tally["updates"]
+        tally["steps"], tally["updates"], tally["moved"] = tally["steps"] + 1, 0, 0
 
     def last_choice(self) -> int:
         return int(self.tally[0]["choice"])
@@ -101,26 +88,16 @@ class Watch(NamedTuple):
         indices = np.arange(max(end - RECENT, self.tally[0]["forgotten"]), end)
         return Recent(indices + 1, self.steps[indices % RECENT], self.states[indices % RECENT])
 
-    def error_series(self) -> Series:
-        return self.errors.series(int(self.tally[0]["updates"]))
-
 
 def new_watch(world: World) -> Watch:
     numbers = dict.fromkeys(("reward", "old", "delta", "new"), "f8")
     small = dict.fromkeys(("action", "next", "column", "how", "ending", "moved"), "u1")
-    counts = "steps forgotten choice moved updates earlier dropped"
-    if isinstance(world, Tabular):
-        states, axes, scales = len(world.model.acting), 1, np.zeros((0, 3))
-    else:
-        (low, high), points = np.array(world.box).T, np.array(world.lattice)  # type: ignore[attr-defined]
-        states, axes = points.prod(), len(points)
-        scales = np.column_stack([low, (points - 1) / (high - low), points])
+    counts = "steps forgotten choice moved updates dropped"
+    axes = 1 if isinstance(world, Tabular) else len(world.lattice)
     return Watch(
         steps=records(RECENT, **numbers, key="u4", landing="u4", updates="u4", **small),
         states=np.zeros((RECENT, 2, axes)),
-        visits=np.zeros((states, len(world.action_names)), np.int64),
-        scales=frozen(scales),
         drop=np.zeros(axes),
-        errors=new_bins(ERROR_BINS, 2),
+        totals=new_totals(world),
         tally=records(1, **dict.fromkeys(counts.split(), "i8")),
     )

@@ -20,7 +20,6 @@ from tdlab.engine.route import every_route, no_route
 from tdlab.experiments.measures import KINDS, Sight
 from tdlab.experiments.study import Arm
 from tdlab.values.store import new_lens
-from tdlab.values.twins import Twins
 from tdlab.worlds.tabular import Tabular
 
 PATIENCE, PATIENCE_A_STATE = 1_000_000, 100  # steps in one episode, after which a run is given up
@@ -47,7 +46,7 @@ class Job:
     def arguments(self) -> tuple[Machine, Tape, Gauge]:
         arm, sight, setup = self.arm, self.sight, self.arm.setup
         machine, route = new_machine(replace(setup, run=self.first)), no_route()
-        columns = setup.columns * (3 if isinstance(machine.store, Twins) else 1)
+        columns = setup.columns * setup.tables
         if self.measure == "greedy" and isinstance(setup.world, Tabular):
             route = every_route(setup.world.model, np.zeros((0, 0), bool))
             columns = max(columns, len(setup.world.action_names))

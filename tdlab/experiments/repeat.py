@@ -27,7 +27,7 @@ SLICE = 0.05  # seconds between looks at progress and at a request to stop
 
 
 @dataclass(frozen=True)
-class Results:
+class Repeated:
     steps: int  # of all runs together
     seconds: float  # of learning, without start-up
     episodes: int  # that every run finished
@@ -56,7 +56,7 @@ class Repetition:
         self._kernel = kernel_for(run_batch, arguments)
         self._kernel.load(arguments)
 
-    def run(self, report: Callable[[float], None] = lambda share: None) -> Results:
+    def run(self, report: Callable[[float], None] = lambda share: None) -> Repeated:
         start = time.perf_counter()
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             futures = [pool.submit(self._learn, index) for index in range(len(self._batches))]
@@ -71,7 +71,7 @@ class Repetition:
             curve.absorb(other)
         batches = np.concatenate(self._batches)
         episodes, capped = int(batches["fewest"].min()), int(curve.sums[:, 1 + CUT_OFF].sum())
-        return Results(
+        return Repeated(
             int(batches["taken"].sum()), seconds, episodes, capped, curve.series(episodes)
         )
 

@@ -12,13 +12,14 @@ from typing import Any
 import numpy as np
 
 from tdlab.core import catalogue
+from tdlab.core.catalogue import OF_WORLDS
 from tdlab.core.errors import InputError, quoted
 from tdlab.core.parameter import Number
 from tdlab.core.registry import ALGORITHMS, algorithm_name
 from tdlab.engine.setup import Setup
 from tdlab.experiments.measures import Measure
 from tdlab.files.fields import name_and_pairs, pairs_text
-from tdlab.files.mentions import OF_WORLDS, PARAMETERS, Stage, formatted, parameter_called, parsed
+from tdlab.files.mentions import PARAMETERS, Stage, formatted, parameter_called, parsed
 from tdlab.worlds.world import World
 
 MOST_ARMS, MOST_VALUES, MOST_RUNS = 2000, 200, 20_000_000

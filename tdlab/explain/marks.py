@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tdlab.core import catalogue
-from tdlab.engine.events import Change, Drop, Overwrite, Steer
+from tdlab.engine.events import Change, Drop, Lineup, Overwrite, Steer
 from tdlab.engine.future import Future
 from tdlab.engine.setup import Setup
 from tdlab.engine.spot import state_at
@@ -27,19 +27,25 @@ def marks_of(future: Future, who: int) -> list[EventMark]:
         if isinstance(event, Change):
             for index, pair in enumerate(zip(lineup.setups, event.lineup.setups, strict=True)):
                 for kind, name, words in _differences(*pair):
-                    whose = f"Learner {index + 1}: " * (len(lineup.setups) > 1 and kind != EDIT)
+                    whose = _whose((index,), lineup) * (kind != EDIT)
                     marks[step, whose, name] = EventMark(step, kind, whose + words)
             lineup = event.lineup
         elif isinstance(event, Overwrite):
             words = f"{event.spot.name_in(setup)} set to {numeral(event.value, 4)}"
-            marks[step, event.spot] = EventMark(step, HAND, words)
-        elif isinstance(event, Drop) and (state := state_at(setup.world, event.place)):
-            marks[step, "drop"] = EventMark(
-                step, HAND, f"Dropped on {setup.world.name_state(state)}"
+            marks[step, event.whom, event.spot] = EventMark(
+                step, HAND, _whose(event.whom, lineup) + words
             )
+        elif isinstance(event, Drop) and (state := state_at(setup.world, event.place)):
+            words = f"{_whose(event.whom, lineup)}Dropped on {setup.world.name_state(state)}"
+            marks[step, event.whom, "drop"] = EventMark(step, HAND, words)
         elif isinstance(event, Steer):
             marks[step + 1, "steer"] = EventMark(step + 1, HAND, "Driven by you")
     return list(marks.values())
+
+
+def _whose(whom: tuple[int, ...], lineup: Lineup) -> str:
+    named = ", ".join(str(who + 1) for who in whom)
+    return f"Learner {named}: " * (0 < len(whom) < len(lineup.setups))
 
 
 def _differences(old: Setup, new: Setup) -> Iterator[tuple[str, str, str]]:

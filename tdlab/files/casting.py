@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from tdlab.files.fields import Field, field_text, name_and_pairs, pairs_text, wo
 from tdlab.worlds.world import World
 
 NAMES = ("plugin", "world", "set", "learner", "leader", "seed")
-LONGEST_PATH, FREE = 100_000, "-"  # steps; an action that is left to the learner
+LONGEST_PATH = 100_000  # steps
 
 
 def lineup_of(
@@ -43,7 +44,7 @@ def lineup_of(
             name, typed = name_and_pairs(field.prose)
             own_seed = int(catalogue.SEED.parse(typed.pop("seed", seed)))
             run = int(catalogue.count("run").parse(typed.pop("run", 0)))
-            if of_worlds := set(own := mentions.parsed(typed)) & set(mentions.OF_WORLDS):
+            if of_worlds := set(own := mentions.parsed(typed)) & set(catalogue.OF_WORLDS):
                 raise InputError(f"Learners share one world, so {of_worlds.pop()} goes under set.")
             setup, options = stage.setup_of(algorithm_name(name), shared, own, own_seed)
             setups.append(replace(setup, run=run))
@@ -89,8 +90,8 @@ def path_of(field: Field, lineup: Lineup) -> list[Event]:
     actions: list[int] = []
     for word in words_of(field.prose.replace(",", " ")):
         name, times = [*re.split(r"[*×](?=\d+$)", word), "1"][:2]
-        count = int(catalogue.count("A repeat", 1, LONGEST_PATH).parse(times))
-        actions += [parse_action(lineup.world, name)] * count
+        repeats = int(catalogue.count("A repeat", 1, LONGEST_PATH).parse(times))
+        actions += [parse_action(lineup.world, name)] * repeats
         if len(actions) > LONGEST_PATH:
             raise InputError(f"A path has at most {LONGEST_PATH:,} moves.")
     whom = range(len(lineup.setups)) if lineup.leader is None else [lineup.leader]
@@ -124,7 +125,7 @@ def _event(field: Field, step: int, words: list[str], lineup: Lineup, folder: Pa
         return Change(step, changed)
     if field.name == "steer" and words and len(words) % 3 == 0:
         numbers = [
-            NO_ACTION if w == FREE or i % 3 == 0 else parse_action(world, w)
+            NO_ACTION if w == _free(world) or i % 3 == 0 else parse_action(world, w)
             for i, w in enumerate(words)
         ]
         places = range(0, len(words), 3)
@@ -144,6 +145,11 @@ def _event(field: Field, step: int, words: list[str], lineup: Lineup, folder: Pa
     raise unknown("event", field.name, ("change", "steer", "drop", "type"))
 
 
+def _free(world: World) -> str:
+    """The word for an action that is left to the learner: a dash, unless that names one."""
+    return next(word for n in count(1) if (word := "-" * n) not in world.action_names)
+
+
 def event_lines(events: Sequence[Event], lineup: Lineup) -> Iterator[str]:
     for event in events:
         names = lineup.world.action_names
@@ -156,7 +162,13 @@ def event_lines(events: Sequence[Event], lineup: Lineup) -> Iterator[str]:
         elif isinstance(event, Steer):
             orders = (
                 " ".join(
-                    [str(who + 1), *(FREE if a == NO_ACTION else word_text(names[a]) for a in pair)]
+                    [
+                        str(who + 1),
+                        *(
+                            _free(lineup.world) if a == NO_ACTION else word_text(names[a])
+                            for a in pair
+                        ),
+                    ]
                 )
                 for who, pair in event.orders.items()
             )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import Any
 
 from tdlab.core import catalogue
@@ -27,9 +28,8 @@ class EntryRows:
 
     def read(self, lines: Lines, cursor: Cursor) -> Iterator[Row]:
         lines = [(n, line) for n, line in lines if not line.lstrip().startswith(("//", "#"))]
-        heading = ""
-        while lines[1:] and self._stands_above(lines[0][1]):
-            heading, lines = lines[0][1], lines[1:]
+        above = ["", *takewhile(self._stands_above, (line for _, line in lines[:-1]))]
+        heading, lines = above[-1], lines[len(above) - 1 :]
         self._order = [
             name for word in _words(heading)[-len(self._known) :] if (name := self._action(word))
         ]

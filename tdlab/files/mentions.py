@@ -21,8 +21,9 @@ from tdlab.worlds.mountain_car import MountainCar
 from tdlab.worlds.tabular import Tabular
 from tdlab.worlds.world import World
 
-OF_WORLDS = {**catalogue.RULES, **catalogue.WORLD_OPTIONS}
-PARAMETERS: Mapping[str, Parameter] = ChainMap(OF_WORLDS, catalogue.LEARNING)  # plug-ins add some
+PARAMETERS: Mapping[str, Parameter] = ChainMap(
+    catalogue.OF_WORLDS, catalogue.LEARNING
+)  # plug-ins add some
 START = "start"
 
 
@@ -113,7 +114,7 @@ def state_called(world: World, word: str) -> Any:
         if not world.modelled:
             raise InputError(f"{world.title} does not say where it starts; name a state.")
         if isinstance(world, MountainCar):
-            return (world.start_low + world.start_high) / 2, 0.0
+            return world.usual_start
         assert isinstance(world, Tabular)
         return int(world.model.starts[world.model.start_chances.argmax()])
     if isinstance(world, Graph):

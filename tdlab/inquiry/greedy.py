@@ -99,7 +99,7 @@ def _solve(learner: Learner) -> GreedyTest:
 
 def _drive(learner: Learner, world: MountainCar) -> GreedyTest:
     car, actions, ended = world.sampler(new_stream()), list[str](), False
-    car.state[:] = (world.start_low + world.start_high) / 2, 0.0
+    car.state[:] = world.usual_start
     states = [tuple(car.state.tolist())]
     while not ended and len(actions) < LONGEST_DRIVE:
         action = int(learner.values_at(states[-1])[: world.actions].argmax())

@@ -1,6 +1,6 @@
 """Long work is a generator that yields its progress, so that a window can draw and cancel."""
 
-from collections.abc import Generator, Iterable
+from collections.abc import Generator
 from typing import TypeVar
 
 Result = TypeVar("Result")
@@ -13,8 +13,3 @@ def finish(task: Task[Result]) -> Result:
             next(task)
     except StopIteration as end:
         return end.value
-
-
-def exhaust(progress: Iterable[float]) -> None:
-    for _ in progress:
-        pass

@@ -157,9 +157,6 @@ class Network(NamedTuple):
 
     # The rest is for the interpreter alone.
 
-    def true_traces(self) -> np.ndarray:
-        return self.traces.copy()
-
     def of_action(self, matrix: np.ndarray, action: int) -> np.ndarray:
         """A view of one output's weights."""
         return matrix[self.layers.inputs + action]

@@ -77,6 +77,10 @@ class MountainCar(Continuous):
         return 1.0
 
     @property
+    def usual_start(self) -> tuple[float, float]:
+        return (self.start_low + self.start_high) / 2, 0.0
+
+    @property
     def obstacle(self) -> str:
         if self.start_low > self.start_high:
             return f"starts from {self.start_low:g} up to {self.start_high:g}, which is lower"

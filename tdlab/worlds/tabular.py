@@ -13,6 +13,7 @@ from tdlab.core.stream import Stream
 from tdlab.worlds.finite import Model, new_sampler
 from tdlab.worlds.world import Sampler, World
 
+SMALL = 200_000  # outcomes
 WHOLE_STATE = ""  # in place of an action's name
 # {state: {action: number}}. States go by cell or by name, so the numbers outlast edits.
 Entries = Mapping[Any, Mapping[str, float]]
@@ -41,7 +42,7 @@ class Tabular(World):
 
     @property
     def model(self) -> Model:
-        return _model(self)
+        return _small_model(self) or _model(self)
 
     def sampler(self, luck: Stream) -> Sampler:
         return new_sampler(self.model, luck)
@@ -86,6 +87,11 @@ class Tabular(World):
 @lru_cache(maxsize=2)  # the past keeps many worlds, and must not keep all their tables
 def _model(world: Tabular) -> Model:
     return world.build_model()
+
+
+@lru_cache(maxsize=16)  # a sweep, or a program, takes turns among several
+def _small_model(world: Tabular) -> Model | None:
+    return model if (model := _model(world)).outcomes.size <= SMALL else None
 
 
 @lru_cache(maxsize=2)

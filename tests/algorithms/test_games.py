@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 import pytest
 
+import tdlab
 from tdlab.engine.answers import solve
 from tdlab.engine.machine import LENGTH
 from tdlab.exact.bellman import Bellman
@@ -114,3 +115,18 @@ def test_blackjack_by_exploring_starts():
     assert (clear.sum(), wrong[clear].sum()) == (170, 0)
     assert wrong.sum() <= 10
     assert np.sqrt(((exact.max(1) - learned.max(1)) ** 2).mean()) == pytest.approx(0.019, abs=0.005)
+
+
+def test_one_discounted_update_of_an_afterstate(interpreted):
+    run = tdlab.Run("tic-tac-toe", "afterstate-td", gamma=0.9, alpha=0.5, initial=2, epsilon=0)
+    run.advance(steps=1)
+    record = run.explain().record
+    assert run.values[0, record.action] == pytest.approx(2 + 0.5 * (0 + 0.9 * 2 - 2))
+
+
+def test_one_discounted_episode_from_an_exploring_start(interpreted):
+    run = tdlab.Run("cliff", "mc-exploring-starts", gamma=0.9, alpha=0.5, initial=4)
+    run.drop((2, 10))
+    run.drive("right", "down")
+    assert run.value((2, 10), "right") == pytest.approx(4 + 0.5 * (-1 + 0.9 * -1 - 4))
+    assert run.value((2, 11), "down") == pytest.approx(4 + 0.5 * (-1 - 4))

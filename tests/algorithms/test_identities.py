@@ -75,5 +75,5 @@ def test_at_the_exact_values_td_errors_average_to_0(algorithm, kind):
     exact = solve(setup, kind).q if setup.learns_q else solve(setup, kind).v
     run = tdlab.Run("frozen-lake", algorithm, alpha=0, initial=exact, **given)
     run.advance(steps=2**20)
-    signed, size = run.learner.watch.error_series().means.mean(axis=0)
+    signed, size = run.learner.watch.totals.error_series().means.mean(axis=0)
     assert abs(signed) < 2e-4 < size / 10

@@ -6,7 +6,10 @@ import numpy as np
 import pytest
 
 import tdlab
+from tdlab.engine.machine import CUT_OFF
+from tdlab.engine.setup import Setup
 from tests.support.scripted import learn, scripted_run
+from tests.support.worlds import grid
 
 EPISODE = [(0, 0, 1), (1, 1, -2), (0, 0, 0), (2, 1, 3), (1, 0, -1)]
 START_Q, START_V = [(0.5, -1), (2, 1), (-0.5, 1.5)], (0.5, 2, -0.5)
@@ -150,3 +153,14 @@ def test_first_visit_monte_carlo_opens_one_return_for_each_pair():
 def test_you_are_the_predictor(algorithm, expected):
     episodes = [[(0, 0, 0), (1, 0, 0)], *[[(1, 0, 1)]] * 6, [(1, 0, 0)]]
     assert learn(algorithm, episodes, (0, 0)).tolist() == [expected, 0.75]
+
+
+@pytest.mark.parametrize("algorithm", [*CONTROL, "td", "n-step-td", "td-lambda"])
+@pytest.mark.parametrize(("rows", "target", "capped"), [("S.G", -1 + 0.9 * 5, 1), ("SG", -1, 0)])
+def test_the_step_cap_bootstraps_unless_that_step_reaches_the_goal(
+    algorithm, rows, target, capped, interpreted
+):
+    run = tdlab.Run.of(Setup(grid(rows), algorithm, {"gamma": 0.9, "initial": 5.0, "max_steps": 1}))
+    run.drive("right")
+    assert run.explain().update.target == pytest.approx(target)
+    assert run.learner.curve().means[:, CUT_OFF].tolist() == [capped]

@@ -173,3 +173,20 @@ def test_lineups_that_cannot_work_are_refused():
         tdlab.side_by_side(td, tdlab.Run("windy", "td"))
     with pytest.raises(tdlab.InputError, match="spends steps on backups"):
         tdlab.side_by_side(td, tdlab.Run("cliff", "batch-td"), leader=0)
+
+
+def test_a_waiting_step_keeps_its_chance_when_the_target_changes(interpreted):
+    run = tdlab.Run("cliff", "q-sigma", policy="uniform", sigma=1)
+    same = tdlab.Run("cliff", "q-sigma", policy="uniform", sigma=1)
+    for each in run, same:
+        each.advance(steps=6)
+    run.change(target="fixed")  # which is uniform too, so every ρ is 1
+    for each in run, same:
+        each.advance(steps=1)
+    assert run.explain().update.target == pytest.approx(same.explain().update.target)
+
+
+def test_a_mark_says_whose_value_was_typed(interpreted):
+    first, second = tdlab.Run("cliff", "sarsa").duplicate()
+    second.set_value((3, 0), "up", to=2)
+    assert first.marks[0].words.startswith("Learner 2: Q(")

@@ -123,3 +123,18 @@ def test_a_bellman_backup_branches_over_next_states():
     cells = {"up": "(2, 2)", "right": "(3, 3)", "down": "(3, 2)", "left": "(3, 1)"}
     del cells[{"up": "down", "right": "left", "down": "up"}[opened.name]]
     assert {leaf.name for leaf in opened.children} == set(cells.values())
+
+
+def test_double_q_names_the_table_that_picks_and_the_one_that_values(interpreted):
+    pickers = set()
+    for seed in range(8):
+        run = tdlab.Run("cliff", "double-q", seed=seed)
+        run.advance(steps=1)
+        [picker] = [n for n, table in enumerate(run.learner.twins(), 1) if (table < 0).any()]
+        told = run.explain()
+        pickers.add(picker)
+        assert f"A* ← argmax_a Q_{picker}(S′, a)" in [line.text for line in told.pseudocode]
+        assert f"target = R + γ Q_{3 - picker}(S′, A*)" in str(told)
+        assert f"δ = target − Q_{picker}(S, A)" in str(told)
+        assert f"Q_{picker}(S, A) ← Q_{picker}(S, A) + α δ" in str(told)
+    assert pickers == {1, 2}

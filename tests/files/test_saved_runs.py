@@ -144,3 +144,11 @@ def test_numbers_export_and_notebooks_show(tmp_path, qapp):
     )
     assert run._repr_png_()[0].startswith(b"\x89PNG")
     assert run.explain()._repr_latex_().startswith("\\begin{align*}")
+
+
+def test_an_action_may_be_called_a_dash(tmp_path):
+    text = "tdlab world 1\nstates:\nA start\nend terminal\ntransitions:\nA + -> A\nA - -> A\n"
+    (path := tmp_path / "signs.world").write_text(text + "A stop -> end\n")
+    (run := tdlab.Run(path, "sarsa")).drive(*"------+")
+    loaded = reopened(run, tmp_path / "run.tdlab", foreign=True)
+    assert [loaded.actions[loaded.explain(n).record.action] for n in range(1, 8)] == [*"------+"]

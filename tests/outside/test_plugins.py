@@ -118,3 +118,10 @@ def test_the_window_loads_reloads_and_survives(app, tmp_path):  # noqa: F811
     app.answer("Run it")
     app.window.filing.open(tmp_path / "a.tdlab")
     assert app.settle().step == 3
+
+
+def test_a_picture_that_no_file_could_name_is_refused():
+    from tdlab.plugin import world
+
+    with pytest.raises(tdlab.InputError, match="picture"):
+        world("line", picture="line")(lambda: [(0, "go", 1, 1.0, 0.0)])

@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF
@@ -5,7 +9,7 @@ from PySide6.QtWidgets import QMessageBox
 
 from tdlab.files.library import built_in, read_world
 from tdlab.worlds.tiles import Tile
-from tests.support.driver import CONTROL, RIGHT, saving_to
+from tests.support.driver import CONTROL, RIGHT, pixels, saving_to
 
 
 def world(app):
@@ -226,3 +230,37 @@ def test_zoom_keeps_the_point_under_the_pointer(start):
     for _ in range(8):
         canvas.zoom(1.2, spot)
     assert canvas.pointer == pytest.approx((3.5, 2.5), abs=0.01)
+
+
+def test_a_click_paints_the_pixels_under_it(app):
+    canvas = app.view.canvas
+    ratio = canvas.devicePixelRatioF()
+    assert ratio == float(os.environ.get("QT_SCALE_FACTOR", 1))
+    app.take("Brush", "Wall")
+    app.drag((1.3, 9.3))  # at (1.8, 9.8), near the cell's corner
+    assert np.argwhere(world(app).tiles == Tile.WALL).tolist() == [[1, 9]]
+    drawn, spots = pixels(canvas), [app.spot(*at) * ratio for at in ((1.8, 9.8), (2.2, 10.2))]
+    assert [drawn[at.y(), at.x()].tolist() == [0x3A, 0x42, 0x54] for at in spots] == [True, False]
+
+
+@pytest.mark.parametrize("scale", ["1.5", "2"])
+def test_and_so_it_does_on_a_dense_screen(scale):
+    """Qt reads the scale once, as it starts."""
+    test = f"{__file__}::{test_a_click_paints_the_pixels_under_it.__name__}"
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q", "-n0", "-p", "no:cacheprovider", test],
+        env={**os.environ, "QT_SCALE_FACTOR": scale},
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+    assert done.returncode == 0, done.stdout
+
+
+def test_the_window_works_with_nowhere_to_keep_its_settings(start, tmp_path):
+    (tmp_path / "home").touch()  # a file in a folder's place stops root too
+    app = start()
+    assert app.drag((3, 2), button=RIGHT).setup.world.tiles[3, 2] == Tile.FLOOR
+    assert app.keys("..").step == 2
+    app.window.shut_down(unsaved_work=True)
+    assert (tmp_path / "home").read_bytes() == b""

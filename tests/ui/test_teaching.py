@@ -1,5 +1,7 @@
 """Studies and lessons, by mouse and keys."""
 
+import numpy as np
+import pyqtgraph as pg
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
@@ -9,6 +11,7 @@ from PySide6.QtWidgets import QLineEdit
 import tdlab
 from tdlab.experiments.study import Contender, Study
 from tdlab.lessons.reading import find_lesson
+from tdlab.ui.study.figure_view import FigureView
 from tdlab.ui.study.legend import look_of
 from tests.support.driver import LEFT, count_colour, saving_to
 
@@ -134,3 +137,19 @@ def test_a_saved_page_opens_as_it_was(start, tmp_path, world):
     assert [frame.values.tobytes() for frame in other.session.frames] == before
     assert other.window.cards["Episode"].content.view.value == "Credit"
     assert (other.session.who, other.session.hands.spot) == (1, session.hands.spot)
+
+
+def test_the_drawn_share_is_the_mean_of_the_single_runs(themed, qtbot, interpreted, monkeypatch):
+    monkeypatch.setattr("tdlab.compiling.kernels.Kernel.load", lambda *_: None)
+    world, methods = "maximization-bias", ["q-learning", "double-q"]
+    results = tdlab.compare(world, methods, measure="share of left in A", runs=5, episodes=12)
+    qtbot.addWidget(view := FigureView())
+    view.show_figure(results.figure())
+    curves = [each for each in view.plot.getPlotItem().items if isinstance(each, pg.PlotCurveItem)]
+    for method, curve in zip(methods, curves, strict=True):
+        runs = [tdlab.Run(world, method, run=number) for number in range(5)]
+        for run in runs:
+            run.advance(episodes=12)
+        left = np.mean([run.lengths - 1 for run in runs], axis=0)  # going left takes a second step
+        assert curve.xData.tolist() == list(range(1, 13))
+        assert curve.yData == pytest.approx(left)

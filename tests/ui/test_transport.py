@@ -138,3 +138,45 @@ def test_a_click_on_a_button_commits_a_number_that_was_being_typed(app):
     app.keys("0.9")
     assert app.click(app.window.toolbar.buttons["step"]).explanation.update.alpha == 0.9
     assert app.keys(".").step == 2
+
+
+def test_the_cars_step_cap_is_on_show(start):
+    app = start("mountain-car")
+    setup = app.panel("Set-up")
+    app.click(setup.more.heading)
+    cap = setup.controls["max_steps"]
+    assert cap.isVisible()
+    assert cap.editor.text().replace(",", "") == "5000"
+
+
+@pytest.mark.parametrize("algorithm", ["sarsa-lambda", "q-lambda", "td-lambda"])
+def test_no_trace_outlives_a_reset_in_mid_episode(app, algorithm):
+    app.choose("algorithm", algorithm)
+    assert np.count_nonzero(np.nan_to_num(app.go_to(60).values)) > 1
+    app.keys("r", CONTROL)
+    frame = app.keys(".")
+    update = frame.explanation.update
+    assert np.argwhere(np.nan_to_num(frame.values)).tolist() == [[36, update.action]]
+
+
+@pytest.mark.parametrize("locale", ["de_DE", "sv_SE"])
+def test_numbers_survive_leaving_the_field_saving_and_reopening(start, tmp_path, locale):
+    (path := tmp_path / "mine.world").write_text("tdlab world 1\nmap:\nS.G")
+    QLocale.setDefault(QLocale(locale))
+    try:
+        app = start(path)
+        setup = app.panel("Set-up")
+        app.click(setup.rules.heading)
+        for name, text in ("alpha", "0,1"), ("gamma", "0.1"), ("step_reward", "-1,5"):
+            (field := setup.controls[name].editor).setFocus()
+            field.selectAll()
+            app.keys([*text, Qt.Key.Key_Tab])
+        left = app.frame.setup
+        app.keys("s", CONTROL)
+        assert app.window.close()
+        reopened = start(path).frame.setup
+    finally:
+        QLocale.setDefault(QLocale.c())
+    for each in left, reopened:
+        assert (each.settings["alpha"], each.settings["gamma"]) == (0.1, 0.1)
+        assert each.world.step_reward == -1.5

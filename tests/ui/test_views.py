@@ -12,7 +12,9 @@ from tdlab.engine.setup import unsuited
 from tdlab.files.library import built_in
 from tdlab.ui import theme
 from tdlab.ui.colours import signed_scale, value_scale
+from tdlab.ui.grid.raster import TILE_COLOURS
 from tdlab.ui.layout import PANELS
+from tdlab.worlds.tiles import Tile
 from tests.support.driver import LEFT, count_colour, pixels, shades
 
 
@@ -219,3 +221,60 @@ def test_an_outdated_layout_gives_the_usual_one(start, damage):
     app.window.settings.setValue("layout", saved.replace(*damage))
     app.window.settings.sync()
     assert arrangement(start()) == usual
+
+
+@pytest.fixture
+def walled(start, tmp_path):
+    (path := tmp_path / "walled.world").write_text("tdlab world 1\nmap:\nS...G\n.#C..")
+    return start(path)
+
+
+def test_walls_and_cliffs_get_no_arrow_and_no_error(walled):
+    def inside(row, column):
+        first, last = walled.spot(row + 0.2, column + 0.2), walled.spot(row + 0.8, column + 0.8)
+        return pixels(walled.view.canvas)[first.y() : last.y(), first.x() : last.x()].tolist()
+
+    assert np.isnan(show_layer(walled, "Error").numbers[6:8]).all()
+    show_layer(walled, "Exact")
+    cells = (0, 2), (1, 1), (1, 2)
+    with_arrows = [inside(*cell) for cell in cells]
+    walled.click(walled.view.arrows)
+    changed = [inside(*cell) != was for cell, was in zip(cells, with_arrows, strict=True)]
+    assert changed == [True, False, False]
+
+
+def test_zeros_walls_and_a_lone_peak_are_drawn(walled):
+    canvas, middle, highest = walled.view.canvas, "#21918c", "#fde725"  # of viridis
+    area = canvas.viewport.cell**2
+    assert count_colour(canvas, middle) > 4 * area
+    assert count_colour(canvas, TILE_COLOURS[Tile.WALL]) > area / 2
+    assert count_colour(canvas, highest) == 0
+    walled.session.hands.click((2,), 0)
+    walled.session.hands.overwrite(5.0)
+    walled.answered()
+    assert (canvas.scene.layer.scale.low, canvas.scene.layer.scale.high) == (0, 5)
+    assert area / 16 < count_colour(canvas, highest) <= area / 4
+
+
+def test_a_panel_that_floated_and_was_docked_again_is_remembered(start):
+    app = start()
+    usual, cards = arrangement(app), app.window.cards
+    QTest.mouseDClick(cards["Update"].label, LEFT)
+    assert arrangement(app)[1] == [["vertical", "Update"]]
+    app.window.area.moveDock(cards["Update"], "bottom", cards["Set-up"])
+    docked = arrangement(app)
+    assert docked[1] == []
+    assert docked != usual
+    app.window.close()
+    assert arrangement(start()) == docked
+
+
+@pytest.mark.parametrize("log", [False, True])
+@pytest.mark.parametrize("values", [[np.inf] * 3, [1, np.inf, 2, 3], [1, -np.inf, 2, 3]])
+def test_a_curve_that_reaches_infinity_still_draws(app, values, log):
+    curve = app.panel("TD error")
+    curve.log.setChecked(log)
+    means = np.column_stack([values, values]).astype(float)
+    curve.show_series(Series(np.arange(1, len(values) + 1), means, 1), [], np.zeros(0, int), [])
+    assert np.isfinite(curve.plot.getViewBox().viewRange()).all()
+    assert count_colour(curve.plot, theme.PARTS["delta"]) > 10

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import tdlab
+from tdlab.core.registry import WORLDS
 from tdlab.engine.machine import LENGTH
 from tdlab.files.world_reader import parse_world
 from tdlab.files.world_writer import world_text
@@ -88,3 +89,11 @@ def test_cars_that_make_no_sense_say_so():
         tdlab.Run("mountain-car", "sarsa", goal=-0.5).advance(steps=1)
     with pytest.raises(tdlab.InputError, match="cannot swing up"):
         repeat("mountain-car", "sarsa", 1, episodes=1, force=0, max_steps=0)
+
+
+def test_the_last_step_pays_what_the_help_says(interpreted):
+    run = tdlab.Run("mountain-car", "sarsa")
+    run.drop((0.4, 0.07))  # to 0.47, then past the goal at 0.5
+    run.drive("right", "right")
+    assert (run.returns.tolist(), run.lengths.tolist()) == ([-2], [2])
+    assert "Every step pays −1, the last one too" in WORLDS["mountain-car"].summary

@@ -3,7 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import tdlab
 from tdlab.exact.reach import distances, move_graph
+from tdlab.files.world_reader import parse_world
 from tdlab.worlds import editing
 from tdlab.worlds.editing import EdgePaint, TilePaint, WindPaint
 from tdlab.worlds.generate import random_maze
@@ -81,3 +83,18 @@ def test_a_maze_is_a_tree_that_its_seed_decides(height, width, seed):
     assert walls == (height - 1) * (width - 1)
     floor = maze.with_changes(tiles=np.zeros_like(maze.tiles)).model
     assert np.isfinite(distances(move_graph(floor, np.arange(4)), [0])[:-1]).all()
+
+
+def test_values_stay_with_their_names_when_an_edit_reorders_actions_or_states(interpreted):
+    text = "tdlab world 1\nstates:\nA start\nB\nend terminal\ntransitions:\n"
+    text += "A one -> B\nA two -> B\nB one -> end\nB two -> end\n"
+    graph = parse_world(text, "test")
+    run = tdlab.Run(graph, "sarsa")
+    run.advance(steps=2)
+    typed = {("A", "one"): 1, ("A", "two"): -5, ("B", "one"): 7, ("B", "two"): 3}
+    for place, value in typed.items():
+        run.set_value(*place, to=value)
+    first, second, end = graph.nodes
+    for changes in {"edges": graph.edges[::-1]}, {"nodes": (second, first, end)}:
+        run.adopt(run.setup.with_world(run.setup.world.with_changes(**changes)))
+        assert {place: run.value(*place) for place in typed} == typed

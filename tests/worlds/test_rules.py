@@ -5,6 +5,7 @@ from hypothesis import given
 import tdlab
 from tdlab.core.stream import new_stream
 from tdlab.core.tape import Tape
+from tdlab.engine.setup import Setup
 from tdlab.files.library import built_in
 from tdlab.worlds.mountain_car import MountainCar
 from tdlab.worlds.tiles import Tile
@@ -110,3 +111,12 @@ def test_mountain_car_dynamics():
     assert pushing[0] == pytest.approx((-0.499176843004, 0.000823156996), abs=1e-12)
     assert pushing[:, 0].max() == pytest.approx(-0.2667, abs=1e-4)
     assert len(drive(lambda velocity: 2 if velocity >= 0 else 0)) == 124
+
+
+def test_a_planner_gives_walls_and_cliffs_no_value_and_no_best_move(interpreted):
+    run = tdlab.Run.of(Setup(grid("S.G #C."), "value-iteration", {"gamma": 0.9}))
+    run.advance(episodes=4)
+    expected = [-1 + 0.9 * -1, -1, 0, np.nan, np.nan, -1]
+    assert run.values == pytest.approx(expected, nan_ok=True)
+    assert run.reference() == pytest.approx(expected, nan_ok=True)
+    assert np.isnan(run.learner.ranking()[3:5]).all()

@@ -144,7 +144,7 @@ class CarView(QWidget):
         self.plane.overlay = partial(overlays.draw_overlay, kind=self.overlay.value, frame=frame)
         self.plane.show_colours(colours, self._tracks(frame, world))
         action = world.action_names[frame.moved.record.action] if frame.moved else "coast"
-        position = frame.agent[0] if frame.agent else (world.start_low + world.start_high) / 2
+        position = (frame.agent or world.usual_start)[0]
         self.valley.show_car(position, action, world.goal)
 
     def _draw_charts(self, world: MountainCar) -> None:

@@ -112,7 +112,7 @@ class Camera:
             overlay=overlay_of(learner, column) if wishes.WEIGHTS in self.wanted else None,
             recent=learner.watch.recent(),
             curve=learner.curve(),
-            errors=learner.watch.error_series(),
+            errors=learner.watch.totals.error_series(),
             explanation=told,
             shown=shown,
             committed=committed,
@@ -143,7 +143,7 @@ class Camera:
     ) -> dict[str, np.ndarray]:
         found = {}
         if wishes.VISITS in self.wanted:
-            found[wishes.VISITS] = learner.watch.visits.copy()
+            found[wishes.VISITS] = learner.watch.totals.visits.copy()
         traces = learner.traces() if self.wanted & {wishes.TRACES, wishes.STEP_CHANGES} else None
         if wishes.TRACES in self.wanted and traces is not None:
             found[wishes.TRACES] = traces

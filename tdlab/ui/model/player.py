@@ -227,9 +227,7 @@ class Player:
         if not self._jobs_done:
             return
         if self._started:  # the first frame must not wait for numba
-            learners = self.run.timeline.learners
-            learner = next((each for each in learners if each.kernel.compiled is None), learners[0])
-            self._compiler.request(learner.kernel, learner.arguments())
+            self._request_a_kernel()
         if self._task:
             self._go_on_with_task(FRAME_TIME if self._compiled else INTERPRETER_TIME)
             return
@@ -246,6 +244,15 @@ class Player:
             self._report()
         if frame_due or (pacer is None and not self._stale):
             self.researcher.work()
+
+    def _request_a_kernel(self) -> None:
+        learners = self.run.timeline.learners
+        needs = [(each.kernel, each.arguments) for each in learners]
+        if self._hurried or self._task:
+            needs += [(each.skimmer, each.skimming_arguments) for each in learners if each.may_skim]
+        kernel, arguments = next((each for each in needs if each[0].compiled is None), needs[0])
+        if kernel.compiled is None or not kernel.claimed:
+            self._compiler.request(kernel, arguments())
 
     def _learn(self, pacer: Pacer, steps: int, seconds: float) -> None:
         if steps:

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QCheckBox
 from tdlab.core.parameter import Number
 from tdlab.engine.bins import Series
 from tdlab.engine.machine import CUT_OFF, LENGTH, RETURN
-from tdlab.engine.watch import ERROR_SIZE, SIGNED_ERROR
+from tdlab.engine.totals import ERROR_SIZE, SIGNED_ERROR
 from tdlab.explain import wording
 from tdlab.explain.numerals import brief
 from tdlab.ui import theme
@@ -131,11 +131,11 @@ class CurvePanel(Panel):
         capped: np.ndarray,
         beside: list[tuple[Series, str]],
     ) -> None:
-        x, y, window = series.ends, series.means[:, self.quantity.value], self.smoothing.value
+        x, y, window = series.ends, self._heights(series), self.smoothing.value
         mean = smoothed(y, window)
         marked = np.array([level.value for level in levels])
         warp = Warp.logarithmic(np.append(y, marked)) if self.log.isChecked() else Warp()
-        others = [(each.ends, each.means[:, self.quantity.value], ink) for each, ink in beside]
+        others = [(each.ends, self._heights(each), ink) for each, ink in beside]
         low, high = self._limits(warp, [y, *(values for _, values, _ in others)], marked)
         margin = (high - low) * 0.03
 
@@ -170,6 +170,10 @@ class CurvePanel(Panel):
             "grey: later, or another future": faint,
         }
         self._describe(series.width, window, [words for words, shown in keys.items() if shown])
+
+    def _heights(self, series: Series) -> np.ndarray:
+        """An error can overflow in the very step that diverges."""
+        return np.nan_to_num(series.means[:, self.quantity.value]).clip(-1e300, 1e300)
 
     def _limits(
         self, warp: Warp, lines: list[np.ndarray], marked: np.ndarray

@@ -36,7 +36,6 @@ from tdlab.worlds.tabular import Tabular, greedy_chances
 
 LEARNED = "learned"  # in the list of policies; it becomes the fixed one
 OF_CHOOSING = ("policy", "target", "epsilon", "epsilon_decay", "temperature", "ties")
-WORLD_PARAMETERS = {**catalogue.WORLD_OPTIONS, **catalogue.RULES}
 
 
 class SetupPanel(QWidget):
@@ -51,7 +50,7 @@ class SetupPanel(QWidget):
         self.summary, self.help = (label(style="caption", wrap=True) for _ in range(2))
         self.help.setContentsMargins(12, 4, 10, 6)
         self.new_seed = button("New seed", "Start again with other luck", self._on_new_seed)
-        declared = {**catalogue.LEARNING, **WORLD_PARAMETERS}
+        declared = {**catalogue.LEARNING, **catalogue.OF_WORLDS}
         self.by_count = toggle(
             BY_COUNT, "Make each value the mean of its targets", self._on_by_count
         )
@@ -75,7 +74,7 @@ class SetupPanel(QWidget):
         further: list[QWidget] = [
             self.controls[name] for name, p in catalogue.LEARNING.items() if not p.basic
         ]
-        rules = [self.controls[name] for name in WORLD_PARAMETERS]
+        rules = [self.controls[name] for name in catalogue.OF_WORLDS]
         self._store_holders = column(spacing=0), column(spacing=0)  # on show, or under More
         basic.insert(0, self._store_holders[0])
         further[further.index(self.controls["values"])] = self._store_holders[1]
@@ -158,7 +157,7 @@ class SetupPanel(QWidget):
             control.setVisible(name in values and not no_choice)
             if name in values:
                 control.show_value(parameter, values[name])
-        self.rules.setVisible(any(name in values for name in WORLD_PARAMETERS))
+        self.rules.setVisible(any(name in values for name in catalogue.OF_WORLDS))
         self.by_count.setVisible(isinstance(setup.parameters.get("alpha"), StepSize))
         self.by_count.setChecked(values.get("alpha") == BY_COUNT)
         self.policy_button.setVisible("fixed" in (values.get("policy"), values.get("target")))
