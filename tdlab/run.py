@@ -318,6 +318,19 @@ class Run:
 
         export_view(self, Path(path), view, size, parse_spot(self.setup, *value) if value else None)
 
+    def export_gif(
+        self,
+        path: str | os.PathLike[str],
+        view: str = "World",
+        size: Any = None,
+        first: int = 0,
+        frames: int = 60,
+    ) -> None:
+        """That panel from step `first` to the present one, as an animation."""
+        from tdlab.ui.offscreen import export_gif
+
+        export_gif(self, Path(path), view, size, _limit("first", first), frames)
+
     def export_worksheet(
         self, path: str | os.PathLike[str], steps: int = 5, first: int | None = None
     ) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tdlab.cli.progress import progress
 from tdlab.core import catalogue
+from tdlab.core.panels import STUDY
 from tdlab.experiments.caption import scored_words
 from tdlab.experiments.compare import running
 from tdlab.experiments.figures import label_of, view_called
@@ -14,7 +15,7 @@ from tdlab.experiments.study import Study
 from tdlab.experiments.study_file import read_study
 from tdlab.explain.numerals import brief
 from tdlab.files.disk import check_target
-from tdlab.lessons.lesson import STUDY, Page
+from tdlab.lessons.lesson import Page
 from tdlab.run import Run
 
 

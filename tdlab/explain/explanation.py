@@ -10,6 +10,7 @@ from tdlab.explain.diagram import Node, diagram_of
 from tdlab.explain.formula import Formula, formula_of, givens_of, symbols_of
 from tdlab.explain.gradient import Gradient, gradient_of
 from tdlab.explain.latex import latex_of
+from tdlab.explain.notation import BOOK, Notation
 from tdlab.explain.numerals import brief, numeral
 from tdlab.explain.position import Position
 from tdlab.explain.pseudocode import Line, choice_words, pseudocode_of
@@ -26,6 +27,7 @@ def mixes_returns(setup: Setup) -> bool:
 @dataclass(frozen=True, repr=False)
 class Explanation(Position):
     asking: bool = False  # the user is to work out the new value
+    notation: Notation = BOOK  # of its text and its LaTeX
 
     @property
     def written(self) -> tuple[State, int] | None:
@@ -66,9 +68,8 @@ class Explanation(Position):
 
     @property
     def latex(self) -> str:
-        return latex_of(
-            self.headline, [*self.formula.rows, *(self.gradient.rows if self.gradient else ())]
-        )
+        rows = *self.formula.rows, *(self.gradient.rows if self.gradient else ())
+        return latex_of(self.headline, self.notation.rows(rows))
 
     def _repr_latex_(self) -> str:
         return "\n".join(
@@ -132,7 +133,8 @@ class Explanation(Position):
                 "The episode is cut off here; the last state is not terminal, so it bootstraps."
             )
         if self.asking and self.update:
-            return [*remarks, givens_of(self.update, self.setup, self.formula.decimals)]
+            givens = givens_of(self.update, self.setup, self.formula.decimals)
+            return [*remarks, self.notation.symbols(givens)]
         if not (self.has("write") and self.has("choose next")):
             return remarks
         if self.update:
@@ -169,7 +171,7 @@ class Explanation(Position):
                 f"ρ = π/b = {', '.join(map(brief, ratios[:6]))}{', …' * (len(ratios) > 6)}{unused}."
             )
         if tape.COUNT in asides:
-            remarks.append(f"α = 1/{asides[tape.COUNT]:,.0f}.")
+            remarks.append(self.notation.prose(f"α = 1/{asides[tape.COUNT]:,.0f}."))
         if tape.DRIFT in asides:
             remarks.append("Δ is how far other updates have moved this value meanwhile.")
         if asides.get(tape.SWEEP):
@@ -196,8 +198,9 @@ class Explanation(Position):
             lines.append(f"Next action: {choice_words(self.setup, *record.next_choice)}")
         told = self.updates if self.index < 0 and self.line is None else [self] * bool(self.update)
         for each in told[:MOST_PRINTED]:
-            lines += [*map(str, each.formula.rows), " ".join(each.remarks)]
-            lines += [*map(str, each.gradient.rows), each.gradient.words] if each.gradient else []
+            lines += [*map(str, self.notation.rows(each.formula.rows)), " ".join(each.remarks)]
+            if each.gradient:
+                lines += [*map(str, self.notation.rows(each.gradient.rows)), each.gradient.words]
         if len(told) > MOST_PRINTED:
             lines.append(f"… and {len(told) - MOST_PRINTED:,} more, in .updates")
         return "\n".join(lines if told else lines + self.remarks)

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from tdlab.explain.formula import Row
 from tdlab.explain.wording import DROPPED, Span
 
-COMMANDS = """α alpha γ gamma δ delta λ lambda π pi ρ rho σ sigma φ phi Δ Delta Σ sum ∇ nabla
+COMMANDS = """α alpha η eta γ gamma δ delta λ lambda π pi ρ rho σ sigma φ phi Δ Delta Σ sum ∇ nabla
 × times · cdot ≈ approx ← leftarrow … dots ≠ neq"""
 SIGNS = {"′": "'", "−": "-", "½": r"\tfrac{1}{2}", "*": "^*"} | {
     sign: f"\\{name} " for sign, name in re.findall(r"(\S) (\w+)", COMMANDS)
 }
-PIECES = re.compile(r"([_^])([\w≠′−]+)|(\d)e(−?\d+)|(,? ?[A-Za-z]{2,}(?: [A-Za-z]{2,})*:? ?)")
+PIECES = re.compile(r"([_^])([\w≠′−+]+)|(\d)e(−?\d+)|(,? ?[A-Za-z]{2,}(?: [A-Za-z]{2,})*:? ?)")
 
 
 def latex_of(title: str, rows: Iterable[Row]) -> str:

@@ -10,6 +10,7 @@ from tdlab.explain.numerals import numeral
 # The parts of an update. Each has one colour in the formula, the diagram and the world.
 REWARD, NEXT, OLD, DELTA, RESULT = "reward", "next", "old", "delta", "result"
 DROPPED = "dropped"  # a term that the semi-gradient leaves out
+NAME = "name"  # the user's, and no symbol
 POLICIES = {
     "epsilon-greedy": "ε-greedy in {}",
     "softmax": "softmax of {}",

@@ -11,12 +11,6 @@ from tdlab.engine.timeline import Timeline
 from tdlab.experiments.study import Study
 from tdlab.worlds.world import World
 
-STUDY, WORLD = "Study", "World"
-PANELS = (
-    *(WORLD, STUDY, "Learning curve", "TD error", "Episode", "Trace", "Table", "Bellman"),
-    *("Update", "Why", "Other methods", "Features"),
-)
-
 
 class Quiz(NamedTuple):
     question: str

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tdlab.core import catalogue
 from tdlab.core.errors import InputError, quoted, unknown
+from tdlab.core.panels import SHOWABLE, STUDY, WORLD
 from tdlab.core.registry import plain_name
 from tdlab.engine.machine import NO_LIMIT
 from tdlab.engine.playhead import Goal
@@ -16,7 +17,7 @@ from tdlab.files.fields import Field, once_each, read_fields, words_of
 from tdlab.files.mentions import spot_called
 from tdlab.lessons.facts import check_facts
 from tdlab.lessons.index import lessons
-from tdlab.lessons.lesson import PANELS, STUDY, WORLD, Lesson, Page, Quiz, switches_in
+from tdlab.lessons.lesson import Lesson, Page, Quiz, switches_in
 
 MOST_PAGES = 200
 WORDS = ("text", "try", "watch")
@@ -113,10 +114,10 @@ def _page(title: str, fields: list[Field], folder: Path) -> Page:
 
 
 def _panel(name: str) -> str:
-    for known in PANELS:
+    for known in SHOWABLE:
         if known.lower() == name.lower():
             return known
-    raise unknown("panel", name, PANELS)
+    raise unknown("panel", name, SHOWABLE)
 
 
 def _goal(text: str) -> Goal:

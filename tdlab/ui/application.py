@@ -29,9 +29,13 @@ def start_qt() -> QApplication:
     qInstallMessageHandler(explain_failure)
     app = QApplication(["tdlab"])
     qInstallMessageHandler(None)
-    theme.apply(app)
+    theme.install(app)
     sys.setswitchinterval(SWITCH_INTERVAL)
     return app
+
+
+def settle_in() -> None:
+    gc.freeze()  # what is alive now stays so, and need not slow each collection
 
 
 def run_application(document: Document, then: Callable[[Window], object] | None = None) -> int:
@@ -49,7 +53,7 @@ def run_application(document: Document, then: Callable[[Window], object] | None 
     window.activateWindow()  # with no window manager, nothing else would give it the keys
     if then:
         QTimer.singleShot(0, window, lambda: then(window))
-    gc.freeze()  # what is alive now stays so, and need not slow each collection
+    settle_in()
     QTimer.singleShot(100, window.filing.offer_recovery)
     status = app.exec()
     window.shut_down(unsaved_work=True)

@@ -8,6 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtGui import QColor, QImage
 
 from tdlab.explain.numerals import brief
+from tdlab.ui import theme
 
 SHADES = 256
 MOST_SAMPLES = 20_000
@@ -16,7 +17,7 @@ RAMPS = {
     "warm": ("#fffaf0", "#fdd49e", "#f07c3e", "#a3200f"),
     "cool": ("#f7fbff", "#b5d4ea", "#4b93c7", "#0b3572"),
 }
-NO_VALUE, ENDLESS = "#f4f5f8", "#c3c8d2"
+ENDLESS = "#c3c8d2"
 
 
 def argb(colour: str) -> int:
@@ -52,7 +53,7 @@ class Scale:
         finite = np.isfinite(values)
         inside = np.clip(np.where(finite, values, self.low), self.low, self.high)
         shades = ((inside - self.low) / (self.high - self.low) * (SHADES - 1)).round()
-        blank = np.where(np.isnan(values), argb(NO_VALUE), argb(ENDLESS)).astype(np.uint32)
+        blank = np.where(np.isnan(values), argb(theme.BLANK), argb(ENDLESS)).astype(np.uint32)
         return np.where(finite, ramp(self.ramp)[shades.astype(np.intp)], blank)
 
 

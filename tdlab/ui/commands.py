@@ -11,29 +11,20 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QLineEdit, QMenu
 
 from tdlab.core.errors import Diverged, InputError
+from tdlab.core.panels import VIEWS
 from tdlab.run import Run
 from tdlab.ui import dialogs, exporting, homework
-from tdlab.ui.layout import VIEWS
 from tdlab.ui.model.hands import DRIVE, GREEDY, PREDICT
+from tdlab.ui.model.looks import DARK, LIGHT, SYSTEM, Looks
+from tdlab.ui.recording import ask_for_gif
+from tdlab.ui.shortcuts import show_shortcuts
 from tdlab.ui.study.form import ask_for_study
 from tdlab.ui.typing_in import type_policy, type_starting_values, write_episodes
 from tdlab.ui.until_menu import fill_until_menu
-from tdlab.ui.widgets import add_item
+from tdlab.ui.widgets import Menu, add_item
 
 if TYPE_CHECKING:
     from tdlab.ui.window import Window
-
-HELP = """Space plays and pauses.  .  steps.  ,  steps back.  E runs to the end of the episode.
-Ctrl+R resets. Ctrl+Z undoes an edit, or a change of world or method.
-
-In a grid, the wheel zooms. Drag with Inspect or the middle button to pan, and double-click \
-to fit. Pick a tool to paint, also while the agent learns; right-drag erases.
-
-Click a value to ask why it is what it is. D drives, P predicts and G tests the greedy policy.
-
-Ctrl+M compares over many runs. Ctrl+L lists the lessons; PgDn and PgUp turn their pages.
-
-Click a row of the trace to see that update. Drag a panel by its title to move it."""
 
 
 class Command(NamedTuple):
@@ -62,7 +53,8 @@ MODES = {
 
 
 def _menus(window: Window) -> dict[str, list[Command | Submenu | None]]:
-    session, filing = window.session, window.filing
+    session, filing, dresser = window.session, window.filing, window.dresser
+    looks = dresser.looks
     return {
         "&File": [
             Command("new", "&New grid…", "Ctrl+N", lambda: window.start_drawing(filing.new)),
@@ -100,6 +92,7 @@ def _menus(window: Window) -> dict[str, list[Command | Submenu | None]]:
             Command("worksheet", "Set home&work…", "", lambda: homework.set_homework(window)),
             None,
             Submenu("E&xport a view", lambda menu: _list_views(menu, window)),
+            Command("gif", "Record a G&IF…", "", lambda: ask_for_gif(window)),
             Command(
                 "values",
                 "Export the &values…",
@@ -195,20 +188,40 @@ def _menus(window: Window) -> dict[str, list[Command | Submenu | None]]:
             Command("fit", "&Fit the grid", "Ctrl+0", lambda: window.world.zoom(0)),
             None,
             Submenu("&Panels", lambda menu: _list_panels(menu, window)),
-            Command("lessons", "Le&ssons", "Ctrl+L", lambda: window.bring_up("Lessons").setFocus()),
-            Command("next page", "&Next page", "PgDown", lambda: session.course.turn(1)),
-            Command("previous page", "&Previous page", "PgUp", lambda: session.course.turn(-1)),
-            None,
+            Command("next panel", "N&ext panel", "F6", lambda: window.enter_next_panel(1)),
+            Command(
+                "last panel", "Pre&vious panel", "Shift+F6", lambda: window.enter_next_panel(-1)
+            ),
             Command("layout", "Reset &layout", "", window.reset_layout),
+            None,
+            Command("lessons", "Le&ssons", "Ctrl+L", lambda: window.enter("Lessons")),
+            Command("next page", "&Next page or step", "PgDown", lambda: window.turn(1)),
+            Command("previous page", "P&revious page or step", "PgUp", lambda: window.turn(-1)),
+            Command(
+                "present",
+                "Present&ation",
+                "F5; F11",
+                lambda: dresser.present(not dresser.presentation),
+            ),
+            None,
+            Submenu("&Theme", lambda menu: _list_themes(menu, looks)),
+            Command(
+                "notation",
+                "&Gerstner's notation",
+                "",
+                lambda: looks.set_gerstner(not looks.gerstner),
+                "η, rₜ and π(s, a) in place of the book's α, R and π(a | s)",
+                checkable=True,
+            ),
         ],
-        "&Help": [Command("help", "&Keys and mouse", "F1", lambda: dialogs.inform(window, HELP))],
+        "&Help": [Command("help", "&Keys and mouse", "F1", lambda: show_shortcuts(window))],
     }
 
 
 def install(window: Window) -> dict[str, QAction]:
     actions = {}
     for title, commands in _menus(window).items():
-        menu = window.menuBar().addMenu(title)
+        window.menuBar().addMenu(menu := Menu(title, window.menuBar()))
         for command in commands:
             if command is None:
                 menu.addSeparator()
@@ -223,6 +236,7 @@ def install(window: Window) -> dict[str, QAction]:
             action.setToolTip(command.tip)
             action.triggered.connect(lambda _=False, act=command.act: _perform(window, act))
             window.addAction(action)
+    actions["notation"].setChecked(window.dresser.looks.gerstner)
     actions["play"].setAutoRepeat(False)
     return actions
 
@@ -237,8 +251,7 @@ def _perform(window: Window, act: Callable[[], object]) -> None:
 
 
 def _add_submenu(parent: QMenu, submenu: Submenu) -> None:
-    menu = parent.addMenu(submenu.title)
-    menu.setToolTipsVisible(True)
+    parent.addMenu(menu := Menu(submenu.title, parent))
 
     def fill() -> None:
         menu.clear()
@@ -254,9 +267,15 @@ def _list_recent(menu: QMenu, window: Window) -> None:
 
 
 def _list_panels(menu: QMenu, window: Window) -> None:
-    for name, card in window.cards.items():
-        if not card.label.isHidden():
-            add_item(menu, name, partial(window.bring_up, name))
+    for name in window.offered_panels():
+        add_item(menu, name, partial(window.enter, name))
+
+
+def _list_themes(menu: QMenu, looks: Looks) -> None:
+    for name in SYSTEM, LIGHT, DARK:
+        item = add_item(menu, name, partial(looks.set_theme, name))
+        item.setCheckable(True)
+        item.setChecked(name == looks.theme)
 
 
 def _list_views(menu: QMenu, window: Window) -> None:

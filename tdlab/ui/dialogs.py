@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBo
 
 from tdlab.core.errors import InputError
 from tdlab.core.parameter import Parameter
-from tdlab.ui.fields import Control
+from tdlab.ui.fields import Control, Field
 from tdlab.ui.widgets import column, fill, label
 
 Role = QMessageBox.ButtonRole
@@ -98,7 +98,7 @@ class Form(QDialog):
         self.controls = {parameter.name: Control(parameter) for parameter, _ in asked}
         for parameter, value in asked:
             self.controls[parameter.name].show_value(parameter, value)
-            self.controls[parameter.name].editor.setFixedWidth(110)
+            self.controls[parameter.name].editor.setMinimumWidth(110)
             self.controls[parameter.name].setToolTip(parameter.help)
         standard = QDialogButtonBox.StandardButton
         buttons = QDialogButtonBox(standard.Ok | standard.Cancel)
@@ -107,15 +107,14 @@ class Form(QDialog):
         parts = label(note, "caption", wrap=True), *self.controls.values(), buttons
         fill(self, column(*parts, margins=(16, 14, 16, 14), spacing=10))
         self.setFixedWidth(340)
-        for control in self.controls.values():
-            control.editor.refused.connect(
-                lambda: self.resize(self.width(), self.sizeHint().height() + 40)
-            )
-        next(iter(self.controls.values())).editor.selectAll()
+        self._fields = [c.editor for c in self.controls.values() if isinstance(c.editor, Field)]
+        for field in self._fields:
+            field.refused.connect(lambda: self.resize(self.width(), self.sizeHint().height() + 40))
+        self._fields[0].selectAll()
 
     def _accept_if_sound(self) -> None:
-        for control in self.controls.values():
-            control.editor.editingFinished.emit()
+        for field in self._fields:
+            field.editingFinished.emit()
         if all(control.error.isHidden() for control in self.controls.values()):
             self.accept()
 

@@ -10,6 +10,8 @@ from PySide6.QtGui import QFontMetrics, QGuiApplication, QPainter, QPaintEvent, 
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from tdlab.ui import theme
+from tdlab.ui.panel import Panel
+from tdlab.ui.switches import restore_switches, switches_of
 from tdlab.ui.widgets import LEFT
 
 PADDING, TITLE_HEIGHT, GAP = 11, 31, 7
@@ -21,6 +23,7 @@ class Title(DockLabel):
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self.setFixedHeight(TITLE_HEIGHT)
+        self.setAccessibleName(text)
         self.setToolTip("Drag to move this panel; double-click to float it.")
 
     def updateStyle(self) -> None:
@@ -36,7 +39,7 @@ class Title(DockLabel):
         return QSize(max(self.text_width() + 2 * PADDING, beside), TITLE_HEIGHT)
 
     def put_beside(self, widget: QWidget) -> None:
-        layout = QHBoxLayout(self)
+        layout = self.layout() or QHBoxLayout(self)
         layout.setContentsMargins(self.text_width() + 3 * PADDING, 0, 4, 0)
         layout.addWidget(widget)
         self.beside = widget
@@ -59,7 +62,8 @@ class Card(Dock):
     def __init__(self, name: str, build: Callable[[], QWidget]) -> None:
         super().__init__(name, label=Title(name), autoOrientation=False)
         self._build = build
-        self._content: QWidget | None = None
+        self._content: Any = None
+        self._switches: list[str] = []  # of the content that was discarded
         self.hStyle = self.nStyle = self.dragStyle = ""
         self.updateStyle()
         self.topLayout.setContentsMargins(1, 1, 1, 4)
@@ -73,6 +77,29 @@ class Card(Dock):
             if header := getattr(self._content, "header", None):
                 self.label.put_beside(header)
         return self._content
+
+    @property
+    def is_seen(self) -> bool:
+        return self._content is not None and self._content.isVisible()
+
+    def discard(self) -> None:
+        """The content is built anew, in the look of the moment, when it is next seen."""
+        if (content := self._content) is None:
+            return
+        self._switches = switches_of(content) if isinstance(content, Panel) else []
+        for each in filter(None, (content, self.label.beside)):
+            each.hide()
+            each.setParent(None)
+            each.deleteLater()
+        self._content = self.label.beside = None
+        self.widgets.clear()
+        self.currentRow = 0
+
+    def wake(self) -> None:
+        self.content.show()
+        if switches := self._switches:
+            self._switches = []
+            restore_switches(self.content, switches)
 
     @property
     def _is_tabbed(self) -> bool:
@@ -98,7 +125,7 @@ class Card(Dock):
             self.label.setVisible(applies)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.content.show()
+        self.wake()
 
     def containerChanged(self, container: Any) -> None:
         super().containerChanged(container)
@@ -155,9 +182,9 @@ class Area(DockArea):
             usable = False
         self.arrange(layout if usable else default)
 
-    def close_floating(self) -> None:
+    def show_floating(self, shown: bool) -> None:
         for area in list(self.tempAreas):
-            area.win.hide()
+            area.win.setVisible(shown)
 
 
 def _dock_names(tree: Any) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from tdlab.files.maps.writing import export_map
 from tdlab.run import Run
-from tdlab.ui import dialogs
+from tdlab.ui import dialogs, theme
 from tdlab.ui.model.session import Session
 from tdlab.ui.pictures import FILTERS, save_picture
 
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 def copy_update(session: Session, as_latex: bool) -> None:
     if told := session.frame and session.frame.explanation:
-        one = told.at(told.place - 1, told.line)
+        one = replace(told.at(told.place - 1, told.line), notation=theme.look.notation)
         QGuiApplication.clipboard().setText(one.latex if as_latex else str(one))
 
 

@@ -4,11 +4,12 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QSlider, QToolTip, QWidget
+from PySide6.QtWidgets import QLineEdit, QSlider, QToolTip, QWidget
 
 from tdlab.core.errors import InputError
 from tdlab.core.parameter import Choice, Mixture, Number, Parameter, Shares, Switch
-from tdlab.ui.widgets import RIGHT, Picker, column, fill, label, plain_tip, row, yielding
+from tdlab.ui import theme
+from tdlab.ui.widgets import RIGHT, Check, Picker, column, fill, label, plain_tip, row, yielding
 
 SLIDER_STEPS = 100
 
@@ -16,7 +17,7 @@ SLIDER_STEPS = 100
 def describe(parameter: Parameter) -> str:
     restarts = "" if parameter.live else " Changing it starts a new run."
     limits = f" From {parameter.span}." if isinstance(parameter, Number) else ""
-    return parameter.help + limits + restarts
+    return theme.look.notation.prose(parameter.help + limits + restarts)
 
 
 class Field(QLineEdit):
@@ -101,9 +102,9 @@ class Control(QWidget):
         self.slider: Slider | None = None
         self.error = label(style="error", wrap=True)
         self.editor: Any
-        title = f"{parameter.title} {parameter.symbol}".strip()
+        title = theme.look.notation.prose(f"{parameter.title} {parameter.symbol}".strip())
         if isinstance(parameter, Switch):
-            self.editor = QCheckBox(title)
+            self.editor = Check(title)
             self.editor.clicked.connect(lambda: self.changed.emit(self.editor.isChecked()))
             parts = [self.editor]
         elif isinstance(parameter, Choice):

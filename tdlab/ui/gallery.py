@@ -28,7 +28,7 @@ class Nameplate(QLabel):
         look = f"color: {theme.PAPER}; background: {ink}" if in_focus else f"color: {ink}"
         if (sheet := f"#nameplate {{ {look} }}") != self.styleSheet():
             self.setStyleSheet(sheet)
-        self.setText(title)
+        self.setText(theme.look.notation.prose(title))
         self.setToolTip(plain_tip(f"{title}\nClick to show this learner in the other panels"))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

@@ -15,20 +15,13 @@ from tdlab.files.maps.sheets import Sheet
 from tdlab.ui import theme
 from tdlab.ui.colours import argb, image_of
 from tdlab.ui.fields import Control
+from tdlab.ui.grid.raster import TILE_COLOURS
 from tdlab.ui.widgets import Picker, column, fill, label, row, scrolling
 from tdlab.worlds.grid import Grid
 from tdlab.worlds.tiles import LOWER_EDGE, RIGHT_EDGE, Tile
 from tdlab.worlds.world import ANY_METHOD
 
-COLOURS = (
-    theme.TINT,
-    theme.ACCENT,
-    "#0b8550",
-    "#f7c548",
-    "#12151c",
-    "#7d2b2b",
-    "#454c5c",
-)  # by Tile
+COLOURS = TILE_COLOURS | {Tile.START: theme.FILL}
 RULES = (catalogue.STEP_REWARD, catalogue.SLIP, catalogue.GAMMA)
 
 
@@ -39,13 +32,15 @@ class Preview(QWidget):
         self.setMinimumSize(380, 300)
 
     def show_map(self, tiles: np.ndarray, edges: np.ndarray | None) -> None:
-        self.pixels = np.array(list(map(argb, COLOURS)), np.uint32)[tiles]
+        self.pixels = np.array([argb(COLOURS[tile]) for tile in Tile], np.uint32)[tiles]
         if edges is not None and (zoom := min(8, 2048 // max(tiles.shape))) > 1:
             cells = np.repeat(np.repeat(self.pixels[:, None, :, None], zoom, 1), zoom, 3)
             cells[:, :, :, -1] = np.where(
-                (edges & RIGHT_EDGE)[:, None], argb(theme.INK), cells[:, :, :, -1]
+                (edges & RIGHT_EDGE)[:, None], argb(theme.BLACK), cells[:, :, :, -1]
             )
-            cells[:, -1] = np.where((edges & LOWER_EDGE)[..., None], argb(theme.INK), cells[:, -1])
+            cells[:, -1] = np.where(
+                (edges & LOWER_EDGE)[..., None], argb(theme.BLACK), cells[:, -1]
+            )
             self.pixels = cells.reshape(len(tiles) * zoom, -1)
         self.update()
 

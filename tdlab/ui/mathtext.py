@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF
@@ -12,7 +11,7 @@ from tdlab.explain.wording import DROPPED, RESULT, Span
 from tdlab.ui import theme
 
 # A sub- or superscript, or a letter that stands alone.
-PIECES = re.compile(r"([_^][\w≠′−]+|(?<![A-Za-z\d])[A-Za-z](?![A-Za-z]))")
+PIECES = re.compile(r"([_^][\w≠′−+]+|(?<![A-Za-z\d])[A-Za-z](?![A-Za-z]))")
 
 
 class Glyphs(NamedTuple):
@@ -22,7 +21,7 @@ class Glyphs(NamedTuple):
     width: float
 
 
-@lru_cache(maxsize=4096)
+@theme.cached(4096)
 def _glyphs(text: str, size: int, bold: bool) -> tuple[Glyphs, ...]:
     found = []
     for index, piece in enumerate(PIECES.split(text)):
@@ -56,10 +55,10 @@ def draw(
 
 
 def wrapped(spans: Iterable[Span], size: int, room: float) -> list[list[Span]]:
-    """Lines that break before a plus or an equals sign."""
+    """Lines that break before a sign."""
     groups: list[list[Span]] = [[]]
     for span in spans:
-        if span.text in (" + ", " = ", " ≈ "):
+        if span.text in (" + ", " − ", " = ", " ≈ "):
             groups.append([])
         groups[-1].append(span)
     lines: list[list[Span]] = [groups[0]]

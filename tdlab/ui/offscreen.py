@@ -1,24 +1,28 @@
 """One of the window's panels for a run, drawn to a file with no window."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QEventLoop, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from tdlab.core.catalogue import PIXELS
 from tdlab.core.errors import InputError, unknown
+from tdlab.core.panels import PANELS, VIEWS
 from tdlab.engine.spot import Spot
 from tdlab.experiments.figures import Figure
 from tdlab.homework.worksheet import Worksheet
 from tdlab.lessons.lesson import switches_in
 from tdlab.run import Run
-from tdlab.ui import theme
-from tdlab.ui.layout import BESIDE, PANELS, VIEWS
+from tdlab.ui import film, theme
+from tdlab.ui.layout import BESIDE
 from tdlab.ui.model.document import Document
 from tdlab.ui.model.session import Session
-from tdlab.ui.pictures import check_suffix, save_picture, save_worksheet
+from tdlab.ui.pictures import check_suffix, image_of_widget, save_picture, save_worksheet
 from tdlab.ui.study.figure_view import save_figure
 from tdlab.ui.switches import set_switches
 
@@ -28,7 +32,7 @@ WIDE, TALL = (900, 540), (480, 760)
 def application() -> QApplication:
     if (app := QApplication.instance()) is None:
         app = QApplication(["tdlab", *["-platform", "offscreen"] * (os.name == "posix")])
-        theme.apply(app)
+        theme.install(app)
     if not isinstance(app, QApplication):
         raise InputError("This program has started Qt without widgets, so no view can be drawn.")
     return app
@@ -45,31 +49,47 @@ def export_worksheet(sheet: Worksheet, path: Path) -> None:
 
 
 def export_view(run: Run, path: Path, view: str, size: Any, spot: Spot | None) -> None:
+    check_suffix(path)
+    with _shown(run, view, size, spot) as panel:
+        save_picture(panel.figure, path)
+
+
+def export_gif(run: Run, path: Path, view: str, size: Any, first: int, frames: int) -> None:
+    if path.suffix.lower() != ".gif":
+        raise InputError(f"A recording is written as .gif, not as {path.name}.")
+    steps = film.steps_of(first, run.step, int(film.FRAMES.parse(frames)))
+    try:
+        with _shown(run, view, size, None) as panel:
+            take = partial(image_of_widget, fineness=1)
+            film.save_gif(list(film.shots(panel.session, panel.figure, steps, take)), path)
+    finally:
+        run.seek(steps[-1])
+
+
+@contextmanager
+def _shown(run: Run, view: str, size: Any, spot: Spot | None) -> Iterator[Any]:
     """`view` is a panel's name, and after slashes those of its switches."""
     view, *switches = switches_in(str(view)) or [""]
     views = {name.lower(): name for name in VIEWS}
     if (name := views.get(str(view).lower())) is None:
         raise unknown("view", str(view), views.values())
-    check_suffix(path)
-    usual = TALL if name in BESIDE else WIDE
-    size, app, world = PIXELS.parse(size or usual), application(), run.setup.world
+    size, world = PIXELS.parse(size or (TALL if name in BESIDE else WIDE)), run.setup.world
+    application()
     session, faults = Session(Document(world.title, world, world), run=run), list[Exception]()
     session.failed.connect(faults.append)
     session.hands.pick(spot)
-    panel: Any = PANELS[name](session)
+    panel = PANELS[name].load()(session)
     try:
         panel.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         panel.resize(*size)
         panel.show()
-        for _ in range(3):  # questions follow the frame, and the layout the paint
-            while not (faults or session.is_quiet):
-                app.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents, 20)
+        for _ in range(2):  # a tab may bring further switches
+            film.wait_until_drawn(session, panel)
             set_switches(panel, switches)
-            panel.grab()
-            app.processEvents()
+        film.wait_until_drawn(session, panel)
         for fault in faults:
             raise fault
-        save_picture(panel.figure, path)
+        yield panel
     finally:
         panel.close()
         session.close()

@@ -11,7 +11,17 @@ from tdlab.ui.gallery import Gallery
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.session import Session
 from tdlab.ui.typing_in import TextDialog
-from tdlab.ui.widgets import ColourBar, Picker, button, column, fill, label, row, yielding
+from tdlab.ui.widgets import (
+    ColourBar,
+    Picker,
+    backstage,
+    button,
+    column,
+    fill,
+    label,
+    row,
+    yielding,
+)
 from tdlab.worlds.outside import OutsideBox, OutsideTable
 
 BEST = -1
@@ -34,7 +44,12 @@ class OutsideView(QWidget):
             picker.picked.connect(lambda _: self.draw(session.frames[session.who]))
         self.figure = column((self.gallery, 1), self.colour_bar, spacing=0)
         heading = row(self.quantity, label("over"), *self.axes, None, self.bounds)
-        fill(self, column(heading, (self.figure, 1), yielding(self.readout), margins=(10, 7, 8, 4)))
+        fill(
+            self,
+            column(
+                backstage(heading), (self.figure, 1), yielding(self.readout), margins=(10, 7, 8, 4)
+            ),
+        )
 
     def _new_stage(self, who: int) -> Surface:
         (surface := Surface(self._eye)).turned.connect(self.update)

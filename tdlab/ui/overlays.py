@@ -78,10 +78,10 @@ def draw_features(
         numbers and numbers[1].colours(numbers[0].ravel()[some]),
     )
     painter.setPen(
-        theme.pen(theme.INK, 0.6 if numbers else 1.1) if radius > 2 else Qt.PenStyle.NoPen
+        theme.pen(theme.BLACK, 0.6 if numbers else 1.1) if radius > 2 else Qt.PenStyle.NoPen
     )
     for index, (x, y) in enumerate(((low + high) / 2).tolist()):
-        painter.setBrush(QColor(theme.PAPER) if colours is None else QColor(int(colours[index])))
+        painter.setBrush(QColor(theme.WHITE) if colours is None else QColor(int(colours[index])))
         painter.drawEllipse(QPointF(x, y), *[radius if numbers else min(radius, 2.6)] * 2)
 
 
@@ -91,7 +91,7 @@ def _draw_tilings(
     """The first is bold, so that a tile's size can be seen among the rest."""
     for chosen, pen in (
         (tilings > 0, theme.pen(QColor(20, 25, 40, 22), 0.7)),
-        (tilings == 0, theme.pen(theme.INK, 1.1)),
+        (tilings == 0, theme.pen(theme.BLACK, 1.1)),
     ):
         painter.setPen(pen)
         painter.drawRects(

@@ -10,6 +10,7 @@ from PySide6.QtGui import (
     QFont,
     QImage,
     QPageSize,
+    QPaintDevice,
     QPaintEngine,
     QPainter,
     QPdfWriter,
@@ -33,31 +34,40 @@ def check_suffix(path: Path) -> None:
         raise InputError(f"A picture is written as {', '.join(SUFFIXES)}; not as {path.name}.")
 
 
+def _paint(widget: QWidget, device: QPaintDevice) -> None:
+    with _without_controls(widget), QPainter(device) as painter:
+        painter.fillRect(widget.rect(), theme.PAPER)
+        widget.render(painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
+
+
+def image_of_widget(widget: QWidget, fineness: float = FINENESS) -> QImage:
+    image = QImage(widget.size() * fineness, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(fineness)
+    _paint(widget, image)
+    return image
+
+
 def save_picture(widget: QWidget, path: Path) -> None:
     check_suffix(path)
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    device: QImage | QSvgGenerator | QPdfWriter
+    device: QSvgGenerator | QPdfWriter
     if path.suffix.lower() == ".png":
-        device = QImage(widget.size() * FINENESS, QImage.Format.Format_RGB32)
-        device.setDevicePixelRatio(FINENESS)
+        image_of_widget(widget).save(buffer, "PNG")  # type: ignore[call-overload]
     elif path.suffix.lower() == ".pdf":
         device, dots = QPdfWriter(buffer), widget.logicalDpiX()
         inches, exactly = QSizeF(widget.size()) / dots, QPageSize.SizeMatchPolicy.ExactMatch
         device.setPageSize(QPageSize(inches, QPageSize.Unit.Inch, "", exactly))
         device.setPageMargins(QMarginsF())
         device.setResolution(dots)
+        _paint(widget, device)
     else:
         device = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the default version does not clip
         device.setOutputDevice(buffer)
         device.setSize(widget.size())
         device.setViewBox(widget.rect())
         device.setResolution(widget.logicalDpiX())
-    with _without_controls(widget), QPainter(device) as painter:
-        painter.fillRect(widget.rect(), theme.PAPER)
-        widget.render(painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
-    if isinstance(device, QImage):
-        device.save(buffer, "PNG")  # type: ignore[call-overload]
+        _paint(widget, device)
     write_bytes(path, bytes(buffer.data().data()))
 
 

@@ -6,14 +6,16 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
+from PySide6.QtWidgets import QSizePolicy
 
 from tdlab.explain.numerals import MINUS
 from tdlab.ui import theme
+from tdlab.ui.key_cursor import KeyCursor
 
 
 class Axis(pg.AxisItem):
     def __init__(self, side: str, title: str) -> None:
-        super().__init__(side, pen=theme.RULE, textPen=theme.MUTED, maxTickLength=3)
+        super().__init__(side, pen=theme.plot_pen(theme.RULE), textPen=theme.MUTED, maxTickLength=3)
         self.setStyle(tickFont=theme.text_font(11), maxTickLevel=0, maxTextLevel=0)
         self.setTickDensity(1.3 if side == "bottom" else 1.7)
         self.enableAutoSIPrefix(False)
@@ -37,9 +39,15 @@ def new_plot(across: str, upward: str) -> pg.PlotWidget:
     plot = pg.PlotWidget(background=theme.PAPER, axisItems=axes, enableMenu=False)
     plot.setMouseEnabled(False, False)
     plot.hideButtons()
+    for part in plot, plot.viewport():
+        part.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    plot.setAccessibleName(f"A plot of {upward or 'values'} by {across or 'step'}".lower())
     plot.disableAutoRange()
     plot.getPlotItem().setContentsMargins(0, 4, 10, 0)
-    plot.setMinimumSize(120, 100)
+    plot.setMinimumSize(120, 90)
+    plot.setSizePolicy(
+        QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored
+    )  # it asks for 600 × 480
     return plot
 
 
@@ -51,6 +59,7 @@ def on_click(plot: pg.PlotWidget, act: Callable[[float, float], object]) -> None
             act(*point)
 
     plot.scene().sigMouseClicked.connect(clicked)
+    KeyCursor(plot)
     plot.setCursor(Qt.CursorShape.PointingHandCursor)
 
 

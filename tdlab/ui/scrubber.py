@@ -19,7 +19,6 @@ from tdlab.ui import theme
 from tdlab.ui.widgets import plain_tip
 
 MARGIN, SNAP, MOST_TOLD = 9, 4, 8  # pixels, pixels, marks
-INKS = {EDIT: theme.INK, PARAMETER: theme.PARTS["next"], HAND: theme.CHAIN}
 HELP = "Drag to any step. Marks show edits, changes of parameter and what you did by hand."
 
 
@@ -55,6 +54,7 @@ class Scrubber(QWidget):
             self.height() / 2 + 3,
             self.x_of(self.step if self._held is None else self._held),
         )
+        inks = {EDIT: theme.INK, PARAMETER: theme.PARTS["next"], HAND: theme.CHAIN}
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
@@ -62,7 +62,7 @@ class Scrubber(QWidget):
                 painter.setBrush(QColor(ink))
                 painter.drawRoundedRect(QRectF(MARGIN, middle - 2, right - MARGIN, 4), 2, 2)
             for x, kind in {round(self.x_of(mark.step)): mark.kind for mark in self.marks}.items():
-                painter.setBrush(QColor(INKS[kind]))
+                painter.setBrush(QColor(inks[kind]))
                 corners = (0, -3), (-4, -11), (4, -11)
                 painter.drawPolygon(QPolygonF([QPointF(x + a, middle + b) for a, b in corners]))
             painter.setPen(theme.pen(theme.ACCENT if self.end else theme.FAINT, 2))

@@ -12,11 +12,11 @@ def draw_route(
     painter: QPainter, points: list[QPointF], ink: str, width: float, dotted: bool = False
 ) -> None:
     """With an arrowhead on each stretch that has room for one."""
-    for colour, extra in (theme.PAPER if dotted else theme.INK, 2), (ink, 0):
+    for colour, extra in (theme.WHITE if dotted else theme.BLACK, 2), (ink, 0):
         painter.setPen(theme.pen(colour, width + extra))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawPolyline(QPolygonF(points))
-    painter.setPen(theme.pen(theme.PAPER if dotted else theme.INK, 1))
+    painter.setPen(theme.pen(theme.WHITE if dotted else theme.BLACK, 1))
     painter.setBrush(QColor(ink))
     for start, end in pairwise(points):
         if (length := QLineF(start, end).length()) > 7 * width:
@@ -33,6 +33,6 @@ def draw_route(
 
 def draw_ring(painter: QPainter, at: QPointF, radius: float) -> None:
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    for ink, width in (theme.PAPER, 4.5), (theme.CHAIN, 2.4):
+    for ink, width in (theme.WHITE, 4.5), (theme.CHAIN, 2.4):
         painter.setPen(theme.pen(ink, width))
         painter.drawEllipse(at, radius, radius)

@@ -1,6 +1,7 @@
 """A panel's tabs, toggles and small lists, read and set by their names, as lessons give them."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from PySide6.QtWidgets import QToolButton, QWidget
 
@@ -12,8 +13,16 @@ OFF = "no "
 def _parts(panel: QWidget, kind: type) -> Iterator:
     """Those on show, also in its title bar."""
     roots = [panel, *filter(None, [getattr(panel, "header", None)])]
-    found = (each for root in roots for each in root.findChildren(kind) if each.isVisibleTo(root))
+    found = (each for root in roots for each in root.findChildren(kind) if _is_offered(each, root))
     return iter(dict.fromkeys(found))
+
+
+def _is_offered(part: QWidget | None, root: QWidget) -> bool:
+    while part is not None and part is not root:
+        if part.isHidden() and not part.property("backstage"):
+            return False
+        part = part.parentWidget()
+    return True
 
 
 def _choices(segments: Segments) -> dict[str, QToolButton]:
@@ -55,3 +64,10 @@ def set_switches(panel: QWidget, names: Sequence[str]) -> None:
         named = (value for value, text in picker.options.items() if text.lower() in wanted)
         if picker.options and (value := next(named, next(iter(picker.options)))) != picker.value:
             picker.pick(value)
+
+
+def restore_switches(panel: Any, names: Sequence[str]) -> None:
+    """Once it has seen the world, and so has the switches for it."""
+    panel.refresh()
+    for _ in range(2):  # a tab may bring further switches
+        set_switches(panel, names)

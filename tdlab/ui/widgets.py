@@ -4,11 +4,21 @@ import html
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from PySide6.QtCore import QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import (
+    QAction,
+    QFont,
+    QFontMetrics,
+    QHelpEvent,
+    QKeyEvent,
+    QPainter,
+    QPaintEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import (
     QBoxLayout,
     QButtonGroup,
+    QCheckBox,
     QComboBox,
     QHBoxLayout,
     QLabel,
@@ -17,6 +27,7 @@ from PySide6.QtWidgets import (
     QSizePolicy,
     QStyledItemDelegate,
     QToolButton,
+    QToolTip,
     QVBoxLayout,
     QWidget,
 )
@@ -34,9 +45,44 @@ LEFT, RIGHT, CENTRE = (
 )
 
 
+class Label(QLabel):
+    """A line that has too little room is set smaller, or else ends in … and has a tooltip."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        room, text = self.contentsRect(), self.text()
+        if self.wordWrap() or self.fontMetrics().horizontalAdvance(text) <= room.width():
+            super().paintEvent(event)
+            return
+        with QPainter(self) as painter:
+            painter.setFont(self._fitting_font())
+            shown = painter.fontMetrics().elidedText(
+                text, Qt.TextElideMode.ElideRight, room.width()
+            )
+            painter.drawText(room, self.alignment(), shown)
+
+    def _fitting_font(self) -> QFont:
+        font = self.font()
+        while font.pixelSize() > theme.legible(11) and self._overflows(font):
+            font.setPixelSize(font.pixelSize() - 1)
+        return font
+
+    def _overflows(self, font: QFont) -> bool:
+        return QFontMetrics(font).horizontalAdvance(self.text()) > self.contentsRect().width()
+
+    @property
+    def is_cut(self) -> bool:
+        return not self.wordWrap() and self._overflows(self._fitting_font())
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and self.is_cut:
+            QToolTip.showText(event.globalPos(), plain_tip(self.text()), self)
+            return True
+        return super().event(event)
+
+
 def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
     """Never rich text, so a user's title cannot turn into markup."""
-    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made = Label(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     made.setObjectName(style)
     return made
 
@@ -47,8 +93,57 @@ def yielding(widget: QWidget) -> QWidget:
     return widget
 
 
+ENTER = Qt.Key.Key_Return, Qt.Key.Key_Enter  # presses a control, since Space plays
+
+
+class Button(QToolButton):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() not in ENTER:
+            super().keyPressEvent(event)
+        elif self.menu():
+            self.showMenu()
+        else:
+            self.click()
+
+
+class Menu(QMenu):
+    def __init__(self, title: str, parent: QWidget) -> None:
+        super().__init__(title, parent)
+        self.setToolTipsVisible(True)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride:  # its letters are its own while it is open
+            event.accept()
+            return True
+        return super().event(event)
+
+
+class Check(QCheckBox):
+    @property
+    def value(self) -> bool:
+        return self.isChecked()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self.click() if event.key() in ENTER else super().keyPressEvent(event)
+
+
+def takes_keys(widget: QWidget) -> bool:
+    tabbed = widget.focusPolicy().value & Qt.FocusPolicy.TabFocus.value
+    return bool(tabbed) and widget.isVisible() and widget.isEnabled()
+
+
+def backstage(widget: QWidget) -> QWidget:
+    """A presentation leaves it out, though a lesson can still set its switches."""
+    widget.setProperty("backstage", True)
+    if theme.look.presenting:
+        widget.hide()
+    return widget
+
+
 def button(text: str, tip: str, act: Callable[[], object], style: str = "small") -> QToolButton:
-    made = QToolButton()
+    made = Button()
+    if not any(map(str.isalpha, text)):
+        made.setAccessibleName(tip)
     made.setText(text)
     made.setToolTip(tip)
     made.setObjectName(style)
@@ -71,17 +166,18 @@ def menu_button(
     """The menu is filled anew whenever it opens."""
     made = button(f"{text} ▾", tip, lambda: None, style)
     made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-    made.setMenu(menu := QMenu(made, toolTipsVisible=True))
+    made.setMenu(menu := Menu("", made))
     menu.aboutToShow.connect(menu.clear)
     menu.aboutToShow.connect(lambda: fill_menu(menu))
     return made
 
 
-def add_item(menu: QMenu, text: str, act: Callable[[], object], why_not: str = "") -> None:
+def add_item(menu: QMenu, text: str, act: Callable[[], object], why_not: str = "") -> QAction:
     item = menu.addAction(literal(text))
     item.triggered.connect(lambda: act())
     item.setEnabled(not why_not)
     item.setToolTip(plain_tip(why_not))
+    return item
 
 
 def literal(text: str) -> str:
@@ -128,6 +224,7 @@ def scrolling(content: QWidget) -> QScrollArea:
     area = QScrollArea(widgetResizable=True)
     area.setFrameShape(QScrollArea.Shape.NoFrame)
     area.setWidget(content)
+    area.setAccessibleName("Scrolling area")
     return area
 
 

@@ -1,22 +1,25 @@
 """The main window: the toolbar, the docks and their layout."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import platformdirs
-from PySide6.QtCore import QByteArray, QSettings, QSize, Signal
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QMessageBox
+from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QStackedWidget, QWidget
 
+from tdlab.core.panels import PANELS, WORLD
 from tdlab.engine.events import MOST_LEARNERS
 from tdlab.lessons.index import lessons
 from tdlab.lessons.reading import find_lesson
 from tdlab.ui import commands, dialogs
 from tdlab.ui.bringing import Bringing
 from tdlab.ui.docks import GAP, Area, Card
+from tdlab.ui.dresser import Dresser
 from tdlab.ui.filing import Filing
-from tdlab.ui.layout import LAYOUT, PANELS, lesson_layout
+from tdlab.ui.layout import LAYOUT, lesson_layout
 from tdlab.ui.lessons.director import Director
 from tdlab.ui.lessons.start_card import StartCard
 from tdlab.ui.model.document import Document, built_in_document
@@ -25,7 +28,7 @@ from tdlab.ui.model.session import Session
 from tdlab.ui.panels.world import WorldPanel
 from tdlab.ui.time_bar import TimeBar
 from tdlab.ui.toolbar import Toolbar
-from tdlab.ui.widgets import column
+from tdlab.ui.widgets import column, takes_keys
 from tdlab.worlds.grid import Grid
 from tdlab.worlds.tabular import Tabular
 
@@ -40,17 +43,15 @@ class Window(QMainWindow):
         super().__init__()
         home = home or platformdirs.user_state_path("tdlab", appauthor=False)
         self.settings = QSettings(str(home / "settings.ini"), QSettings.Format.IniFormat)
-        self.session = session = Session(document)
+        self.session, self.dresser = Session(document), Dresser(self)
+        session = self.session
         self.filing = Filing(self, session, self.settings, home)
         self.director, self.bringing = Director(self), Bringing(self)
         self.setAcceptDrops(True)
         self.commands = commands.install(self)
         self.toolbar, self.area = Toolbar(session, self.commands), Area()
         self.time_bar = TimeBar(session)
-        self.cards = {
-            name: Card(name, lambda panel=panel: panel(session))  # type: ignore[misc]
-            for name, panel in PANELS.items()
-        }
+        self.cards = {name: Card(name, partial(self._new_panel, name)) for name in PANELS}
         for card in self.cards.values():
             self.area.addDock(card)
         ways = {
@@ -64,12 +65,12 @@ class Window(QMainWindow):
         session.course.turned.connect(self.start_card.hide)
         desk = column(self.area, margins=(GAP,) * 4)
         desk.setObjectName("desk")
-        self.setCentralWidget(
+        self.pages = QStackedWidget()  # the second is a presentation
+        self.pages.addWidget(
             column(self.toolbar, self.time_bar, self.start_card, (desk, 1), spacing=0)
         )
+        self.setCentralWidget(self.pages)
         self._restore_layout()
-        for panel in self.world, self.cards["Set-up"].content:
-            panel.commanded.connect(lambda name: self.commands[name].trigger())
         session.documents_changed.connect(self._show_document)
         session.undo_stack.indexChanged.connect(self._show_document)
         session.hands.picked.connect(self._on_pick)
@@ -90,6 +91,16 @@ class Window(QMainWindow):
     def world(self) -> WorldPanel:
         return self.cards["World"].content
 
+    def _new_panel(self, name: str) -> QWidget:
+        panel = PANELS[name].load()(self.session)
+        panel.setAccessibleName(name)
+        if hasattr(panel, "commanded"):
+            panel.commanded.connect(self._obey)
+        return panel
+
+    def _obey(self, command: str) -> None:
+        self.commands[command].trigger()
+
     def _restore_layout(self) -> None:
         geometry = self.settings.value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
@@ -105,7 +116,7 @@ class Window(QMainWindow):
         self._show_tabs()
 
     def _on_pick(self) -> None:
-        if not self.cards["Bellman"].isVisible():
+        if not self.cards["Bellman"].is_seen:
             self.bring_up("Why")
 
     def _watch_the_car(self) -> None:
@@ -114,7 +125,33 @@ class Window(QMainWindow):
 
     def bring_up(self, name: str) -> Any:
         self.cards[name].come_forward()
+        if self.dresser.presentation:
+            self.dresser.presentation.choose(name)
         return self.cards[name].content
+
+    def offered_panels(self) -> list[str]:
+        return [name for name, card in self.cards.items() if not card.label.isHidden()]
+
+    def enter(self, name: str) -> None:
+        """Bring a panel up, and hand it the keys."""
+        panel = self.bring_up(name)
+        first = (each for each in panel.findChildren(QWidget) if takes_keys(each))
+        next(first, panel).setFocus(Qt.FocusReason.TabFocusReason)
+
+    def enter_next_panel(self, by: int) -> None:
+        names, focus, shown = (
+            self.offered_panels(),
+            QApplication.focusWidget(),
+            self.dresser.presentation,
+        )
+        here = [shown.chosen] if shown else [n for n in names if self.cards[n].isAncestorOf(focus)]
+        names = [name for name in names if not (shown and name == WORLD)]
+        place = names.index(here[0]) if set(here) & set(names) else -(by > 0)
+        self.enter(names[(place + by) % len(names)])
+
+    def turn(self, by: int) -> None:
+        """As a clicker would have it."""
+        self.session.course.turn(by) if self.session.course.lesson else self.session.move(by > 0)
 
     def _show_tabs(self) -> None:
         self.cards["Features"].offer(self.session.setup.approximate)
@@ -143,8 +180,7 @@ class Window(QMainWindow):
             ("resize", "map", "zoom in", "zoom out", "fit"): isinstance(setup.world, Grid),
             ("starting", "policy"): tabular is not None,
             ("edit episodes",): setup.scripted,
-            ("next page", "previous page"): bool(self.session.course.lesson)
-            and DRIVE not in self.session.hands.modes,
+            ("next page", "previous page"): DRIVE not in self.session.hands.modes,
         }
         for names, applies in applying.items():
             for name in names:
@@ -178,10 +214,11 @@ class Window(QMainWindow):
         if self._closed:
             return
         self._closed = True
+        self.dresser.present(False)  # the next start is no presentation
         self.settings.setValue("geometry", self.saveGeometry())
         self.settings.setValue("layout", self.director.own_layout or self.area.saved_layout())
         self.settings.sync()
-        self.area.close_floating()
+        self.area.show_floating(False)
         self.hide()
         self.session.undo_stack.indexChanged.disconnect()
         self.bringing.close()

@@ -1,12 +1,13 @@
 """How soon the window shows and steps, and how evenly it draws at full speed.
 
-xvfb-run -s "-screen 0 1440x900x24" python tests/benchmarks/window.py [WORLD ALGORITHM]
+xvfb-run -s "-screen 0 1440x900x24" python tests/benchmarks/window.py [CASE ...]
 
-Each case is a fresh process, first with an empty compile cache and then with a full one.
+Each case is a fresh process. The last column sets the rate beside that of `tdlab run`.
 """
 
 import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -14,90 +15,172 @@ import time
 from itertools import pairwise
 from pathlib import Path
 
-CASES = [
-    ("cliff", "q-learning"),
-    ("open", "sarsa-lambda"),
-    ("mountain-car", "sarsa"),
-    ("mountain-car", "sarsa+surfaces"),  # three of them, turning all the while
-]
-STEADY_SECONDS = 4
+STEADY_SECONDS, STEPS = 4, 60
+COLUMNS = "shown s", "step ms", "idle %", "loading gap ms", "frames/s", "gap ms", "M steps/s"
 
 
-def measure(world, algorithm, launched):
+def all_docks(window):
+    from tdlab.ui.layout import split, tabs
+
+    def line(*names):
+        return split("horizontal", *((tabs(name), 300) for name in names)), 300
+
+    rows = (
+        line("Set-up", "World", "Update"),
+        line("Learning curve", "TD error", "Episode", "Trace"),
+        line("Table", "Bellman", "Why", "Other methods"),
+    )
+    window.arrange({"main": split("vertical", *rows), "float": []})
+    window.session.hands.click((36,))
+
+
+def surfaces(window):
+    view = window.world.view
+    view.tabs.buttons["Q"].click()
+    window.session.frame_ready.connect(lambda: setattr(view.eye, "turn", view.eye.turn + 1))
+
+
+def solving(window):
+    window.session.edit("slip", window.session.setup.world.with_changes(slip=0.2))
+
+
+def studying(window):
+    from tdlab.experiments.study import Contender, Study
+
+    methods = Contender("sarsa"), Contender("q-learning")
+    window.session.studies.start(Study("cliff", methods, runs=20_000, episodes=500))
+
+
+def saving(window):
+    """The run stands still while it is saved, so a timer asks for the frames."""
+    from PySide6.QtCore import QTimer
+
+    def save():
+        window.filing.with_the_run(lambda run: run.save(Path(tempfile.mkdtemp()) / "run.tdlab"))
+        window.session.play()
+        QTimer.singleShot(500, window, save)
+
+    window.setProperty("any paint counts", True)
+    (timer := QTimer(window, interval=25)).timeout.connect(window.world.update)
+    timer.start()
+    QTimer.singleShot(0, window, save)
+
+
+CASES = {
+    "cliff": ("cliff q-learning", None),
+    "compiling": ("cliff q-learning", None),  # with an empty cache
+    "all-docks": ("cliff q-learning", all_docks),
+    "presenting": ("cliff q-learning", lambda window: window.dresser.present(True)),
+    "traces": ("open sarsa-lambda", None),
+    "car": ("mountain-car sarsa", None),
+    "surfaces": ("mountain-car sarsa", surfaces),  # three of them, turning all the while
+    "large": ("open sarsa size=500x500", None),
+    "solving": ("open sarsa size=500x500", solving),
+    "saving": ("open sarsa size=500x500", saving),
+    "studying": ("cliff q-learning", studying),
+}
+
+
+def measure(name, launched):
     from tdlab.cli.main import prepare_process
 
     prepare_process()
     from PySide6.QtCore import QEvent, QEventLoop, QObject, QTimer
 
-    from tdlab.ui.application import start_qt
-    from tdlab.ui.model.opening import opened
+    from tdlab.ui.application import settle_in, start_qt
+    from tdlab.ui.model.document import built_in_document
     from tdlab.ui.window import Window
 
-    app = start_qt()
-    window = Window(opened(world), Path(tempfile.mkdtemp()))
+    (world, algorithm, *pairs), during = CASES[name][0].split(), CASES[name][1]
+    app, options = start_qt(), dict(pair.split("=") for pair in pairs)
+    options = {key: tuple(map(int, size.split("x"))) for key, size in options.items()}
+    window = Window(built_in_document(world, options), Path(tempfile.mkdtemp()))
     session, paints, loop = window.session, [], QEventLoop()
-    session.set_algorithm(algorithm.removesuffix("+surfaces"))
+    session.set_algorithm(algorithm)
 
     class Watcher(QObject):
         def eventFilter(self, watched, event):
-            if event.type() == QEvent.Type.UpdateRequest:  # the window is about to be redrawn
-                watched.event(event)
-                frame = session.frame
-                if frame and not (paints and paints[-1][1] == frame.step):
-                    paints.append((time.time(), frame.step, session.compiled))
-                    loop.quit()
-                return True
-            return False
+            if event.type() != QEvent.Type.UpdateRequest:  # the window is about to be redrawn
+                return False
+            watched.event(event)
+            frame, any_counts = session.frame, window.property("any paint counts")
+            if frame and (any_counts or not paints or paints[-1][1] != frame.step):
+                paints.append((time.time(), frame.step))
+                loop.quit()
+            return True
 
     def wait_until(done):
         while not done():
             loop.exec()
 
+    def rest(seconds):
+        QTimer.singleShot(int(1000 * seconds), (pause := QEventLoop()).quit)
+        pause.exec()
+
+    def longest_gap(some):
+        return 1e3 * max(b[0] - a[0] for a, b in pairwise(some))
+
+    def one_step():
+        asked, seen = time.time(), len(paints)
+        window.commands["step"].trigger()
+        wait_until(lambda: len(paints) > seen)
+        rest(0.05)
+        return 1e3 * (paints[-1][0] - asked)
+
     window.installEventFilter(watcher := Watcher(app))
     window.show()
+    settle_in()
     QTimer.singleShot(0, window.update)
     wait_until(lambda: paints)
-    asked = time.time()
-    window.commands["step"].trigger()
-    wait_until(lambda: paints[-1][1] == 1)
-    found = {"shown s": paints[0][0] - launched, "step ms": 1e3 * (paints[-1][0] - asked)}
-
+    found = {"shown s": paints[0][0] - launched}
     window.toolbar.speed.setValue(window.toolbar.speed.maximum())
-    window.commands["play"].trigger()
-    wait_until(lambda: paints[-1][2])
-    if algorithm.endswith("+surfaces"):
-        view = window.world.view
-        view.tabs.buttons["Q"].click()
-        session.frame_ready.connect(lambda: setattr(view.eye, "turn", view.eye.turn + 1))
-    loading, first = paints[1:], len(paints)
-    wait_until(lambda: paints[-1][0] > loading[-1][0] + STEADY_SECONDS)
+    session.play()
+    wait_until(lambda: session.compiled and len(paints) > 3)
+    found["loading gap ms"] = longest_gap(paints[1:])
+    for seconds in 1, STEADY_SECONDS:
+        first = len(paints)
+        wait_until(lambda first=first, s=seconds: paints[-1][0] > paints[first - 1][0] + s)
+        if during and seconds == 1:
+            during(window)
+            rest(0.2 * (during not in (solving, studying, saving)))  # building panels is no frame
     steady = paints[first:]
     seconds = steady[-1][0] - steady[0][0]
-    found["compiled s"] = loading[-1][0] - launched
-    found["loading gap ms"] = 1e3 * max(b[0] - a[0] for a, b in pairwise(loading))
-    found["frames/s"] = (len(steady) - 1) / seconds
-    found["gap ms"] = 1e3 * max(b[0] - a[0] for a, b in pairwise(steady))
+    found |= {"frames/s": (len(steady) - 1) / seconds, "gap ms": longest_gap(steady)}
     found["M steps/s"] = (steady[-1][1] - steady[0][1]) / seconds / 1e6
+    if during not in (solving, studying, saving):
+        session.pause()
+        while not session.is_quiet:
+            rest(0.1)
+        found["step ms"] = statistics.median(one_step() for _ in range(STEPS))
+        rest(1)
+        before = time.process_time()
+        rest(2)
+        found["idle %"] = 50 * (time.process_time() - before)
     window.removeEventFilter(watcher)
-    window.close()
-    print(json.dumps(found))
+    print(json.dumps(found), flush=True)
+    window.shut_down(unsaved_work=False)
+
+
+def output_of(*arguments, **environment):
+    command, variables = [sys.executable, *arguments], os.environ | environment
+    return json.loads(subprocess.check_output(command, env=variables, stderr=subprocess.DEVNULL))
 
 
 def main():
-    for number, case in enumerate([sys.argv[1:]] if sys.argv[1:] else CASES):
-        with tempfile.TemporaryDirectory() as cache:
-            for state in "cold", "warm":
-                command = [sys.executable, __file__, *case, str(time.time())]
-                environment = {**os.environ, "XDG_CACHE_HOME": cache}
-                found = json.loads(subprocess.check_output(command, env=environment))
-                if (number, state) == (0, "cold"):
-                    print(" " * 32 + "".join(f"{name:>16}" for name in found))
-                figures = "".join(f"{value:16.2f}" for value in found.values())
-                print(f"{' '.join(case):<27}{state} {figures}", flush=True)
+    print(" " * 11 + "".join(f"{name:>15}" for name in (*COLUMNS, "% of headless")))
+    for name in sys.argv[1:] or CASES:
+        with tempfile.TemporaryDirectory() as empty:
+            cache = {"XDG_CACHE_HOME": empty} if name == "compiling" else {}
+            found = output_of(__file__, "--measure", name, str(time.time()), **cache)
+        steps = str(int(found["M steps/s"] * 1e6) + 10**6)
+        run = output_of("-m", "tdlab", "run", *CASES[name][0].split(), "--steps", steps, "--json")
+        share = 100e6 * found["M steps/s"] * run["seconds"] / run["steps"]
+        cells = (f"{found[each]:15.1f}" if each in found else " " * 15 for each in COLUMNS)
+        print(f"{name:<11}{''.join(cells)}{share:15.0f}", flush=True)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) == 4:
-        measure(sys.argv[1], sys.argv[2], float(sys.argv[3]))
+    if sys.argv[1:2] == ["--measure"]:
+        measure(sys.argv[2], float(sys.argv[3]))
     else:
         main()

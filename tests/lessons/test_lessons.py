@@ -12,11 +12,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tdlab
+from tdlab.core.panels import SHOWABLE
 from tdlab.experiments.compare import running
 from tdlab.inquiry.tasks import finish
 from tdlab.lessons.facts import answering, needs_the_study
 from tdlab.lessons.index import lessons
-from tdlab.lessons.lesson import PANELS
 from tdlab.lessons.reading import find_lesson, parse_lesson
 from tdlab.ui.switches import switches_of
 from tests.support import processes
@@ -201,7 +201,7 @@ def test_the_car(seed):
 
 def test_every_page_opens_in_the_window(start):  # noqa: F811
     app = start(compiling=True)
-    assert set(PANELS) == set(app.window.cards) - {"Set-up", "Lessons"}
+    assert set(SHOWABLE) == set(app.window.cards) - {"Set-up", "Lessons"}
     for name in lessons():
         for number, page in enumerate((lesson := find_lesson(name)).pages):
             app.session.course.open(lesson, number)

@@ -16,7 +16,7 @@ def claim_only(compiler, kernel, arguments):
 
 @pytest.fixture(scope="session")
 def themed(qapp):
-    theme.apply(qapp)
+    theme.install(qapp)
 
 
 @pytest.fixture

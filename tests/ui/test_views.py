@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from tdlab.core.panels import PANELS
 from tdlab.core.registry import ALGORITHMS, WORLDS
 from tdlab.engine.bins import Series
 from tdlab.engine.setup import unsuited
@@ -13,7 +14,6 @@ from tdlab.files.library import built_in
 from tdlab.ui import theme
 from tdlab.ui.colours import signed_scale, value_scale
 from tdlab.ui.grid.raster import TILE_COLOURS
-from tdlab.ui.layout import PANELS
 from tdlab.worlds.tiles import Tile
 from tests.support.driver import LEFT, count_colour, pixels, shades
 

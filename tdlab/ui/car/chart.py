@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from tdlab.core.record import State
@@ -21,7 +21,7 @@ from tdlab.worlds.mountain_car import MountainCar
 class Quantity(NamedTuple):
     title: str
     values: np.ndarray  # [position, velocity]
-    ink: str = theme.ACCENT  # of its line in a slice
+    ink: str = ""  # of its line in a slice, if not the usual
 
 
 class Chart(QStackedWidget):
@@ -52,7 +52,7 @@ class Slices(QWidget):
         self.plots = [new_plot(name, "") for name in MountainCar.axes]
         self.lines: list[list[pg.PlotCurveItem]] = [[], []]
         self._titles = [label(style="range") for _ in self.plots]
-        dashes = pg.mkPen(theme.MUTED, style=Qt.PenStyle.DashLine)
+        dashes = theme.plot_pen(theme.MUTED, dashed=True)
         self._cuts = [pg.InfiniteLine(pen=dashes) for _ in self.plots]
         for plot, cut in zip(self.plots, self._cuts, strict=True):
             plot.addItem(cut)
@@ -78,7 +78,7 @@ class Slices(QWidget):
                 line.setData(
                     along[axis],
                     each.values.take(index[other], other),
-                    pen=pg.mkPen(each.ink, width=2),
+                    pen=theme.plot_pen(each.ink or theme.ACCENT, 2),
                 )
             plot.setRange(xRange=world.box[axis], yRange=(scale.low, scale.high), padding=0.02)
             self._cuts[axis].setValue(along[axis][index[axis]])

@@ -69,7 +69,7 @@ class Plane(QWidget):
         super().__init__()
         self.plot = new_plot(*MountainCar.axes)
         self.plot.setRange(xRange=MountainCar.box[0], yRange=MountainCar.box[1], padding=0)
-        self.colours, self.tracks, self._ink = np.zeros((2, 2), np.uint32), Tracks(), theme.INK
+        self.colours, self.tracks, self._ink = np.zeros((2, 2), np.uint32), Tracks(), theme.BLACK
         self.overlay: Callable[[QPainter, Placing], None] | None = None
         fill(self, self.plot)
         self._glass = _Glass(self)
@@ -78,7 +78,7 @@ class Plane(QWidget):
             lambda at: self.pointed.emit(point_in(self.plot, at))
         )
 
-    def show_colours(self, colours: np.ndarray, tracks: Tracks, ink: str = theme.INK) -> None:
+    def show_colours(self, colours: np.ndarray, tracks: Tracks, ink: str = theme.BLACK) -> None:
         """[position, velocity] of ARGB, at points from bound to bound."""
         self.colours, self.tracks, self._ink = colours, tracks, ink
         self._glass.update()

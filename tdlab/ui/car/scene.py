@@ -35,7 +35,7 @@ class Valley(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor("#e6ece2"))
+            painter.setBrush(QColor(theme.GRASS))
             painter.drawPolygon(QPolygonF(road + feet))
             painter.setPen(theme.pen(theme.MUTED, 1.6))
             painter.drawPolyline(QPolygonF(road))

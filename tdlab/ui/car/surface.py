@@ -14,6 +14,7 @@ from tdlab.explain.numerals import brief
 from tdlab.ui import theme
 from tdlab.ui.car.plane import HIGH, LOW, Tracks, draw_tracks, veiled
 from tdlab.ui.colours import Scale, image_of
+from tdlab.ui.key_cursor import KeyCursor
 from tdlab.ui.pictures import fineness_of
 from tdlab.ui.widgets import CENTRE
 from tdlab.worlds.mountain_car import MountainCar
@@ -54,6 +55,8 @@ class Surface(QWidget):
         self._corners = pg.functions.ndarray_from_qpolygonf(self._quad)
         self._brushes: dict[int, QBrush] = {}
         self.setMinimumSize(140, 110)
+        self.setAccessibleName("A surface of values")
+        KeyCursor(self)
 
     def show_values(
         self, values: np.ndarray, scale: Scale, title: str, tracks: Tracks | None = None

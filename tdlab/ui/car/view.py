@@ -1,27 +1,29 @@
 """Mountain car: the valley, the greedy actions with the car's path, and the value surfaces."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from tdlab.core.record import State
 from tdlab.engine import aims
 from tdlab.explain.numerals import numeral
-from tdlab.ui import overlays
+from tdlab.ui import overlays, theme
 from tdlab.ui.car import quantities as tabs
 from tdlab.ui.car.plane import HIGH, LOW, Plane, Tracks
 from tdlab.ui.car.scene import ACTION_COLOURS, Valley
 from tdlab.ui.car.stage import CarStage
 from tdlab.ui.car.surface import Eye
-from tdlab.ui.colours import NO_VALUE, argb
+from tdlab.ui.colours import argb
 from tdlab.ui.gallery import Gallery
 from tdlab.ui.model import frame as extras
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.hands import DRIVE
 from tdlab.ui.model.session import Session
-from tdlab.ui.widgets import ColourBar, Segments, column, fill, label, row, yielding
+from tdlab.ui.widgets import ColourBar, Segments, backstage, column, fill, label, row, yielding
 from tdlab.worlds.mountain_car import MountainCar
 
 SOLID, HEAT, SLICES = "3-D", "Heat map", "Slices"
@@ -30,7 +32,8 @@ STYLES = {
     HEAT: "From above",
     SLICES: "Cut along each axis, through the point under the pointer",
 }
-PALE = {"left": "#f3c08a", "coast": "#cfe3c4", "right": "#9cc0f0"}
+PALE = {"left": "#f3c08a", "coast": "#a3b59a", "right": "#9cc0f0"}
+NARROW = 420  # pixels
 HINT = "Pale regions were never visited. Point for values, and click to ask why."
 
 
@@ -57,12 +60,16 @@ class CarView(QWidget):
             key.setStyleSheet(f"background: {PALE[name]}; padding: 1px 5px; color: black")
         self._plane_title = label(style="range")
         key_row = yielding(row(self._plane_title, *self._keys.values(), None, spacing=3))
-        self._left = column((self.valley, 2), key_row, (self.plane, 4), spacing=3)
-        legend = row((self.colour_bar, 1), self.action, self.style_switch, spacing=14)
-        self.figure = column((row((self._left, 4), (self.gallery, 5)), 1), legend, spacing=0)
+        self._keyed_plane = column(key_row, (self.plane, 1), spacing=3)
+        self._left = column((self.valley, 2), (self._keyed_plane, 4), spacing=3)
+        self._halves = row((self._left, 4), (self.gallery, 5))
+        legend = row(
+            (self.colour_bar, 1), backstage(row(self.action, self.style_switch, spacing=14))
+        )
+        self.figure = column((self._halves, 1), legend, spacing=0)
         footer = row((yielding(self.readout), 1), self.overlay)
         footer.setFixedHeight(24)
-        fill(self, column((self.figure, 1), footer, margins=(8, 6, 8, 0), spacing=0))
+        fill(self, column((self.figure, 1), backstage(footer), margins=(8, 6, 8, 0), spacing=0))
         for control in self.tabs, self.style_switch, self.action, self.overlay:
             control.picked.connect(self._redraw)
         self.plane.pointed.connect(self._on_pointer)
@@ -78,6 +85,14 @@ class CarView(QWidget):
     @property
     def wants(self) -> list[str]:
         return [extras.VISITS, extras.WEIGHTS * (self.overlay.value != overlays.NONE)]
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Where two columns do not fit, the valley stands above the values."""
+        halves: Any = self._halves.layout()
+        narrow, ways = self.width() < NARROW, halves.Direction
+        self._keyed_plane.setVisible(not narrow)
+        halves.setDirection(ways.TopToBottom if narrow else ways.LeftToRight)
+        halves.setStretch(0, 2 if narrow else 4)
 
     def _on_pointer(self, point: State | None) -> None:
         self._pointer = point
@@ -136,11 +151,14 @@ class CarView(QWidget):
         return Tracks(np.concatenate([trail[:1, 0], trail[:, 1]]), *points, unvisited, world.goal)  # type: ignore[call-arg, arg-type]
 
     def _draw_car(self, frame: Frame, world: MountainCar, names: tuple[str, ...]) -> None:
-        values, colours = frame.values, np.full(world.lattice, argb(NO_VALUE), np.uint32)
+        values, colours = (
+            frame.values,
+            np.full(world.lattice, argb(theme.LIGHT["BLANK"]), np.uint32),
+        )
         if names:
             pale = np.array([argb(PALE[name]) for name in names], np.uint32)
             colours = np.where(np.ptp(values, axis=2) > 0, pale[values.argmax(axis=2)], colours)
-        self._plane_title.setText("Path, and greedy action:" if names else "Path")
+        self._plane_title.setText("Greedy:" if names else "Path")
         self.plane.overlay = partial(overlays.draw_overlay, kind=self.overlay.value, frame=frame)
         self.plane.show_colours(colours, self._tracks(frame, world))
         action = world.action_names[frame.moved.record.action] if frame.moved else "coast"

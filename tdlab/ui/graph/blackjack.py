@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QWidget
 from tdlab.exact.results import Solution
 from tdlab.explain.wording import NEXT, OLD
 from tdlab.ui import theme
-from tdlab.ui.colours import NO_VALUE, Scale, argb, image_of
+from tdlab.ui.colours import Scale, argb, image_of
+from tdlab.ui.key_cursor import KeyCursor, among
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.hands import Signs
 from tdlab.ui.widgets import CENTRE, LEFT, RIGHT
@@ -30,6 +31,8 @@ class BlackjackCharts(QWidget):
         self.under: int | None = None
         self._outlines: dict[int, str] = {}
         self.setMinimumSize(240, 140)
+        self.setAccessibleName("Values and policy by hand")
+        KeyCursor(self, among(lambda: (self._cell(state, 0).center() for state in range(HANDS))))
 
     def draw(self, frame: Frame, solution: Solution | None, exact: bool, signs: Signs) -> None:
         values, ranking = frame.values.max(axis=1), frame.ranking
@@ -74,7 +77,7 @@ class BlackjackCharts(QWidget):
         )
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        choices = np.array([argb(HIT), argb(NO_VALUE), argb(STICK)], np.uint32)
+        choices = np.array([argb(HIT), argb(theme.BLANK), argb(STICK)], np.uint32)
         colours = SCALE.colours(self.values), choices[np.sign(self.lean).astype(int) + 1]
         with QPainter(self) as painter:
             for usable, chart in np.ndindex(2, 2):
@@ -87,7 +90,8 @@ class BlackjackCharts(QWidget):
 
     def _label(self, painter: QPainter, usable: int, chart: int) -> None:
         panel, first = self._panel(usable, chart), 100 * usable
-        title = f"{('Value', 'Policy')[chart]}, {('no usable ace', 'usable ace')[usable]}"
+        ace = "usable ace" if panel.width() > 150 else "ace"
+        title = f"{('Value', 'Policy')[chart]}, {'no ' * (not usable)}{ace}"
         painter.setPen(QColor(theme.INK))
         painter.setFont(theme.text_font(11, True))
         heading = QRectF(panel.left(), panel.top() - 17, panel.width(), 16)
@@ -110,7 +114,7 @@ class BlackjackCharts(QWidget):
             painter.drawText(
                 QRectF(below.left(), below.bottom(), below.width(), 14),
                 CENTRE,
-                str(index + 1) if index else "A",
+                (str(index + 1) if index else "A") * (below.width() > 15 or index % 3 == 0),
             )
         painter.drawText(QRectF(panel.left() - 44, panel.bottom(), 42, 14), RIGHT, "dealer")
         painter.drawText(QRectF(panel.left() - 44, panel.center().y() - 7, 24, 14), LEFT, "sum")

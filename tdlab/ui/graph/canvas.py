@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 from tdlab.ui import theme
 from tdlab.ui.graph.drawing import Numbers, draw_graph
 from tdlab.ui.graph.geometry import MARGIN_X, MARGIN_Y, Geometry, Mapping
+from tdlab.ui.key_cursor import KeyCursor, among
 from tdlab.ui.model.session import Session
 from tdlab.worlds import graph_editing as edits
 from tdlab.worlds.graph import Graph, Pair
@@ -37,8 +38,12 @@ class GraphCanvas(QWidget):
         self._pointer: QPointF | None = None  # once a drag has begun
         self._pressed = QPointF()
         self.setMinimumSize(160, 110)
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        KeyCursor(self, among(self._places))
         self.setAccessibleName("The graph")
+
+    def _places(self) -> list[QPointF]:
+        geometry = self.layout_now
+        return [*geometry.centres.values(), *geometry.dots.values()] if geometry else []
 
     def take(self, tool: str) -> None:
         self.tool, self._bounds = tool, self._bounds if INSPECT not in (tool, self.tool) else None

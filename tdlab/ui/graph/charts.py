@@ -2,7 +2,8 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QWidget
 
 from tdlab.exact.results import Solution
@@ -12,11 +13,11 @@ from tdlab.ui.model.frame import EPISODE_CHANGES, Frame
 from tdlab.ui.model.hands import Signs
 from tdlab.ui.panels.plotting import thinned
 from tdlab.ui.plots import new_plot, on_click
-from tdlab.ui.widgets import column, fill, label, yielding
+from tdlab.ui.widgets import column, fill, label
 from tdlab.worlds.graph import Graph
 
-INKS = ((theme.ACCENT, "blue"), ("#8a94a6", "grey"), ("#0b8550", "green"), ("#9c27b0", "purple"))
-MOST_TICKS, MOST_DOTS = 12, 60
+INK_NAMES = ("blue", "grey", "green", "purple")  # of the actions' lines
+MOST_DOTS = 60
 
 
 class RowChart(QWidget):
@@ -25,7 +26,7 @@ class RowChart(QWidget):
 
     def __init__(self, across: str, upward: str) -> None:
         super().__init__()
-        self.plot, self.key = new_plot(across, upward), label(style="range")
+        self.plot, self.key = new_plot(across, upward), label(style="range", wrap=True)
         self.dots = pg.ScatterPlotItem(pen=None)
         self.dots.setZValue(1)
         self.plot.addItem(self.dots)
@@ -33,7 +34,7 @@ class RowChart(QWidget):
         self._ticks: list = []
         self.states: list[int] = []  # along the axis
         on_click(self.plot, self._on_click)
-        fill(self, column((self.plot, 1), yielding(self.key), spacing=0))
+        fill(self, column((self.plot, 1), self.key, spacing=0))
 
     def _on_click(self, x: float, y: float) -> None:
         if 0 <= round(x) < len(self.states):
@@ -49,8 +50,7 @@ class RowChart(QWidget):
         for index, item in enumerate(self.lines):
             item.setVisible(index < len(lines))
         for item, (heights, ink, dashed) in zip(self.lines, lines, strict=False):
-            style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-            pen = pg.mkPen(ink, width=1 if dashed or len(names) > MOST_DOTS else 2, style=style)
+            pen = theme.plot_pen(ink, 1 if dashed or len(names) > MOST_DOTS else 2, dashed)
             item.setData(*thinned(np.arange(len(heights)), heights), pen=pen)
         heights = np.concatenate([reach, *(line[0] for line in lines)])
         heights = heights[np.isfinite(heights)]
@@ -59,11 +59,13 @@ class RowChart(QWidget):
         self.plot.setRange(
             xRange=(-0.5, len(names) - 0.5), yRange=(low - margin, high + margin), padding=0
         )
-        if (ticks := list(enumerate(names))[:: len(names) // (MOST_TICKS * 2) + 1]) != self._ticks:
+        widest = QFontMetrics(theme.text_font(11)).horizontalAdvance(
+            max(names, key=len, default="")
+        )
+        stride = len(names) * widest // max(1, self.width() - 20) + 1
+        if (ticks := list(enumerate(names))[::stride]) != self._ticks:
             self._ticks = ticks
-            self.plot.getAxis("bottom").setTicks(
-                [ticks[:: 1 + (len(names[-1]) > 2) * (len(ticks) > MOST_TICKS)]]
-            )
+            self.plot.getAxis("bottom").setTicks([ticks])
 
     def show_dots(self, spots: list[tuple]) -> None:
         """(x, y, colour, symbol, size)"""
@@ -87,7 +89,8 @@ class ChainChart(RowChart):
         states = np.flatnonzero(graph.model.acting)
         self.states = states.tolist()
         learned, lines = frame.values[states], []
-        for action, (ink, _) in enumerate(INKS[: learned.shape[1]]):
+        inks = theme.ACCENT, "#8a94a6", theme.PARTS["reward"], theme.PARTS["delta"]
+        for action, ink in enumerate(inks[: learned.shape[1]]):
             lines.append((learned[:, action], ink, False))
             if solution is not None:
                 lines.append(
@@ -96,9 +99,9 @@ class ChainChart(RowChart):
         self.show_lines([graph.key_of(state) for state in states], lines, np.zeros(0))
         read, written = frame.touched
         marks = {
-            (s, a): (INKS[a][0], 6)
+            (s, a): (inks[a], 6)
             for s in states[: MOST_DOTS * (len(states) <= MOST_DOTS)]
-            for a in range(min(len(INKS), learned.shape[1]))
+            for a in range(min(len(inks), learned.shape[1]))
         }
         for pairs, ink in (
             (frame.waiting[-MOST_DOTS:], theme.WAITING),
@@ -119,7 +122,7 @@ class ChainChart(RowChart):
         ]
         self.show_dots([spot for spot in spots if np.isfinite(spot[1])])
         named = [
-            f"{name} {word}" for name, (_, word) in zip(graph.action_names, INKS, strict=False)
+            f"{name} {word}" for name, word in zip(graph.action_names, INK_NAMES, strict=False)
         ]
         self.key.setText(
             "    ".join(
@@ -135,7 +138,7 @@ class JourneyChart(RowChart):
 
     def __init__(self) -> None:
         super().__init__("Situation", "Predicted total time")
-        self.arrows = pg.PlotCurveItem(pen=pg.mkPen(theme.PARTS[NEXT], width=2), connect="pairs")
+        self.arrows = pg.PlotCurveItem(pen=theme.plot_pen(theme.PARTS[NEXT], 2), connect="pairs")
         self.plot.addItem(self.arrows)
         self.key.setText(
             "blue: as the trip began    arrows: what this method changed    dashed: the outcome"

@@ -84,11 +84,13 @@ def write(
     """On a pale ground, so that it reads over arrows."""
     if text:
         painter.setFont(theme.text_font(size, bold))
-        box = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 4, size + 3)
+        box = QRectF(
+            0, 0, painter.fontMetrics().horizontalAdvance(text) + 4, theme.legible(size) + 3
+        )
         box.moveCenter(at)
         box.moveLeft(max(0, min(box.left(), painter.device().width() - box.width())))
         box.moveTop(max(0, box.top()))
-        painter.fillRect(box, QColor(255, 255, 255, 240))
+        painter.fillRect(box, theme.faded(theme.PAPER, 0.94))
         painter.setPen(ink)
         painter.drawText(box, CENTRE, text)
 

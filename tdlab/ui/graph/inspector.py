@@ -6,7 +6,6 @@ from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
-    QCheckBox,
     QHeaderView,
     QLineEdit,
     QTableWidget,
@@ -16,7 +15,7 @@ from PySide6.QtWidgets import (
 
 from tdlab.core import catalogue
 from tdlab.files.tokens import checked_name
-from tdlab.ui.widgets import button, column, fill, label, row
+from tdlab.ui.widgets import Check, button, column, fill, label, row
 from tdlab.worlds import graph_editing as edits
 from tdlab.worlds.graph import Graph
 
@@ -41,11 +40,12 @@ class Inspector(QWidget):
         self._shown: tuple = ()
         self.name, self.start, self.terminal = (
             QLineEdit(),
-            QCheckBox("Start"),
-            QCheckBox("Terminal"),
+            Check("Start"),
+            Check("Terminal"),
         )
         self.name.setAccessibleName("Name of the state")
         self.table = QTableWidget(0, len(COLUMNS))
+        self.table.setAccessibleName("Its arrows")
         self.table.verticalHeader().hide()
         self.table.verticalHeader().setDefaultSectionSize(24)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)

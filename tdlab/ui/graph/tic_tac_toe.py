@@ -2,13 +2,14 @@
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from tdlab.exact.results import Solution
 from tdlab.explain.wording import NEXT, OLD
 from tdlab.ui import theme
 from tdlab.ui.colours import Scale, is_dark
+from tdlab.ui.key_cursor import KeyCursor, among
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.hands import Signs
 from tdlab.ui.widgets import CENTRE, button, column, fill, label, row, yielding
@@ -21,10 +22,12 @@ SCALE = Scale("viridis", 0, 1, "0", "1")
 class Board(QWidget):
     clicked = Signal(int)
 
-    def __init__(self) -> None:
+    def __init__(self, name: str) -> None:
         super().__init__()
         self.board, self.values, self.outlines = EMPTY, np.full(9, np.nan), dict[int, str]()
-        self.setMinimumSize(110, 110)
+        self.setMinimumSize(90, 90)
+        self.setAccessibleName(name)
+        KeyCursor(self, among(lambda: (self.square(index).center() for index in range(9))))
 
     def show_board(self, board: str, values: np.ndarray, outlines: dict[int, str]) -> None:
         self.board, self.values, self.outlines = board, values, outlines
@@ -40,7 +43,10 @@ class Board(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for index, mark in enumerate(self.board):
-                box, ink = self.square(index), theme.PAPER if is_dark(colours[index]) else theme.INK
+                box, ink = (
+                    self.square(index),
+                    theme.WHITE if is_dark(colours[index]) else theme.BLACK,
+                )
                 painter.setPen(
                     theme.pen(self.outlines[index], 4)
                     if index in self.outlines
@@ -49,9 +55,10 @@ class Board(QWidget):
                 painter.setBrush(QColor(int(colours[index])))
                 painter.drawRoundedRect(box, 5, 5)
                 painter.setPen(ink)
+                roomy = box.height() > 4 * theme.legible(9)
                 painter.setFont(theme.text_font(9))
                 painter.drawText(
-                    box.adjusted(4, 2, 0, 0), Qt.AlignmentFlag.AlignTop, SQUARES[index]
+                    box.adjusted(4, 2, 0, 0), Qt.AlignmentFlag.AlignTop, SQUARES[index] * roomy
                 )
                 painter.setFont(
                     theme.text_font(int(box.height() * (0.24 if mark == "." else 0.6)) + 1, True)
@@ -71,7 +78,9 @@ class TicTacToeBoards(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.before, self.after, self.game = Board(), Board(), Board()
+        self.before, self.after, self.game = map(
+            Board, ("The board before", "The board after", "Your game")
+        )
         self.status = label("The learner is X and moves first.", "caption", wrap=True)
         self.new_game = button("New game", "Play O against the greedy learner", self._on_new_game)
         self._titles = label(style="caption"), label(style="caption")
@@ -84,7 +93,7 @@ class TicTacToeBoards(QWidget):
             column(yielding(title), (board, 1))
             for title, board in zip(self._titles, (self.before, self.after), strict=True)
         )
-        game = column(
+        game = self._game_part = column(
             row(yielding(label("Play against it", "caption")), self.new_game), (self.game, 1)
         )
         boards = row(*((each, 1) for each in (*watched, game)), spacing=14)
@@ -92,6 +101,9 @@ class TicTacToeBoards(QWidget):
         self.game.clicked.connect(self._on_square)
         for board in self.before, self.after:
             board.clicked.connect(lambda square, board=board: self._on_value(board, square))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._game_part.setVisible(self.width() > 400 or not theme.look.presenting)
 
     def _on_value(self, board: Board, square: int) -> None:
         state = self._graph and self._graph.number_of(board.board)
@@ -113,7 +125,7 @@ class TicTacToeBoards(QWidget):
         first = written[0][0] if written else moved.state[0] if moved else 0
         second = read[0][0] if read else moved.after[0] if moved else None
         second = frame.placed[0] if frame.placed else second
-        words = ("S: the value after each move", "S′: after O's reply")
+        words = ("S: each move's value", "S′: after O's reply")
         for board, title, text, state, pairs, part in zip(
             (self.before, self.after),
             self._titles,

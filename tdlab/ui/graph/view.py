@@ -18,7 +18,18 @@ from tdlab.ui.graph.stage import GraphStage, exact_table
 from tdlab.ui.grid.layers import EXACT, LEARNED, TIPS
 from tdlab.ui.model.frame import TRACES, Frame
 from tdlab.ui.model.session import Session
-from tdlab.ui.widgets import ColourBar, Picker, Segments, button, column, fill, label, row, yielding
+from tdlab.ui.widgets import (
+    ColourBar,
+    Picker,
+    Segments,
+    backstage,
+    button,
+    column,
+    fill,
+    label,
+    row,
+    yielding,
+)
 from tdlab.worlds import graph_editing as edits
 from tdlab.worlds.graph import Graph
 
@@ -48,7 +59,8 @@ class GraphView(QWidget):
         self._top = row(self.tools, None, self.episodes, new)
         footer = row((yielding(self.readout), 2), (self.colour_bar, 1), self.aim)
         footer.setFixedHeight(28)
-        parts = self._top, (row((self.gallery, 1), self.inspector), 1), footer
+        middle = row((self.gallery, 1), backstage(row(self.inspector)), spacing=0)
+        parts = backstage(row(self._top)), (middle, 1), backstage(footer)
         fill(self, column(*parts, margins=(10, 7, 8, 0), spacing=2))
         self.layers.picked.connect(self._redraw)
         self.inspector.edited.connect(self._on_edit)

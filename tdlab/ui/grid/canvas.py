@@ -11,6 +11,7 @@ from tdlab.ui import theme
 from tdlab.ui.grid.palette import INSPECT, PaletteBar
 from tdlab.ui.grid.picture import Picture, Scene
 from tdlab.ui.grid.viewport import Viewport
+from tdlab.ui.key_cursor import KeyCursor
 from tdlab.ui.model.hands import DRIVE
 from tdlab.ui.model.session import Session
 from tdlab.worlds.editing import TilePaint
@@ -37,7 +38,7 @@ class Canvas(QWidget):
         self._grip: QPointF | None = None
         self._fitted = True
         self.setMinimumSize(160, 80)
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # a click here commits a number field
+        KeyCursor(self, self._next_cell, erases=True)
         self.setAccessibleName("The grid")
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
@@ -62,6 +63,18 @@ class Canvas(QWidget):
         if about is not None:
             self._point_at(about)
         self.looked.emit()
+
+    def _next_cell(self, here: QPointF, way: QPointF) -> QPointF:
+        """The same part of it. The grid pans to keep it in sight."""
+        viewport = self.viewport
+        (row, down), (column, right) = (divmod(each, 1) for each in viewport.point_at(here))
+        down, right = (0.25, 0.5) if way.isNull() else (down, right)
+        row, column = np.clip((row + way.y(), column + way.x()), 0, np.subtract(viewport.shape, 1))
+        there = viewport.corner(row + down, column + right)
+        if not (self._fitted or viewport.seen.contains(there)):
+            self.viewport = viewport.panned(here.x() - there.x(), here.y() - there.y())
+            self.update()
+        return self.viewport.corner(row + down, column + right)
 
     def _world(self) -> Grid | None:
         """The newest one, which a frame may not show yet, if it fits the frame's values."""

@@ -29,7 +29,8 @@ MOST_OUTLINES = 120
 
 def room_for_numbers(facets: Facets) -> int:
     """The smallest cell, in pixels, whose numbers can be read."""
-    return 28 if not facets.actions else 54 if facets.triangles else 78
+    usual = 28 if not facets.actions else 54 if facets.triangles else 78
+    return usual * theme.legible(9) // 9
 
 
 def _head(tip: QPointF, down: float, right: float, size: float) -> QPolygonF:
@@ -46,7 +47,7 @@ def _arrow_stamp(names: tuple[str, ...], size: int, ratio: float) -> QPixmap:
     with QPainter(stamp) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(theme.pen(QColor(20, 25, 40, 150), 0.8))
-        painter.setBrush(QColor(theme.PAPER))
+        painter.setBrush(QColor(theme.WHITE))
         for name in names:
             down, right = np.divide(DIRECTIONS[name], math.hypot(*DIRECTIONS[name]) or 1)
             if name == "stay":
@@ -97,7 +98,7 @@ def draw_numbers(
     for facet in range(numbers.shape[1]):
         down, right = facets.label_offset(facet) if facets.actions else (-lift, 0.0)
         places = (cells + 0.5 + (down, right)) * viewport.cell + (viewport.top, viewport.left)
-        for ink, chosen in (theme.PAPER, dark[:, facet]), (theme.INK, ~dark[:, facet]):
+        for ink, chosen in (theme.WHITE, dark[:, facet]), (theme.BLACK, ~dark[:, facet]):
             painter.setPen(ink)
             for (y, x), number in zip(
                 places[chosen].tolist(), numbers[chosen, facet].tolist(), strict=True
@@ -154,9 +155,9 @@ def draw_update(
     painter.setBrush(Qt.BrushStyle.NoBrush)
     for halo in True, False:
         for shape, ink in shapes:
-            if not (halo and ink == theme.WAITING):
-                painter.setPen(theme.pen(theme.PAPER if halo else ink, width + 3 * halo))
-                painter.drawPolygon(shape)
+            rim = (theme.BLACK, width + 1.5) if ink == theme.WAITING else (theme.PAPER, width + 3)
+            painter.setPen(theme.pen(*rim) if halo else theme.pen(ink, width))
+            painter.drawPolygon(shape)
 
 
 def draw_move(painter: QPainter, viewport: Viewport, world: Grid, told: Explanation) -> None:
@@ -170,7 +171,7 @@ def draw_move(painter: QPainter, viewport: Viewport, world: Grid, told: Explanat
     if world.move_made(record) != meant or record.landing != record.after[0]:
         _draw_arrow(painter, start, start + (end - start) * 0.75, False)
     if viewport.cell >= 30:
-        text = f"R = {numeral(record.reward)}"
+        text = theme.look.notation.labels(f"R = {numeral(record.reward)}")
         painter.setFont(theme.text_font(11, True))
         tag = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 10, 16)
         tag.moveCenter(end - QPointF(0, viewport.cell * 0.5 + 4))
@@ -186,7 +187,7 @@ def _draw_arrow(painter: QPainter, start: QPointF, end: QPointF, only_meant: boo
     if length < 4:
         return
     way = (end - start) / length
-    for colour, extra in (theme.PAPER, 3), (theme.ALARM if only_meant else theme.INK, 0):
+    for colour, extra in (theme.WHITE, 3), (theme.LIGHT["ALARM"] if only_meant else theme.BLACK, 0):
         painter.setPen(theme.pen(colour, 2 + extra, dashed=only_meant and not extra))
         painter.drawLine(start, end)
         painter.setPen(theme.pen(colour, 1 + extra))
@@ -214,6 +215,6 @@ def draw_signs(
 
 def draw_agent(painter: QPainter, viewport: Viewport, cell: Cell) -> None:
     radius = min(13, max(4, viewport.cell * 0.17))
-    painter.setPen(theme.pen(theme.PAPER, max(1.4, radius / 4)))
-    painter.setBrush(QColor(theme.INK))
+    painter.setPen(theme.pen(theme.WHITE, max(1.4, radius / 4)))
+    painter.setBrush(QColor(theme.BLACK))
     painter.drawEllipse(viewport.centre(cell), radius, radius)

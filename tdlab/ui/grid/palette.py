@@ -108,15 +108,15 @@ class PaletteBar(QWidget):
 def _swatch(name: str) -> QIcon:
     swatch = QPixmap(48, 48)
     swatch.fill(Qt.GlobalColor.transparent)
-    others = {THIN_WALL: theme.PAPER, WIND: WIND_COLOUR, ARROW: theme.PAPER}
+    others = {THIN_WALL: theme.WHITE, WIND: WIND_COLOUR, ARROW: theme.WHITE}
     with QPainter(swatch) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(theme.pen(theme.MUTED, 4))
         painter.setBrush(QColor(others.get(name) or TILE_COLOURS[Tile[name.upper()]]))
         painter.drawRoundedRect(3, 3, 42, 42, 8, 8)
         if name == THIN_WALL:
-            painter.fillRect(19, 3, 10, 42, theme.INK)
+            painter.fillRect(19, 3, 10, 42, theme.BLACK)
         elif name == ARROW:
-            painter.setBrush(QColor(theme.INK))
+            painter.setBrush(QColor(theme.BLACK))
             painter.drawPolygon([QPoint(15, 13), QPoint(36, 24), QPoint(15, 35)])
     return QIcon(swatch)

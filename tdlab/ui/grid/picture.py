@@ -6,7 +6,8 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPixmap
 
-from tdlab.ui.colours import NO_VALUE, argb, image_of, is_dark
+from tdlab.ui import theme
+from tdlab.ui.colours import argb, image_of, is_dark
 from tdlab.ui.grid import marks, scenery
 from tdlab.ui.grid.facets import Facets
 from tdlab.ui.grid.layers import Layer
@@ -47,7 +48,7 @@ class Picture:
             self._raster = Raster(viewport, scene.facets, ratio)
         raster = self._raster
         numbers = layer.numbers[raster.states]
-        colours = np.full(numbers.shape, argb(NO_VALUE), np.uint32)
+        colours = np.full(numbers.shape, argb(theme.BLANK), np.uint32)
         if layer.scale is not None:
             colours = layer.scale.colours(layer.shade(numbers))
         pixels = raster.pixels(world, colours)

@@ -4,20 +4,20 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from tdlab.ui import theme
-from tdlab.ui.colours import NO_VALUE, argb
+from tdlab.ui.colours import argb
 from tdlab.ui.grid.facets import Facets
 from tdlab.ui.grid.viewport import Viewport
 from tdlab.worlds.grid import Grid
 from tdlab.worlds.tiles import LOWER_EDGE, RIGHT_EDGE, Tile, can_stand
 
 TILE_COLOURS = {
-    Tile.FLOOR: NO_VALUE,
-    Tile.START: theme.PAPER,
-    Tile.REWARD: theme.PARTS["reward"],
+    Tile.FLOOR: "#f4f5f8",
+    Tile.START: theme.WHITE,
+    Tile.REWARD: "#088552",
     Tile.GOAL: "#f5c443",
     Tile.HOLE: "#0c1220",
     Tile.CLIFF: "#7b2d2e",
-    Tile.WALL: "#3a4254",
+    Tile.WALL: "#4a5367",
 }
 SMALLEST_WITH_EDGES = 2.5  # pixels a cell
 
@@ -51,7 +51,7 @@ class Raster:
         """`colours` is [row, column, facet] for the cells in `states`."""
         tiles = world.tiles.ravel()[self.states]
         slots = np.empty((*tiles.shape, self._slots), np.uint32)
-        slots[..., :-1], slots[..., -1] = colours, argb(NO_VALUE)
+        slots[..., :-1], slots[..., -1] = colours, argb(theme.BLANK)
         blocked = ~can_stand(tiles)
         palette = np.array([argb(TILE_COLOURS[tile]) for tile in Tile], np.uint32)
         slots[blocked] = palette[tiles[blocked], None]
@@ -62,10 +62,10 @@ class Raster:
         if self._cell < SMALLEST_WITH_EDGES or not world.edges.any():
             return None
         half = min(0.2, max(2.0, self._cell * 0.045) / self._cell)
-        pixels = np.where(self._near_edges(world, half), np.uint32(argb(theme.INK)), np.uint32(0))
+        pixels = np.where(self._near_edges(world, half), np.uint32(argb(theme.BLACK)), np.uint32(0))
         if self._cell >= 14:
             rim = self._near_edges(world, half + 1 / self._cell) & (pixels == 0)
-            pixels[rim] = argb(theme.PAPER)
+            pixels[rim] = argb(theme.WHITE)
         return pixels
 
     def _near_edges(self, world: Grid, half: float) -> np.ndarray:

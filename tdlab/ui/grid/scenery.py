@@ -63,10 +63,12 @@ def draw_lines(painter: QPainter, viewport: Viewport, world: Grid, facets: Facet
         painter.save()
         painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_Clear)
         for cell in _cells(viewport, ~can_stand(world.tiles)):
-            painter.fillRect(viewport.box(cell), theme.PAPER)
+            painter.fillRect(viewport.box(cell), theme.WHITE)
         painter.restore()
     strength = 235 if viewport.cell >= SMALLEST_LABELLED else 90
-    painter.setPen(theme.pen(QColor(226, 230, 237, strength), 1.2 if strength > 99 else 0.8))
+    painter.setPen(
+        theme.pen(theme.faded(theme.RULE, strength / 255), 1.2 if strength > 99 else 0.8)
+    )
     painter.drawLines(lattice(1))
 
 
@@ -84,7 +86,7 @@ def draw_tiles(painter: QPainter, viewport: Viewport, world: Grid) -> None:
     painter.setFont(theme.text_font(size, True))
     for cell in _cells(viewport, np.isin(world.tiles, (Tile.GOAL, Tile.HOLE))):
         tile, pays = Tile(world.tiles[cell]), _pays(world.amounts[cell])
-        painter.setPen(theme.INK if tile == Tile.GOAL else theme.PAPER)
+        painter.setPen(theme.BLACK if tile == Tile.GOAL else theme.WHITE)
         name = tile.name.title() if viewport.cell >= 30 else tile.name[0]
         painter.drawText(viewport.box(cell), CENTRE, f"{name}\n{pays}".strip())
     _draw_cliffs(painter, viewport, world, size)
@@ -105,7 +107,7 @@ def _draw_cliffs(painter: QPainter, viewport: Viewport, world: Grid, size: int) 
     cells = _cells(viewport, world.tiles == Tile.CLIFF)
     metrics = QFontMetrics(theme.text_font(size))
     painter.setFont(theme.text_font(size))
-    painter.setPen(theme.PAPER)
+    painter.setPen(theme.WHITE)
     keys = [
         (row, column - i, _pays(world.amounts[row, column]))
         for i, (row, column) in enumerate(cells)
@@ -122,7 +124,7 @@ def _draw_cliffs(painter: QPainter, viewport: Viewport, world: Grid, size: int) 
 
 def _draw_tag(painter: QPainter, box: QRectF, text: str, tile: Tile) -> None:
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    for ink, inset in (theme.PAPER, 3.2), (TILE_COLOURS[tile], 1.8):
+    for ink, inset in (theme.WHITE, 3.2), (TILE_COLOURS[tile], 1.8):
         painter.setPen(theme.pen(ink, 2.4))
         painter.drawRect(box.adjusted(inset, inset, -inset, -inset))
     painter.setFont(theme.text_font(10, True))
@@ -130,7 +132,7 @@ def _draw_tag(painter: QPainter, box: QRectF, text: str, tile: Tile) -> None:
         box.left() + 1, box.top() + 1, painter.fontMetrics().horizontalAdvance(text) + 6, 13
     )
     painter.fillRect(tag, TILE_COLOURS[tile])
-    painter.setPen(theme.INK if tile == Tile.START else theme.PAPER)
+    painter.setPen(theme.BLACK if tile == Tile.START else theme.WHITE)
     painter.drawText(tag, CENTRE, text)
 
 
@@ -144,7 +146,7 @@ def _draw_wind(painter: QPainter, box: QRectF, push: np.ndarray) -> None:
     painter.drawRoundedRect(tag, 3, 3)
     centre = QPointF(tag.left() + 6, tag.center().y())
     out, aside = QPointF(right, down) * 3.6, QPointF(-down, right) * 2.7
-    painter.setPen(theme.pen(theme.INK, 1.2))
+    painter.setPen(theme.pen(theme.BLACK, 1.2))
     painter.drawLine(centre - out, centre + out)
     painter.drawPolyline(
         QPolygonF([centre + out / 4 + aside, centre + out, centre + out / 4 - aside])
@@ -165,7 +167,7 @@ def _draw_pins(painter: QPainter, viewport: Viewport, world: Grid) -> None:
                 viewport.corner(cell[0], cell[1] + 0.7), viewport.corner(cell[0] + 0.3, cell[1] + 1)
             )
         )
-    painter.setPen(theme.pen(theme.INK, 1))
+    painter.setPen(theme.pen(theme.BLACK, 1))
     for tile in Tile.REWARD, Tile.START, Tile.GOAL:
         painter.setBrush(QColor(TILE_COLOURS[tile]))
         mask = world.tiles == tile

@@ -15,7 +15,18 @@ from tdlab.ui.model import frame as extras
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.session import Session
 from tdlab.ui.overlays import OverlayPicker
-from tdlab.ui.widgets import ColourBar, Picker, Segments, column, fill, label, row, toggle, yielding
+from tdlab.ui.widgets import (
+    ColourBar,
+    Picker,
+    Segments,
+    backstage,
+    column,
+    fill,
+    label,
+    row,
+    toggle,
+    yielding,
+)
 from tdlab.worlds.grid import Grid
 
 SMALLEST_DIVIDED = 9  # pixels a cell
@@ -42,11 +53,11 @@ class GridView(QWidget):
         for picker in self.aim, self.span:
             picker.setObjectName("small")
         switches = self.kind, self.numbers, self.arrows, self.trail
-        legend = row((self.colour_bar, 1), row(*switches, spacing=4))
+        legend = row((self.colour_bar, 1), backstage(row(*switches, spacing=4)))
         self.figure = column((self.gallery, 1), legend, spacing=2)
         footer = row((yielding(self.readout), 1), self.aim, self.span, self.overlay)
         footer.setFixedHeight(26)
-        parts = self.palette_bar, (self.figure, 1), footer
+        parts = backstage(self.palette_bar), (self.figure, 1), backstage(footer)
         fill(self, column(*parts, margins=(10, 7, 8, 0), spacing=2))
         for changed in self.layers.picked, self.span.picked, self.overlay.picked:
             changed.connect(self._on_layer)

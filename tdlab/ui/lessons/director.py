@@ -9,13 +9,14 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from tdlab.core.errors import InputError
+from tdlab.core.panels import SHOWABLE, STUDY, WORLD
 from tdlab.lessons.index import SUFFIX
-from tdlab.lessons.lesson import PANELS, STUDY, WORLD, Page
+from tdlab.lessons.lesson import Page
 from tdlab.lessons.writing import add_page, page_text
 from tdlab.ui import dialogs
 from tdlab.ui.layout import BELOW, lesson_layout
 from tdlab.ui.model.document import document_of, source_of
-from tdlab.ui.switches import set_switches, switches_of
+from tdlab.ui.switches import restore_switches, switches_of
 from tdlab.ui.typing_in import TextDialog
 
 if TYPE_CHECKING:
@@ -72,18 +73,14 @@ class Director(QObject):
             self._unswitched = None
             self._window.cards["Set-up"].content.scroll_to_parameters()
             for name in {WORLD: [], **page.shown}:
-                (panel := self._window.cards[name].content).refresh()
-                for _ in range(2):  # a tab may bring further switches
-                    set_switches(panel, page.shown.get(name, ()))
+                restore_switches(self._window.cards[name].content, page.shown.get(name, ()))
 
     def page_now(self, words: dict[str, str]) -> str:
         session, cards = self._session, self._window.cards
         assert session.times is not None and session.frame is not None
         events, spot = session.times.future.events, session.hands.spot
         first = events[0].lineup  # type: ignore[attr-defined]
-        shown = {
-            name: switches_of(cards[name].content) for name in PANELS if cards[name].isVisible()
-        }
+        shown = {name: switches_of(cards[name].content) for name in SHOWABLE if cards[name].is_seen}
         study = session.studies.study if STUDY in shown else None
         spot = spot if spot and spot.is_learned_in(first.setups[session.who]) else None
         world = source_of(session.document, first.world)

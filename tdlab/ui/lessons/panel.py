@@ -20,7 +20,7 @@ HEADINGS = {"try": "Try", "watch": "Watch"}
 
 
 def _paragraph(text: str, style: str = "prose") -> QWidget:
-    made = yielding(label(text, style, wrap=True))
+    made = yielding(label(theme.look.notation.prose(text), style, wrap=True))
     policy = made.sizePolicy()
     policy.setHeightForWidth(True)
     made.setSizePolicy(policy)
@@ -52,7 +52,7 @@ class QuizCard(QWidget):
 
     def say(self, words: str) -> None:
         self.reveal.hide()
-        self.answer.setText(words)  # type: ignore[attr-defined]
+        self.answer.setText(theme.look.notation.prose(words))  # type: ignore[attr-defined]
         self.answer.show()
 
 

@@ -32,11 +32,12 @@ class Link(QObject):
         self.unit = UPDATE  # of Step and Back
         self.answers: dict[type, Any] = {}
         self._questions: dict[type, Question | None] = {}
-        self.unanswered = self._closed = False
+        self.unanswered = self.has_failed = self._closed = False
         self._jobs_posted = self._jobs_shown = 0
         self._wanted: frozenset[str] = frozenset()
         self._goal: Goal | None = None
         self._heard.connect(self._on_heard, Qt.ConnectionType.QueuedConnection)
+        self.failed.connect(self._on_failure)
         self._player = Player(self._heard.emit, self.failed.emit)
 
     @property
@@ -108,10 +109,13 @@ class Link(QObject):
         return None if isinstance(found, Exception) else found
 
     def post(self, job: Job, playing: bool | None = None) -> None:
-        self._jobs_posted += 1
+        self._jobs_posted, self.has_failed = self._jobs_posted + 1, False
         self._player.post(job)
         if playing is not None:
             self._set_playing(playing)
+
+    def _on_failure(self) -> None:
+        self.has_failed = True  # since the last job was posted, so nobody waits for it
 
     def _set_playing(self, playing: bool) -> None:
         if playing != self.playing:

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from tdlab.explain.formula import Row
 from tdlab.explain.numerals import MINUS, brief, numeral
-from tdlab.explain.wording import NEXT, OLD, RESULT, REWARD, Span, spans_of
+from tdlab.explain.wording import NAME, NEXT, OLD, RESULT, REWARD, Span, spans_of
 from tdlab.inquiry.equation import Equation, Outcome
 from tdlab.ui.model.questions import ItsEquation, Question
 from tdlab.ui.model.session import Session
@@ -44,7 +44,7 @@ def rows_of(equation: Equation) -> tuple[Row, ...]:
     rows = [Row(Span("Q(s, a)"), spans_of("= Σ_s′ P(s′ | s, a) [«R» + γ ‹V(s′)›]"))]
     for action in [equation.action] if setup.learns_q else list(equation.outcomes)[:MOST_TERMS]:
         terms = [_term(each, setup.settings["gamma"]) for each in equation.outcomes[action]]
-        rows.append(Row(Span(names[action][:14]), _sum(terms, equation.backup(action))))
+        rows.append(Row(Span(names[action][:14], NAME), _sum(terms, equation.backup(action))))
     part = OLD * setup.learns_q
     if equation.greedy:
         listed = [

@@ -6,9 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QCheckBox
 
 from tdlab.core.parameter import Number
 from tdlab.engine.bins import Series
@@ -23,12 +21,12 @@ from tdlab.ui.model.session import Session
 from tdlab.ui.panel import Panel
 from tdlab.ui.panels.plotting import MOST_POINTS, Warp, smoothed, thinned, usual_range
 from tdlab.ui.plots import new_plot, on_click
-from tdlab.ui.widgets import Picker, column, fill, label, row, toggle, yielding
+from tdlab.ui.widgets import Check, Picker, backstage, column, fill, label, row, toggle, yielding
 
 SMOOTHING = Number(
     name="smoothing",
     title="Smoothing",
-    help="How many points the dark line averages.",
+    help="How many points the bold line averages.",
     default=10,
     low=1,
     high=1000,
@@ -61,7 +59,9 @@ class CurvePanel(Panel):
         self.caption, self.key = label(style="range"), label(style="range")
         self.smoothing = Field(SMOOTHING, width=42)
         self.low, self.high = (Field(LIMIT, blank, width=48) for blank in ("min", "max"))
-        self.log = QCheckBox("Log")
+        for field, name in (self.low, "Lower limit"), (self.high, "Upper limit"):
+            field.setAccessibleName(name)
+        self.log = Check("Log")
         fields = label("Mean of", "caption"), self.smoothing, None, self.low, self.high, self.log
         self.options = row(*fields, spacing=4)
         self.more = toggle("Options", "Smoothing, limits and a log axis", self._on_more)
@@ -78,7 +78,7 @@ class CurvePanel(Panel):
         self.beside: list[pg.PlotCurveItem] = []
         self._ink = ink
         on_click(self.plot, lambda x, y: self.go_to(max(1, round(x))))
-        heading = row(self.quantity, (yielding(self.caption), 1), self.more)
+        heading = backstage(row(self.quantity, (yielding(self.caption), 1), self.more))
         parts = heading, self.options, (self.plot, 1), yielding(self.key)
         fill(self, column(*parts, margins=(8, 6, 6, 0), spacing=3))
         self.options.hide()
@@ -108,10 +108,8 @@ class CurvePanel(Panel):
         return [(series_of(each), theme.LEARNERS[each.who]) for each in others]
 
     def _take_ink(self, ink: str) -> None:
-        pale = pg.mkColor(ink)
-        pale.setAlpha(85)
-        self.raw.setPen(pale, width=1)
-        self.mean.setPen(ink, width=2)
+        self.raw.setPen(theme.plot_pen(theme.faded(ink, 1 / 3)))
+        self.mean.setPen(theme.plot_pen(ink, 2))
 
     def _show_beside(self, lines: list[tuple[np.ndarray, np.ndarray, str]]) -> None:
         while len(self.beside) < len(lines):
@@ -121,7 +119,7 @@ class CurvePanel(Panel):
         for index, item in enumerate(self.beside):
             item.setVisible(index < len(lines))
         for item, (x, y, ink) in zip(self.beside, lines, strict=False):
-            item.setData(*_sparse(x, y), pen=pg.mkPen(ink, width=1.2 if ink == theme.FAINT else 2))
+            item.setData(*_sparse(x, y), pen=theme.plot_pen(ink, 1.2 if ink == theme.FAINT else 2))
             item.setZValue(-1)
 
     def show_series(
@@ -209,8 +207,8 @@ class CurvePanel(Panel):
             for same in alike.values()
         ]
         while len(self.levels) < len(levels):
-            dashes = pg.mkPen(theme.INK, width=1, style=Qt.PenStyle.DashLine)
-            words = {"color": theme.INK, "position": 0.01, "fill": (255, 255, 255, 190)}
+            dashes = theme.plot_pen(theme.INK, dashed=True)
+            words = {"color": theme.INK, "position": 0.01, "fill": theme.faded(theme.PAPER, 0.75)}
             line = pg.InfiniteLine(angle=0, pen=dashes, label=" ", labelOpts=words)
             line.label.setFont(theme.text_font(11))
             line.label.textItem.document().setDocumentMargin(1)
@@ -227,7 +225,7 @@ class CurvePanel(Panel):
 
     def _describe(self, width: int, window: int, keys: list[str]) -> None:
         unit, title = self._unit, self._quantities[self.quantity.value]
-        self.caption.setText(f"dark: mean of {window * width:,} {unit}{'s' * (window * width > 1)}")
+        self.caption.setText(f"bold: mean of {window * width:,} {unit}{'s' * (window * width > 1)}")
         pale = f"pale: each {unit}" if width == 1 else f"pale: means of {width:,}"
         self.key.setText("    ".join([pale, *keys]))
         if (title, unit) != self._titles:

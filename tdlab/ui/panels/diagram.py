@@ -138,13 +138,16 @@ def _draw_edge(
     )
     painter.setPen(theme.pen(colour, 2.6 if heavy else 1.3, dashed=child.shape == FOLD))
     painter.drawLine(start, end)
-    ink = theme.PARTS.get(child.edge_part, theme.MUTED)
+    ink, edge = (
+        theme.PARTS.get(child.edge_part, theme.MUTED),
+        theme.look.notation.labels(child.edge),
+    )
     if child.edge and not fan and room > 150:
         middle = start * 0.3 + end * 0.7 if low else (start + end) / 2
         box = QRectF(middle.x() + 9, middle.y() - 9, 170, 18)
-        _write(painter, box, LEFT, child.edge.replace("\n", ",  "), ink, True, 12)
+        _write(painter, box, LEFT, edge.replace("\n", ",  "), ink, True, 12)
     elif child.edge:
-        lines = child.edge.split("\n")
+        lines = edge.split("\n")
         middle = end + (start - end) * min(0.5, (14 + 7 * len(lines)) / (end.y() - start.y()))
         for index, line in enumerate(lines):
             painter.setFont(theme.text_font(11))

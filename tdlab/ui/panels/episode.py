@@ -59,7 +59,7 @@ def credit_figure(lineup: Lineup) -> Figure:
 def words_on(episode: Episode, origin: int, stacked: bool) -> str:
     leg, letter = episode.legs[origin], "Q" if episode.setup.learns_q else "V"
     if not stacked:
-        return "Click a state to look forward from it." + " δ is SARSA's." * episode.setup.learns_q
+        return "Click a state." + " δ is SARSA's." * episode.setup.learns_q
     total, remainder = episode.return_from(origin), episode.remainder_from(origin)
     so_far, terms = " so far" * (not episode.ended), episode.terms_from(origin).sum()
     words = f"G = {brief(total, 4)}{so_far} and {letter} = {brief(leg.value, 4)}: "
@@ -72,7 +72,7 @@ class EpisodePanel(AskingPanel):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.view, self.words = Segments(TIPS, "toggle", 0), label(style="caption")
+        self.view, self.words = Segments(TIPS, "toggle", 0), label(style="range", wrap=True)
         self.strip, self.credit, self._pages = StripView(), FigureView(), QStackedWidget()
         self._area = scrolling(self.strip)
         self._pages.addWidget(self._area)
@@ -115,5 +115,4 @@ class EpisodePanel(AskingPanel):
             fitting = (self._area.width() - SIDE) // NARROWEST - 1 - stacked
             self._origin, origin = None, max(0, len(found.legs) - max(1, fitting))
         self.strip.show_episode(found, origin, stacked)
-        self.words.setText(words := words_on(found, origin, stacked))
-        self.words.setToolTip(words)
+        self.words.setText(words_on(found, origin, stacked))

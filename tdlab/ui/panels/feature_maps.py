@@ -6,22 +6,14 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from tdlab.explain.numerals import brief
-from tdlab.explain.wording import OLD
+from tdlab.explain.wording import NEXT, OLD
 from tdlab.inquiry.anatomy import Anatomy
 from tdlab.ui import theme
-from tdlab.ui.colours import RAMPS
 from tdlab.ui.overlays import MOST_DRAWN, box_between
 from tdlab.ui.widgets import CENTRE, LEFT, RIGHT
 
 FAINTEST = 0.01  # of the most active feature
 MOST_WIRES = 90
-FELL, ROSE = RAMPS["signed"][0], RAMPS["signed"][-1]
-
-
-def _tinted(ink: str, strength: float) -> QColor:
-    colour = QColor(ink)
-    colour.setAlphaF(min(1.0, strength))
-    return colour
 
 
 class FeatureMap(QWidget):
@@ -70,7 +62,9 @@ class FeatureMap(QWidget):
             for index in active:
                 painter.setPen(theme.pen(self._ink, 0.7) if tiled else Qt.PenStyle.NoPen)
                 painter.setBrush(
-                    _tinted(self._ink, 1 / len(active) ** 0.8 if tiled else 0.15 + strengths[index])
+                    theme.faded(
+                        self._ink, 1 / len(active) ** 0.8 if tiled else 0.15 + strengths[index]
+                    )
                 )
                 if tiled:
                     painter.drawRect(box_between(low[index], high[index]))
@@ -81,7 +75,7 @@ class FeatureMap(QWidget):
 
 
 class NetworkDiagram(QWidget):
-    """Inputs at the top, outputs at the bottom. A unit is as dark as it is active."""
+    """Inputs at the top, outputs at the bottom. A unit is as strong as it is active."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -107,8 +101,8 @@ class NetworkDiagram(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for row, unit in zip(*np.unravel_index(largest[::-1], sizes.shape), strict=True):
-                ink = ROSE if signals.changes[row, unit] > 0 else FELL
-                painter.setPen(theme.pen(_tinted(ink, 0.15 + sizes[row, unit] / sizes.max())))
+                ink = theme.PARTS[OLD if signals.changes[row, unit] > 0 else NEXT]
+                painter.setPen(theme.pen(theme.faded(ink, 0.15 + sizes[row, unit] / sizes.max())))
                 painter.drawLine(QLineF([*inputs, *outputs][row], hidden[unit]))
             for points, numbers in (inputs, signals.inputs), (hidden, signals.hidden):
                 radius = min(6.0, 0.42 * self.width() / len(points))
@@ -116,7 +110,7 @@ class NetworkDiagram(QWidget):
                 for point, strength in zip(
                     points, np.abs(numbers) / (np.abs(numbers).max() or 1), strict=True
                 ):
-                    painter.setBrush(QColor.fromHslF(0, 0, 1 - 0.9 * strength))
+                    painter.setBrush(theme.faded(theme.INK, 0.03 + strength))
                     painter.drawEllipse(point, radius, radius)
             self._draw_words(
                 painter, self.found, outputs, int(np.count_nonzero(sizes)), len(largest)

@@ -27,15 +27,15 @@ class FeaturesPanel(AskingPanel):
         super().__init__(session)
         self.headline, self.sum_title = label(style="strong", wrap=True), label(style="caption")
         self.maps = [
-            FeatureMap("Active at S", theme.PARTS[OLD]),
-            FeatureMap("Active at S′", theme.PARTS[NEXT]),
+            FeatureMap(theme.look.notation.labels("Active at S"), theme.PARTS[OLD]),
+            FeatureMap(theme.look.notation.labels("Active at S′"), theme.PARTS[NEXT]),
         ]
         self.network, self.sheet = NetworkDiagram(), Sheet("Largest terms")
         self.sheet.setFixedHeight(7 * ROW_HEIGHT + 6)
         self.surface, self.plot = Surface(Eye()), new_plot("State", "")
         self.surface.turned.connect(self.surface.update)
         self.surface.setMinimumHeight(190)
-        self.line = pg.PlotCurveItem(pen=pg.mkPen(theme.ACCENT, width=2), antialias=True)
+        self.line = pg.PlotCurveItem(pen=theme.plot_pen(theme.ACCENT, 2), antialias=True)
         self.plot.addItem(self.line)
         self.bump_title, self._maps = (
             label(style="caption"),
@@ -76,7 +76,8 @@ class FeaturesPanel(AskingPanel):
     def _show_terms(self, found: Anatomy) -> None:
         told, factor = found.told, "activation" if found.signals else "feature"
         assert told.update is not None
-        value = words_for(told.setup, told.update)["value"].replace("_1", "₁").replace("_2", "₂")
+        value = theme.look.notation.symbols(words_for(told.setup, told.update)["value"])
+        value = value.replace("_1", "₁").replace("_2", "₂")
         self.sum_title.setText(
             f"{value} = {numeral(told.update.old, 3)} is this sum of weight × {factor}:"
         )

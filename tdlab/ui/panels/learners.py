@@ -42,7 +42,7 @@ class LearnerTabs(QWidget):
             self,
             column(
                 self._several,
-                row((yielding(label("Algorithm", "caption")), 1), self.duplicate, self.compare),
+                row((yielding(label("Method", "caption")), 1), self.duplicate, self.compare),
                 spacing=0,
             ),
         )

@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from tdlab.explain.numerals import brief, numeral
+from tdlab.explain.wording import DELTA
 from tdlab.inquiry.chain import Link
 from tdlab.ui import theme
 from tdlab.ui.model.questions import MOST_SOURCES, Origin
@@ -23,7 +24,7 @@ class OriginView(QWidget):
             for i in range(MOST_SOURCES)
         ]
         self.chain = label(wrap=True)
-        self.chain.setStyleSheet(f"color: {theme.CHAIN}; font-size: 12px")
+        self.chain.setStyleSheet(f"color: {theme.PARTS[DELTA]}; font-size: 12px")
         heading = row((yielding(self.title), 1), self.go)
         links = (yielding(row(each, None)) for each in self.links)
         fill(self, column(rule(), heading, self.formula, *links, self.chain, spacing=2))

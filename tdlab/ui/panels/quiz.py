@@ -50,7 +50,7 @@ class Quiz(QWidget):
         self._say(verdict.words, theme.PARTS["reward"] if verdict.right else theme.ALARM)
 
     def _say(self, words: str, ink: str) -> None:
-        self.verdict.setText(words)
+        self.verdict.setText(theme.look.notation.prose(words))
         self.verdict.setStyleSheet(f"color: {ink}")
 
     def draw(self, frame: Frame) -> None:

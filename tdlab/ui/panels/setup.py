@@ -44,7 +44,7 @@ class SetupPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
-        self.world, self.algorithm = Picker("World"), Picker("Algorithm")
+        self.world, self.algorithm = Picker("World"), Picker("Method")
         self.world.picked.connect(self._on_world)
         self.algorithm.picked.connect(self._on_algorithm)
         self.summary, self.help = (label(style="caption", wrap=True) for _ in range(2))

@@ -15,7 +15,7 @@ ROW_HEIGHT, PADDING = 22, 5
 
 class Entry(NamedTuple):
     text: str
-    ink: str = theme.INK
+    ink: str = ""
     ground: str = ""
     bold: bool = False
 
@@ -23,7 +23,7 @@ class Entry(NamedTuple):
 class Heading(NamedTuple):
     text: str
     widest: str  # a text as wide as this column's usually get
-    ink: str = theme.INK
+    ink: str = ""
     spare: int = 0  # when room is short, the columns with the highest are hidden first
 
 
@@ -49,7 +49,7 @@ class _Model(QAbstractTableModel):
         if orientation != Qt.Orientation.Horizontal:
             return self.row_title(section) if role == Qt.ItemDataRole.DisplayRole else None
         if role == Qt.ItemDataRole.ForegroundRole:
-            return QColor(self.headings[section].ink)
+            return QColor(self.headings[section].ink or theme.INK)
         return self.headings[section].text if role == Qt.ItemDataRole.DisplayRole else None
 
 
@@ -62,11 +62,13 @@ class _Painter(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: Any, index: Any) -> None:
         entry, box = self._model.entry(index.row(), index.column()), option.rect
-        selected = option.state & QStyle.StateFlag.State_Selected
+        selected = option.state & (
+            QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_HasFocus
+        )
         if entry.ground or selected:
             painter.fillRect(box, entry.ground or theme.TINT)
         painter.setFont(theme.text_font(12, entry.bold))
-        painter.setPen(entry.ink)
+        painter.setPen(entry.ink or theme.INK)
         text = painter.fontMetrics().elidedText(
             entry.text, Qt.TextElideMode.ElideRight, box.width()
         )

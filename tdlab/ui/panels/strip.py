@@ -9,6 +9,7 @@ from tdlab.explain.numerals import MINUS, brief
 from tdlab.explain.wording import DELTA, NEXT, OLD, REWARD
 from tdlab.inquiry.episode import Episode, credit_of
 from tdlab.ui import theme
+from tdlab.ui.key_cursor import KeyCursor
 from tdlab.ui.panels.diagram import ARROWS
 from tdlab.ui.widgets import CENTRE, LEFT
 
@@ -24,6 +25,8 @@ class StripView(QWidget):
         self.episode: Episode | None = None
         self.origin, self.stacked = 0, False
         self.setMinimumHeight(170)
+        self.setAccessibleName("The episode's states")
+        KeyCursor(self, lambda here, way: here + way * self._pitch)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
     def show_episode(self, episode: Episode | None, origin: int, stacked: bool) -> None:

@@ -25,7 +25,8 @@ class TracePanel(Panel):
         self.sheet = Sheet("Recent steps")
         self.sheet.setSelectionMode(Sheet.SelectionMode.NoSelection)
         self.sheet.row_picked.connect(self._on_row)
-        key = label("* exploratory    ■ terminal    □ cut off    Click a row to see it.", "range")
+        key = label("* exploratory    ■ terminal    □ cut off", "range")
+        self.sheet.setToolTip("Click a row to see that update")
         fill(self, column(self.sheet, yielding(key), margins=(6, 0, 2, 0), spacing=2))
         self._frame: Frame | None = None
         self._widest: dict[str, str] = {}
@@ -45,7 +46,7 @@ class TracePanel(Panel):
         inks = {"R": theme.PARTS[REWARD], "old": theme.PARTS[OLD], "δ": theme.PARTS[DELTA]}
         headings = [
             Heading(
-                f"{name} {letter}" if name in ("old", "new") else name,
+                f"{name} {letter}" if name in ("old", "new") else theme.look.notation.labels(name),
                 self._widest.get(name, ""),
                 inks.get(name, theme.INK),
                 SPARED.get(name, 0),

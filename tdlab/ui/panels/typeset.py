@@ -1,5 +1,7 @@
 """Pseudocode and formulas, set in type."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
@@ -22,6 +24,7 @@ class PseudocodeView(QWidget):
         self.size_of_type = 16
 
     def show_lines(self, lines: list[Line], size: int) -> None:
+        lines = [replace(line, text=theme.look.notation.symbols(line.text)) for line in lines]
         if (lines, size) != (self.lines, self.size_of_type):
             self.lines, self.size_of_type = lines, size
             self.setFixedHeight(len(lines) * self._pitch + 8)
@@ -45,7 +48,7 @@ class PseudocodeView(QWidget):
 
     def _draw_line(self, painter: QPainter, line: Line, band: QRectF) -> None:
         spans, size, left = [Span(line.text)], self.size_of_type, MARGIN + 16 * line.indent
-        while size > 11 and left + mathtext.width(spans, size) > band.right():
+        while size > theme.legible(11) and left + mathtext.width(spans, size) > band.right():
             size -= 1
         ink = theme.FAINT if line.skipped else theme.INK
         mathtext.draw(painter, left, band.center().y() + size * 0.33, spans, size, ink)
@@ -70,6 +73,7 @@ class FormulaView(QWidget):
         self.remarks, self.size_of_type = "", 18
 
     def show_rows(self, rows: tuple[Row, ...], remarks: str, size: int) -> None:
+        rows = theme.look.notation.rows(rows)
         self.rows, self.remarks, self.size_of_type = rows, remarks, size
         self.setAccessibleName("\n".join([*map(str, rows), remarks]))
         self.update()

@@ -1,11 +1,16 @@
 """One update in full: its pseudocode, its arithmetic and its backup diagram."""
 
+from dataclasses import replace
+
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
+from tdlab.engine.setup import Setup
 from tdlab.explain.explanation import Explanation, mixes_returns
 from tdlab.explain.formula import symbols_of
+from tdlab.explain.notation import BOOK
 from tdlab.explain.pseudocode import pseudocode_of
+from tdlab.ui import theme
 from tdlab.ui.exporting import copy_update
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.session import Session
@@ -25,10 +30,10 @@ from tdlab.ui.widgets import (
     row,
     rule,
     scrolling,
-    yielding,
 )
 
 ROOMY = 720  # pixels of height from which the type is set larger
+LOW, CRAMPED = 600, 440
 BEFORE_THE_FIRST_STEP = "Press  .  or Step to see an update with its numbers, or Space to play."
 
 
@@ -37,23 +42,24 @@ class UpdatePanel(Panel):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.headline = label(style="strong")
+        self.headline = label(style="strong", wrap=True)
         self.headline.setAlignment(LEFT)
-        self.headline.setFixedHeight(26)
         self.mixture, self.quiz, self._with_code = MixtureView(), Quiz(session), True
         self.options = menu_button("", "Copy the update, or hide the pseudocode", self._fill_menu)
         self.latest = button("×", "Show the latest step again", lambda: session.pick(None))
-        self.pseudocode, self.formula, self.diagram = PseudocodeView(), FormulaView(), DiagramView()
-        self.gradient = FormulaView()
-        heading = row(
-            (yielding(self.headline), 1), self.latest, self.options, margins=(MARGIN, 4, 6, 0)
+        self.pseudocode, self.formula, self.diagram = (
+            PseudocodeView(),
+            FormulaView(),
+            DiagramView("Backup diagram" * (not theme.look.presenting)),
         )
+        self.gradient = FormulaView()
+        heading = row((self.headline, 1), self.latest, self.options, margins=(MARGIN, 4, 6, 0))
         self._gradient_part = column(rule(), self.gradient, spacing=0)
         formulas = self.formula, self.quiz, self._gradient_part, self.mixture
         parts = heading, self.pseudocode, rule(), *formulas, rule(), (self.diagram, 1)
         self._content = column(*parts, spacing=0)
         fill(self, scrolling(self._content))
-        self.setMinimumWidth(340)
+        self.setMinimumWidth(260 if theme.look.presenting else 340)
         self._laid_out_for: tuple = ()
 
     @property
@@ -63,7 +69,11 @@ class UpdatePanel(Panel):
     def _fill_menu(self, menu: QMenu) -> None:
         add_item(menu, "Copy as text", lambda: copy_update(self.session, False))
         add_item(menu, "Copy as LaTeX", lambda: copy_update(self.session, True))
-        add_item(menu, f"{'Hide' if self._with_code else 'Show'} the pseudocode", self._toggle_code)
+        add_item(
+            menu,
+            f"{'Show' if self.pseudocode.isHidden() else 'Hide'} the pseudocode",
+            self._toggle_code,
+        )
 
     def _toggle_code(self) -> None:
         self._with_code = not self._with_code
@@ -71,9 +81,7 @@ class UpdatePanel(Panel):
 
     def draw(self, frame: Frame) -> None:
         told, setup = frame.explanation, frame.setup
-        size = (
-            17 if self.height() >= ROOMY and not (setup.method.waits or setup.approximate) else 15
-        )
+        size = self._size_of_type(setup)
         layout = (
             setup.algorithm,
             setup.world,
@@ -84,24 +92,45 @@ class UpdatePanel(Panel):
         )
         if layout != self._laid_out_for:
             self._laid_out_for = layout
-            for view, least in (self.formula, 20), (self.gradient, 20), (self.diagram, 120):
+            for view, least in (
+                (self.headline, 26),
+                (self.formula, 20),
+                (self.gradient, 20),
+                (self.diagram, 120),
+            ):
                 view.setMinimumHeight(least)
         self.latest.setVisible(told is not None and told.number != frame.step and not told.asking)
         self.headline.setText(told.headline if told else "Before the first step")
+        needed = self.headline.heightForWidth(self.headline.width()) * self.isVisible()
+        self.headline.setMinimumHeight(max(self.headline.minimumHeight(), min(needed, 40)))
         self.pseudocode.show_lines(told.pseudocode if told else pseudocode_of(setup), size)
-        self.pseudocode.setVisible(self._with_code)
+        cramped = theme.look.presenting and self.height() < CRAMPED  # the numbers come first
+        self.pseudocode.setVisible(self._with_code != cramped)
         self._draw_update(frame, frame.committed or told, size)
         self.quiz.draw(frame)
 
+    def _size_of_type(self, setup: Setup) -> int:
+        if theme.look.presenting:
+            return theme.SMALLEST_PRESENTED + (self.height() >= CRAMPED)
+        if self.height() < LOW:
+            return 13
+        plain = not (setup.method.waits or setup.approximate)
+        return 17 if self.height() >= ROOMY and plain else 15
+
     def _draw_update(self, frame: Frame, told: Explanation | None, size: int) -> None:
-        remarks = " ".join(told.remarks) if told else BEFORE_THE_FIRST_STEP
+        remarks = BEFORE_THE_FIRST_STEP
+        if told:
+            notation = theme.look.notation
+            remarks = " ".join(
+                (told if notation is BOOK else replace(told, notation=notation)).remarks
+            )
         if told and told is frame.committed:
             remarks = f"This is step {told.number:,}, which your key completed. {remarks}"
         if frame.waiting:
-            where = ", marked in amber" * frame.setup.finite
+            where = ", outlined in amber" * frame.setup.finite
             remarks += f" Waiting for an update: {len(frame.waiting):,}{where}."
         rows = told.formula.rows if told else symbols_of(frame.setup)
-        self.formula.show_rows(rows, remarks.strip(), size + 2)
+        self.formula.show_rows(rows, remarks.strip(), size + (1 if theme.look.presenting else 2))
         gradient = told.gradient if told else None
         self._gradient_part.setVisible(frame.setup.approximate and told is not None)
         self.gradient.show_rows(

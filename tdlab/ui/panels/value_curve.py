@@ -17,7 +17,7 @@ class ValueCurve(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self.plot = session, new_plot("Step", "Value")
-        self.line = pg.PlotCurveItem(pen=pg.mkPen(theme.PARTS[OLD], width=1.6), antialias=True)
+        self.line = pg.PlotCurveItem(pen=theme.plot_pen(theme.PARTS[OLD], 1.6), antialias=True)
         self.line.setSegmentedLineMode("on")
         self.dot = pg.ScatterPlotItem(size=9, pen=pg.mkPen(theme.PAPER), brush=theme.CHAIN)
         self.plot.addItem(self.line)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 from PySide6.QtCore import QLocale, QModelIndex, Qt
-from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
+from PySide6.QtGui import QColor, QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QLabel
 
 from tdlab.engine.spot import Spot
@@ -22,8 +22,14 @@ from tdlab.worlds.graph import Graph
 from tdlab.worlds.grid import Grid
 from tdlab.worlds.tiles import can_stand
 
-READ, WRITTEN = (theme.PARTS[NEXT], "#fdeada"), (theme.PARTS[OLD], "#dcebfc")
-WAITING = theme.INK, theme.MARK
+WAITING = "waiting"
+
+
+def _colours(mark: str) -> tuple[str, str]:
+    """Ink and ground."""
+    if mark == WAITING:
+        return theme.INK, theme.MARK
+    return theme.PARTS[mark], theme.faded(theme.PARTS[mark], 0.16).name(QColor.NameFormat.HexArgb)
 
 
 class ValueTable(Panel):
@@ -38,7 +44,7 @@ class ValueTable(Panel):
         shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
         shortcut.activated.connect(self._copy_selection)
         self._waiting = _swatch("waiting", WAITING)
-        self._key = row(_swatch("written", WRITTEN), _swatch("read", READ), self._waiting)
+        self._key = row(_swatch("written", OLD), _swatch("read", NEXT), self._waiting)
         footer = row(self._key, None, self.copy_button, margins=(4, 0, 6, 0))
         fill(self, column(self.sheet, footer, margins=(6, 0, 2, 0), spacing=2))
         self._world: object = None
@@ -46,9 +52,10 @@ class ValueTable(Panel):
         self._states = np.zeros(0, int)
         self._places: np.ndarray = np.zeros((0, 2))
         self._values, self._names = np.zeros((0, 0)), list[str]()
-        self._marks: dict[tuple[int, int], tuple[str, str]] = {}
+        self._marks: dict[tuple[int, int], str] = {}
         self._followed: object = None
-        self.sheet.clicked.connect(self._on_cell)
+        for chosen in self.sheet.clicked, self.sheet.activated:
+            chosen.connect(self._on_cell)
 
     def _on_cell(self, index: QModelIndex) -> None:
         """Unless rows are being selected, to copy them."""
@@ -99,7 +106,7 @@ class ValueTable(Panel):
             if setup.finite
         }
         if told and told.written:
-            for pairs, mark in (told.reads, READ), ([told.written], WRITTEN):
+            for pairs, mark in (told.reads, NEXT), ([told.written], OLD):
                 self._marks |= {(state[0], action - skipped): mark for state, action in pairs}
         self._key.setVisible(setup.finite)
         self._waiting.setVisible(setup.method.waits and setup.finite)
@@ -130,7 +137,7 @@ class ValueTable(Panel):
             "" if np.isnan(value := self._values[cell]) else numeral(value, 3),
             self._marks.get(cell),
         )
-        return Entry(text, *mark, bold=True) if mark else Entry(text)
+        return Entry(text, *_colours(mark), bold=True) if mark else Entry(text)
 
     def _copy_selection(self) -> None:
         selection = self.sheet.selectionModel().selection()
@@ -155,7 +162,7 @@ class ValueTable(Panel):
         )
 
 
-def _swatch(text: str, colours: tuple[str, str]) -> QLabel:
-    made = label(text)
+def _swatch(text: str, mark: str) -> QLabel:
+    made, colours = label(text), _colours(mark)
     made.setStyleSheet(f"color: {colours[0]}; background: {colours[1]}; padding: 2px 7px")
     return made

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from tdlab.core import catalogue
 from tdlab.engine.spot import TWINS, Spot
@@ -28,6 +28,7 @@ from tdlab.ui.widgets import (
     label,
     menu_button,
     row,
+    scrolling,
     yielding,
 )
 
@@ -69,7 +70,11 @@ class WhyPanel(AskingPanel):
             self.origin,
         )
         self._content = column(*parts, spacing=3)
-        fill(self, column(self.problem, (self._content, 1), QWidget(), margins=(12, 8, 8, 4)))
+        self.curve.setMinimumHeight(120)
+        self.sheet.setMinimumHeight(96)
+        self.sheet.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        whole = column(self.problem, (self._content, 1), QWidget(), margins=(12, 8, 8, 4))
+        fill(self, scrolling(whole))
         self._causes: Any = ()
         self.action.picked.connect(lambda name: self._vary(action=name))
         self.table.picked.connect(lambda twin: self._vary(twin=twin))
@@ -141,7 +146,7 @@ class WhyPanel(AskingPanel):
             *[Heading("update of", "(00, 00), right", spare=2)] * spread,
             Heading("target", "−000.00"),
             Heading("δ", "−00.00", theme.PARTS[DELTA]),
-            Heading("α", "0.00", spare=1),
+            Heading(theme.look.notation.prose("α"), "0.00", spare=1),
             *[Heading("e", "0.000", spare=3)] * (setup.method.traced and not setup.approximate),
             Heading("change" if setup.approximate else "new", "−000.00", theme.PARTS[OLD]),
         ]
@@ -163,7 +168,8 @@ def _text(cause: Cause, heading: str) -> str:
         return cause.source.removeprefix("episode ") * (heading == "target")
     if heading == "update of":
         return cause.source.partition("(")[2][:-1] or cause.source
-    numbers = {"target": cause.target, "δ": cause.error, "α": cause.alpha, "e": cause.share}
+    numbers = {"target": cause.target, "δ": cause.error, "e": cause.share}
+    numbers[theme.look.notation.prose("α")] = cause.alpha
     return compact((numbers | {"new": cause.new, "change": cause.change})[heading])
 
 

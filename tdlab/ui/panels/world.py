@@ -6,6 +6,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from tdlab.explain.advice import why_unfinished
+from tdlab.ui import theme
 from tdlab.ui.car.view import CarView
 from tdlab.ui.graph.view import GraphView
 from tdlab.ui.grid.view import GridView
@@ -129,7 +130,8 @@ class WorldPanel(Panel):
         session, setup = self.session, frame.setup
         survey, solution = session.exact.survey, session.exact.solution
         if frame.divergence:
-            return f"{frame.divergence} Reset recovers, and Back shows how it came about."
+            cause = theme.look.notation.prose(frame.divergence)
+            return f"{cause} Reset recovers, and Back shows how it came about."
         if problem := (survey and survey.problem) or setup.world.obstacle:
             drawn = isinstance(setup.world, Grid) and problem in ("has no start", "has no goal")
             return (

@@ -44,7 +44,7 @@ class FigureView(QWidget):
         self.colour_bar.setVisible(heat)
         self.plot.clear()
         bottom, left = self.plot.getAxis("bottom"), self.plot.getAxis("left")
-        bottom.name_as(figure.across)
+        bottom.name_as(theme.look.notation.prose(figure.across))
         left.name_as("" if heat else figure.upward)
         bottom.setTicks([list(enumerate(figure.ticks))] if figure.ticks else None)
         left.setTicks([list(enumerate(line.label for line in figure.lines))] if heat else None)
@@ -109,7 +109,7 @@ class FigureView(QWidget):
             text = brief(value) if cells.size <= MOST_NUMBERED and not np.isnan(value) else ""
             if text := text + "×" * bool(figure.lines[i].failed[j]):
                 words = pg.TextItem(
-                    text, theme.PAPER if is_dark(colours[i, j]) else theme.INK, anchor=(0.5, 0.5)
+                    text, theme.WHITE if is_dark(colours[i, j]) else theme.BLACK, anchor=(0.5, 0.5)
                 )
                 words.setFont(theme.text_font(10))
                 words.setPos(j, i)
@@ -140,9 +140,11 @@ class FigureView(QWidget):
             self.picked.emit(int(arm))
 
 
+@theme.for_print()
 def save_figure(figure: Figure, path: Path, size: tuple[int, int]) -> None:
     check_suffix(path)
     view = FigureView()
+    view.setStyleSheet(theme.style_sheet())
     try:
         view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         view.setFixedSize(*size)

@@ -13,7 +13,7 @@ from tdlab.experiments.figures import Line
 from tdlab.ui import theme
 from tdlab.ui.widgets import LEFT
 
-INKS = (*theme.LEARNERS, theme.INK, "#e69f00", "#56b4e9", "#8c564b")
+FURTHER_INKS = ("#e69f00", "#56b4e9", "#a5705f")
 DASHES = ((), (4, 2), (1, 2), (6, 2, 1, 2), (9, 3))
 SYMBOLS = ("o", "s", "t1", "d", "t", "star", "p")
 SAMPLE, PITCH, WIDEST = 36, 20, 260
@@ -26,8 +26,9 @@ class Look(NamedTuple):
 
 
 def look_of(index: int, width: float = 1.8) -> Look:
-    ink, dashes = INKS[index % len(INKS)], DASHES[index % len(DASHES)]
-    pen = pg.mkPen(ink, width=width, dash=dashes or None)
+    inks = *theme.LEARNERS, theme.INK, *FURTHER_INKS
+    ink, dashes = inks[index % len(inks)], DASHES[index % len(DASHES)]
+    pen = pg.mkPen(ink, width=width * theme.look.zoom, dash=dashes or None)
     pen.setCapStyle(Qt.PenCapStyle.FlatCap)
     return Look(ink, pen, SYMBOLS[index % len(SYMBOLS)])
 
@@ -62,7 +63,7 @@ class Legend(QWidget):
                 painter.translate(SAMPLE / 2, middle)
                 drawSymbol(painter, look.symbol, 8, pg.mkPen(None), pg.mkBrush(look.ink))
                 painter.restore()
-                self._write(painter, top, pitch, line.label, theme.INK)
+                self._write(painter, top, pitch, theme.look.notation.prose(line.label), theme.INK)
                 self._write(painter, top + 0.7 * pitch, pitch, line.note, theme.ALARM)
                 top += pitch * (1.7 if line.note else 1)
 

@@ -1,0 +1,77 @@
+"""Puts the window into the look that is wanted, and into a presentation and out of it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QByteArray, QObject
+from PySide6.QtWidgets import QApplication
+
+from tdlab.core.panels import LESSONS, WORLD
+from tdlab.ui import theme
+from tdlab.ui.layout import BESIDE
+from tdlab.ui.model.looks import Looks
+from tdlab.ui.presentation import Presentation, zoom_for
+
+if TYPE_CHECKING:
+    from tdlab.ui.window import Window
+
+
+class Dresser(QObject):
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._window, self._app = window, QApplication.instance()
+        self.looks = Looks(self, window.settings)
+        self.presentation: Presentation | None = None
+        self._geometry = QByteArray()  # before a presentation
+        self.looks.changed.connect(self._on_looks)
+        self._apply(1.0)
+
+    def _apply(self, zoom: float) -> None:
+        app: Any = self._app
+        theme.apply(app, self.looks.look(zoom))
+
+    def _on_looks(self) -> None:
+        if self.looks.look(theme.look.zoom) != theme.look:
+            self._dress(self.presentation.chosen if self.presentation else None)
+
+    def present(self, on: bool) -> None:
+        window = self._window
+        if on and not self.presentation:
+            self._geometry = window.saveGeometry()
+            self._dress(self._panel_in_use())
+            window.showFullScreen()
+            window.setGeometry(window.screen().geometry())  # with no window manager too
+        elif self.presentation and not on:
+            self._dress(None)
+            window.showNormal()
+            window.restoreGeometry(self._geometry)
+
+    def _panel_in_use(self) -> str:
+        cards, page = self._window.cards, self._window.session.course.page
+        shown = [*page.shown, LESSONS] if page else [n for n in BESIDE if cards[n].isVisible()]
+        return next((name for name in shown if name != WORLD), BESIDE[0])
+
+    def _dress(self, presented: str | None) -> None:
+        """Panels take their colours and symbols when they are built, so they are built anew."""
+        window, zoom = self._window, zoom_for(self._window.screen()) if presented else 1.0
+        for card in window.cards.values():
+            card.discard()
+        if self.presentation:
+            window.pages.removeWidget(self.presentation)
+            self.presentation.deleteLater()
+        self.presentation = None
+        self._apply(zoom)
+        window.menuBar().setVisible(not presented)
+        if presented:
+            window.area.show_floating(False)
+            self.presentation = Presentation(window, zoom)
+            window.pages.setCurrentIndex(window.pages.addWidget(self.presentation))
+            self.presentation.choose(presented)
+            self.presentation.setFocus()
+            return
+        window.area.show_floating(True)
+        for card in window.cards.values():
+            if card.isVisible():
+                card.wake()
+        window.update()

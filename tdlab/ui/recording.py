@@ -1,0 +1,68 @@
+"""Asks what to record as a GIF, and records it."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QProgressDialog
+
+from tdlab.core.catalogue import count
+from tdlab.core.panels import WORLD
+from tdlab.core.parameter import Switch
+from tdlab.ui import dialogs
+from tdlab.ui.pictures import image_of_widget
+
+if TYPE_CHECKING:
+    from tdlab.ui.window import Window
+
+NOTE = "The frames are spread evenly over these steps. Afterwards the run is back where it is now."
+FIRST, LAST = (replace(count(name), title=f"{name.title()} step") for name in ("first", "last"))
+WHOLE = Switch(name="whole", title="The whole window", help="Or the world alone.", default=False)
+USUAL_STEPS = 3000  # of a run that has not begun
+
+
+def ask_for_gif(window: Window) -> None:
+    from tdlab.ui import film  # Pillow takes a while to import
+
+    session = window.session
+    session.pause()
+    if session.frame is None or session.times is None:
+        return
+    last = session.frame.step or session.times.end or USUAL_STEPS
+    frames = replace(film.FRAMES, title="Frames")
+    asked = [(FIRST, 0), (LAST, last), (frames, film.USUAL_FRAMES), (WHOLE, False)]
+    if not (given := dialogs.Form(window, "Record a GIF", NOTE, asked).answers()):
+        return
+    steps = film.steps_of(given["first"], given["last"], given["frames"])
+    dialogs.save_as(
+        window, "run.gif", "GIF (*.gif)", lambda path: record(window, steps, given["whole"], path)
+    )
+
+
+def record(window: Window, steps: list[int], whole: bool, path: Path) -> None:
+    from tdlab.ui import film
+
+    session, frames = window.session, []
+    now = session.frame.step if session.frame else 0
+    widget = window if whole else window.bring_up(WORLD).figure
+    progress = QProgressDialog("Recording…", "Cancel", 0, len(steps), window, minimumDuration=0)
+    progress.setWindowModality(Qt.WindowModality.WindowModal)
+    progress.setValue(0)
+    progress.canceled.connect(session.pause)
+    take = (
+        (lambda each: each.grab().toImage()) if whole else (lambda each: image_of_widget(each, 1.5))
+    )
+    try:
+        for frame in film.shots(session, widget, steps, take):
+            frames.append(frame)
+            if progress.wasCanceled():
+                return
+            progress.setValue(len(frames))
+        window.filing.while_drawing(film.save_gif, frames, path)
+    finally:
+        progress.reset()
+        progress.deleteLater()
+        session.seek(now)
