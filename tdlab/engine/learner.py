@@ -211,8 +211,8 @@ class Learner:
             model, values = world.model, values.reshape(-1, values.shape[-1])
             if len(model.legal) and self.setup.learns_q:
                 values[~model.legal] = np.nan
-            values[~model.acting] = np.nan
-            values[model.terminal] = 0.0
+            values[np.flatnonzero(~model.acting)] = np.nan  # a mask of rows is many times slower
+            values[np.flatnonzero(model.terminal)] = 0.0
         return values
 
     def twins(self) -> list[np.ndarray]:

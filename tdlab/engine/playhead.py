@@ -15,7 +15,7 @@ from tdlab.engine.setup import Setup
 from tdlab.engine.team import Focus, Team
 
 CHECKPOINT_EVERY = 0.004  # seconds of learning, which bounds the replay behind one step back
-WORK_PER_COPY = 10  # but large tables spend at most this part of their time on copies
+WORK_PER_COPY = 20  # but large tables spend at most this part of their time on copies
 ANYONE = Focus()
 
 
@@ -115,11 +115,11 @@ class Playhead:
 
     def save(self) -> None:
         start, arrays = time.thread_time(), self.team.copy_arrays()
-        self._copy_time, self._unsaved_work = time.thread_time() - start, 0.0
         episodes = [learner.count("episodes") for learner in self.team.learners]
         size = sum(array.nbytes for each in arrays for array in each)
         saved = Checkpoint(self.mark, self.team.lineup, episodes, arrays, size)
         self._checkpoints.add(saved, self.future)
+        self._copy_time, self._unsaved_work = time.thread_time() - start, 0.0
 
     def rewind(self, checkpoint: Checkpoint | None) -> None:
         """With none, to before the events of step 0: `arrive` applies those."""

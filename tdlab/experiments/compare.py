@@ -1,6 +1,7 @@
 """Maps a study's jobs over an executor."""
 
 import os
+import sys
 import threading
 from collections.abc import Generator, Iterable, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor, wait
@@ -55,6 +56,12 @@ def compare(
     return results
 
 
+def _give_way() -> None:
+    """To a window's frames. Only on Linux does this touch one thread alone."""
+    if sys.platform == "linux":
+        os.nice(5)
+
+
 def running(
     study: Study, executor: Executor | None = None, elsewhere: Call | None = None
 ) -> Generator[Results, None, None]:
@@ -66,7 +73,8 @@ def running(
         sight = study.measure.sight(arm.setup)
         by_arm.append([(index, Job(arm, measure, sight, *span)) for span in spans_of(arm, measure)])
     jobs = [job for job in chain(*zip_longest(*by_arm)) if job]  # so that all arms fill in at once
-    pool, stop = executor or ThreadPoolExecutor(os.cpu_count(), "study"), threading.Event()
+    pool = executor or ThreadPoolExecutor(os.cpu_count(), "study", _give_way if elsewhere else None)
+    stop = threading.Event()
     extras = () if executor else (stop, elsewhere)  # which cannot be sent to another process
     futures = [(index, pool.submit(run_job, job, *extras)) for index, job in jobs][::-1]
     try:

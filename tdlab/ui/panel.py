@@ -39,9 +39,14 @@ class Panel(QWidget):
             self._drawn_at = time.monotonic()
             self.draw(self.session.frame)
 
+    def is_news(self, frame: Frame) -> bool:
+        return True
+
     def _on_frame(self, frame: Frame) -> None:
+        if not (self.isVisible() and self.is_news(frame)):
+            return
         wait = self._drawn_at + self.rest - time.monotonic()
-        if wait < -self.rest or not (self.rest and self.session.playing and self.isVisible()):
+        if wait < -self.rest or not (self.rest and self.session.playing):
             self.refresh()
         elif wait <= 0 and Panel._last_turn != frame.step:  # one a frame keeps frames even
             Panel._last_turn = frame.step

@@ -147,8 +147,14 @@ def math_font(size: int, italic: bool = False, bold: bool = False) -> QFont:
 
 
 def pen(colour: str | QColor, width: float = 1.0, dashed: bool = False) -> QPen:
+    return _pen(colour if isinstance(colour, str) else colour.rgba(), width, dashed)
+
+
+@lru_cache(1024)
+def _pen(colour: str | int, width: float, dashed: bool) -> QPen:
+    ink = QColor(colour) if isinstance(colour, str) else QColor.fromRgba(colour)
     style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-    return QPen(QColor(colour), width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
+    return QPen(ink, width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
 
 
 def plot_pen(colour: str | QColor, width: float = 1.0, dashed: bool = False) -> QPen:

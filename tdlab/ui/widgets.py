@@ -9,7 +9,6 @@ from PySide6.QtGui import (
     QAction,
     QFont,
     QFontMetrics,
-    QHelpEvent,
     QKeyEvent,
     QPainter,
     QPaintEvent,
@@ -27,7 +26,6 @@ from PySide6.QtWidgets import (
     QSizePolicy,
     QStyledItemDelegate,
     QToolButton,
-    QToolTip,
     QVBoxLayout,
     QWidget,
 )
@@ -48,9 +46,15 @@ LEFT, RIGHT, CENTRE = (
 class Label(QLabel):
     """A line that has too little room is set smaller, or else ends in … and has a tooltip."""
 
+    _tip = ""
+
     def paintEvent(self, event: QPaintEvent) -> None:
         room, text = self.contentsRect(), self.text()
-        if self.wordWrap() or self.fontMetrics().horizontalAdvance(text) <= room.width():
+        fits = self.wordWrap() or self.fontMetrics().horizontalAdvance(text) <= room.width()
+        if self._tip or not fits:
+            self._tip = plain_tip(text * self.is_cut)
+            self.setToolTip(self._tip)
+        if fits:
             super().paintEvent(event)
             return
         with QPainter(self) as painter:
@@ -72,12 +76,6 @@ class Label(QLabel):
     @property
     def is_cut(self) -> bool:
         return not self.wordWrap() and self._overflows(self._fitting_font())
-
-    def event(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and self.is_cut:
-            QToolTip.showText(event.globalPos(), plain_tip(self.text()), self)
-            return True
-        return super().event(event)
 
 
 def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:

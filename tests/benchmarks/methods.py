@@ -1,40 +1,53 @@
-"""Steps a second for every method and store, and what a trace costs as the grid grows.
+"""Million steps a second for every method and store, on a small and a large world.
 
-python tests/benchmarks/methods.py
+python tests/benchmarks/methods.py [METHOD ...]
+
+Each cell is `tdlab run`'s engine / `Run.advance`, which the window drives too. Every cell needs two
+kernels, so the first run compiles for about a quarter of an hour.
 """
 
-import statistics
+import sys
+import time
 
+import tdlab
 from tdlab.core.registry import ALGORITHMS
-from tdlab.engine.setup import unsuited
 from tdlab.experiments.repeat import Repetition
-from tdlab.files.library import built_in, make_setup
 
-WORLDS = ("cliff", "open", "blackjack", "tic-tac-toe")
-STORES = ("table", "rbf", "tiles", "network")
-STEPS = 3_000_000
+SIZES = "7x9", "180x240"
+STORES = "rbf", "tiles", "network"
+CASES = {
+    **{size: ("open", {"size": size, "slip": 0.1, "gamma": 0.95}) for size in SIZES},
+    "tic-tac-toe": ("tic-tac-toe", {}),
+    **{f"car {store}": ("mountain-car", {"values": store}) for store in STORES},
+}
 
 
-def rate(world, algorithm, **given):
-    setup = make_setup(world, algorithm, given)
-    rounds = [Repetition(setup, 1, steps=STEPS).run() for _ in range(3)]
-    return statistics.median(each.steps / each.seconds for each in rounds) / 1e6
+def rates(world, algorithm, given):
+    try:
+        run = tdlab.Run(world, algorithm, **given)
+    except tdlab.InputError:
+        return ""
+    steps = 200_000 if run.setup.approximate else 2_000_000
+    try:
+        alone = Repetition(run.setup, 1, steps=steps).run()
+        run.learner.kernel.load(run.learner.arguments())
+        start = time.perf_counter()
+        run.advance(steps=steps)
+    except tdlab.Diverged:
+        return "diverges"
+    return f"{steps / alone.seconds / 1e6:.3g} / {steps / (time.perf_counter() - start) / 1e6:.3g}"
 
 
 def main():
-    print(f"| Million steps a second | {' | '.join(WORLDS)} |\n|---" + "|---:" * len(WORLDS) + "|")
-    for algorithm in ALGORITHMS:
+    print(f"{'':<22}" + "".join(f"{name:>15}" for name in CASES))
+    for algorithm in sys.argv[1:] or ALGORITHMS:
         cells = (
-            "" if unsuited(algorithm, built_in(w)) else f"{rate(w, algorithm):.0f}" for w in WORLDS
+            rates(world, algorithm, given)
+            if (world == "tic-tac-toe") == (algorithm == "afterstate-td")
+            else ""
+            for world, given in CASES.values()
         )
-        print(f"| `{algorithm}` | {' | '.join(cells)} |", flush=True)
-    print(f"\n| Mountain car | {' | '.join(STORES)} |\n|---" + "|---:" * len(STORES) + "|")
-    for algorithm in "sarsa", "sarsa-lambda", "n-step-sarsa":
-        cells = (f"{rate('mountain-car', algorithm, values=store):.1f}" for store in STORES)
-        print(f"| `{algorithm}` | {' | '.join(cells)} |", flush=True)
-    for size in "30x30", "300x300":
-        traced = rate("open", "sarsa-lambda", size=size, gamma=0.99, trace="replacing")
-        print(f"{size}: sarsa-lambda {traced:.0f}, sarsa {rate('open', 'sarsa', size=size):.0f}")
+        print(f"{algorithm:<22}" + "".join(f"{cell:>15}" for cell in cells), flush=True)
 
 
 if __name__ == "__main__":

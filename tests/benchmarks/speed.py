@@ -1,6 +1,6 @@
-"""tdlab beside JAX, in turns on one core.
+"""tdlab beside Gymnasium with numpy, the best JAX and C, in turns on one core.
 
-python tests/benchmarks/speed.py [WORKLOAD ...]     needs: pip install -e ".[benchmark]"
+python tests/benchmarks/speed.py [WORKLOAD ...]     needs cc, and: pip install -e ".[benchmark]"
 """
 
 import json
@@ -8,6 +8,7 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import timeit
 from pathlib import Path
 
@@ -19,19 +20,17 @@ WORKLOADS = {
     "W3": f"mountain-car sarsa alpha=0.1 {CAR}",
     "W3L": f"mountain-car sarsa-lambda alpha=0.02 lambda=0.9 {CAR}",
 }
-ROUNDS = 3
+ROUNDS, HERE = 3, Path(__file__).parent
 
 
-def output_of(*arguments):
-    return json.loads(subprocess.check_output([sys.executable, *arguments], stderr=subprocess.PIPE))
+def output_of(*command):
+    return json.loads(subprocess.check_output(command, stderr=subprocess.PIPE))
 
 
-def tdlab_rate(arguments):
-    result = output_of("-m", "tdlab", "run", *arguments.split(), "--json")
-    return result["steps"] / result["seconds"]
-
-
-def figure_seconds():
+def tdlab_figure(name):
+    if name != "W4":
+        result = output_of(sys.executable, "-m", "tdlab", "run", *WORKLOADS[name].split(), "--json")
+        return result["steps"] / result["seconds"]
     import tdlab
 
     def figure():
@@ -42,18 +41,26 @@ def figure_seconds():
 
 def main():
     if not hasattr(os, "sched_setaffinity"):
-        sys.exit("This needs Linux, to hold both programs to one core.")
+        sys.exit("This needs Linux, to hold all programs to one core.")
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-    baseline = Path(__file__).with_name("jax_baseline.py")
-    print("million steps a second\n     tdlab     JAX   ratio")
-    for name in sys.argv[1:] or [*WORKLOADS, "W4"]:
-        if name == "W4":
-            ours, theirs = figure_seconds(), output_of(baseline, name)
-            print(f"W4  {ours:6.3f}{theirs:8.3f}{theirs / ours:8.2f}   (seconds)")
-            continue
-        rounds = [(tdlab_rate(WORKLOADS[name]), output_of(baseline, name)) for _ in range(ROUNDS)]
-        ours, theirs = map(statistics.median, zip(*rounds, strict=True))
-        print(f"{name:<4}{ours / 1e6:6.2f}{theirs / 1e6:8.2f}{ours / theirs:8.2f}", flush=True)
+    print("Million steps a second; for W4, seconds. The median of three rounds, but for Gymnasium.")
+    print(" " * 4 + "".join(f"{each:>12}" for each in ("Gymnasium", "JAX", "C", "tdlab", "× JAX")))
+    with tempfile.TemporaryDirectory() as folder:
+        program = Path(folder) / "baseline"
+        subprocess.run(
+            ["cc", "-O3", "-march=native", HERE / "baseline.c", "-o", program, "-lm"], check=True
+        )
+        for name in sys.argv[1:] or [*WORKLOADS, "W4"]:
+            usual = output_of(sys.executable, HERE / "gymnasium_baseline.py", name)
+            commands = (sys.executable, HERE / "jax_baseline.py", name), (program, name)
+            rounds = [
+                [*(output_of(*each) for each in commands), tdlab_figure(name)]
+                for _ in range(ROUNDS)
+            ]
+            jax, c, ours = map(statistics.median, zip(*rounds, strict=True))
+            unit, ratio = (1, jax / ours) if name == "W4" else (1e6, ours / jax)
+            cells = "".join(f"{each / unit:12.3g}" for each in (usual, jax, c, ours))
+            print(f"{name:<4}{cells}{ratio:12.2f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -120,6 +120,10 @@ def measure(name, launched):
     def longest_gap(some):
         return 1e3 * max(b[0] - a[0] for a, b in pairwise(some))
 
+    def is_loaded():
+        learner = session._desk.timeline.learners[0]
+        return session.compiled and (learner.skimmer.compiled or not learner.may_skim)
+
     def one_step():
         asked, seen = time.time(), len(paints)
         window.commands["step"].trigger()
@@ -135,7 +139,7 @@ def measure(name, launched):
     found = {"shown s": paints[0][0] - launched}
     window.toolbar.speed.setValue(window.toolbar.speed.maximum())
     session.play()
-    wait_until(lambda: session.compiled and len(paints) > 3)
+    wait_until(lambda: is_loaded() and len(paints) > 3)
     found["loading gap ms"] = longest_gap(paints[1:])
     for seconds in 1, STEADY_SECONDS:
         first = len(paints)
@@ -147,11 +151,14 @@ def measure(name, launched):
     seconds = steady[-1][0] - steady[0][0]
     found |= {"frames/s": (len(steady) - 1) / seconds, "gap ms": longest_gap(steady)}
     found["M steps/s"] = (steady[-1][1] - steady[0][1]) / seconds / 1e6
+    found["steps"] = steady[-1][1]
     if during not in (solving, studying, saving):
         session.pause()
         while not session.is_quiet:
             rest(0.1)
         found["step ms"] = statistics.median(one_step() for _ in range(STEPS))
+        while not session.is_quiet:
+            rest(0.1)
         rest(1)
         before = time.process_time()
         rest(2)
@@ -172,7 +179,7 @@ def main():
         with tempfile.TemporaryDirectory() as empty:
             cache = {"XDG_CACHE_HOME": empty} if name == "compiling" else {}
             found = output_of(__file__, "--measure", name, str(time.time()), **cache)
-        steps = str(int(found["M steps/s"] * 1e6) + 10**6)
+        steps = str(found["steps"])
         run = output_of("-m", "tdlab", "run", *CASES[name][0].split(), "--steps", steps, "--json")
         share = 100e6 * found["M steps/s"] * run["seconds"] / run["steps"]
         cells = (f"{found[each]:15.1f}" if each in found else " " * 15 for each in COLUMNS)

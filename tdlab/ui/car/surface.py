@@ -141,18 +141,22 @@ class Surface(QWidget):
         colours = shades.ravel()[order].tolist()
         # Smooth edges cost four times as much, so draw hard ones at twice the size and shrink.
         fineness = max(2, math.ceil(fineness_of(painter)))
-        pixels = np.zeros((self.height() * fineness, self.width() * fineness), np.uint32)
+        corner = np.floor(mesh[..., :2].min(axis=(0, 1)))
+        width, height = (mesh[..., :2].max(axis=(0, 1)) - corner).astype(int) + 2
+        pixels = np.zeros((height * fineness, width * fineness), np.uint32)
         sheet = image_of(pixels)
         with QPainter(sheet) as fine:
             fine.setPen(pg.mkPen(20, 25, 40, 70))
-            for quad, colour in zip(quads[order, :, :2] * fineness, colours, strict=True):
+            for quad, colour in zip(
+                (quads[order, :, :2] - corner) * fineness, colours, strict=True
+            ):
                 if colour not in self._brushes:
                     self._brushes[colour] = QBrush(QColor(colour))
                 self._corners[:] = quad
                 fine.setBrush(self._brushes[colour])
                 fine.drawConvexPolygon(self._quad)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        painter.drawImage(QRectF(self.rect()), sheet)
+        painter.drawImage(QRectF(corner[0], corner[1], width, height), sheet)
 
     def _draw_axes(self, painter: QPainter) -> None:
         bottom = -TALLNESS / 2

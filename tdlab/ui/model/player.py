@@ -215,7 +215,7 @@ class Player:
         if self._task or (self._hurried and self._compiled):
             return 0.0 if self._compiled else INTERPRETER_TIME
         if self._pacer is None:
-            return 0.0 if self.researcher.busy or (self._stale and self._window_ready) else None
+            return 0.0 if (self.researcher.busy or self._stale) and self._window_ready else None
         if not self._window_ready:
             return None
         due = self._next_frame
@@ -242,7 +242,7 @@ class Player:
             self._learn(pacer, pacer.steps_due(self.speed, now), seconds)
         if frame_due and self._stale:
             self._report()
-        if frame_due or (pacer is None and not self._stale):
+        if frame_due if pacer else self._window_ready:  # a step is drawn before it is looked into
             self.researcher.work()
 
     def _request_a_kernel(self) -> None:

@@ -256,8 +256,21 @@ def _some(indices: np.ndarray) -> np.ndarray:
 class LearningCurve(CurvePanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "episode", {RETURN: "Return", LENGTH: "Length"}, theme.ACCENT)
+        self._drawn: tuple = ()
+
+    def _about(self, frame: Frame) -> tuple:
+        times, ends = (
+            self.session.times,
+            (each.curve.ends[-1:].tolist() for each in self.session.frames),
+        )
+        return frame.setup, frame.who, *ends, times and (times.future.events, len(times.faint))
+
+    def is_news(self, frame: Frame) -> bool:
+        """Most single steps end no episode."""
+        return self._about(frame) != self._drawn
 
     def draw(self, frame: Frame) -> None:
+        self._drawn = self._about(frame)
         plans = frame.setup.method.plans
         self._unit = "sweep" if plans else "episode"
         self._quantities = (

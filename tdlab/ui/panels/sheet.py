@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QTableVi
 from tdlab.ui import theme
 from tdlab.ui.widgets import RIGHT
 
-ROW_HEIGHT, PADDING = 22, 5
+ROW_HEIGHT, BASELINE, PADDING = 22, 15, 5
+MARKED = (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_HasFocus).value
 
 
 class Entry(NamedTuple):
@@ -68,11 +69,16 @@ class _Painter(QStyledItemDelegate):
         if entry.ground or selected:
             painter.fillRect(box, entry.ground or theme.TINT)
         painter.setFont(theme.text_font(12, entry.bold))
-        painter.setPen(entry.ink or theme.INK)
-        text = painter.fontMetrics().elidedText(
-            entry.text, Qt.TextElideMode.ElideRight, box.width()
-        )
-        painter.drawText(box.adjusted(-PADDING, 0, -PADDING, 0), RIGHT, text)
+        painter.setPen(theme.pen(entry.ink or theme.INK))
+        text, width = _fitted(entry.text, entry.bold, box.width())
+        painter.drawText(box.right() - PADDING - width, box.top() + BASELINE, text)
+
+
+@theme.cached(2048)
+def _fitted(text: str, bold: bool, room: int) -> tuple[str, int]:
+    metrics = QFontMetrics(theme.text_font(12, bold))
+    text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
+    return text, metrics.horizontalAdvance(text)
 
 
 class Sheet(QTableView):

@@ -1,0 +1,61 @@
+"""Every job other than learning, at a usual size and at ten times that: seconds, and their ratio.
+
+python tests/benchmarks/sizes.py
+"""
+
+import random
+import tempfile
+import time
+from pathlib import Path
+
+import tdlab
+from tdlab.files.library import find_world
+from tdlab.files.world_writer import world_text
+from tdlab.worlds.generate import random_maze
+
+SIDES, STEPS = (61, 193), (10**6, 10**7)  # ten times the cells; ten times the steps
+
+
+def jobs(folder, side, steps):
+    """Yields (name, job)."""
+    luck, maze = random.Random(side), random_maze((side, side), 3)
+    (own := folder / "maze.world").write_text(world_text(maze), encoding="utf-8")
+    cells = ["".join(luck.choices("FH", (30, 1), k=side)) for _ in range(side)]
+    (lake := folder / "lake.txt").write_text(f"S{chr(10).join(cells)[1:-1]}G")
+    trials = (
+        f"s{luck.randrange(side)} a 1 s{luck.randrange(side)} b 0" for _ in range(steps // 1000)
+    )
+    (episodes := folder / "episodes.txt").write_text("\n".join(trials))
+    yield "open a world", lambda: find_world(own)
+    yield "import a map", lambda: find_world(lake)
+    yield "import episodes", lambda: find_world(episodes)
+    yield "solve a maze", lambda: tdlab.Run(own, "q-learning", gamma=0.99).reference()
+    yield "solve with slip", lambda: tdlab.Run(lake, "q-learning", slip=0.3).reference()
+    run = tdlab.Run(own, "sarsa-lambda", gamma=0.99)
+    yield "learn", lambda: run.advance(steps=steps)
+    yield "history", lambda: run.history((0, 0), "right")
+    yield "chain", lambda: run.chain((0, 0), "right")
+    yield "save", lambda: run.save(folder / "run.tdlab")
+    yield "load", lambda: tdlab.load(folder / "run.tdlab")
+    yield "export values", lambda: run.export_values(folder / "values.csv")
+    yield "export a trace", lambda: run.export_trace(folder / "t.csv", run.step - steps // 1000)
+    yield "export a picture", lambda: run.export_view(folder / "world.png")
+    yield "export a GIF", lambda: run.export_gif(folder / "world.gif", frames=20)
+    yield "ten seeks", lambda: [run.seek(step) for step in luck.sample(range(steps), 10)]
+
+
+def timed(side, steps):
+    found = {}
+    with tempfile.TemporaryDirectory() as folder:
+        for name, job in jobs(Path(folder), side, steps):
+            start = time.perf_counter()
+            job()
+            found[name] = time.perf_counter() - start
+    return found
+
+
+if __name__ == "__main__":
+    timed(SIDES[1], STEPS[0])  # imports and kernels
+    usual, large = map(timed, SIDES, STEPS)
+    for name, seconds in usual.items():
+        print(f"{name:<20}{seconds:8.3f}{large[name]:8.3f}{large[name] / seconds:8.1f}")
