@@ -16,6 +16,7 @@ from tdlab.engine.team import Focus, Team
 
 CHECKPOINT_EVERY = 0.004  # seconds of learning, which bounds the replay behind one step back
 WORK_PER_COPY = 20  # but large tables spend at most this part of their time on copies
+NEAR = 8192  # steps: a long way ends with a checkpoint here, as the next look is often just before
 ANYONE = Focus()
 
 
@@ -154,14 +155,16 @@ class Playhead:
             self.rewind(self._best_checkpoint(goal))
             self.arrive()
         first_step, first_episode = self.step, self._episodes(goal)
+        foothold = goal.step - NEAR if self._saves and goal.step - self.step > 4 * NEAR else 0
         while self.step < goal.step and self._episodes(goal) < goal.episodes:
             yield max(
                 (self.step - first_step) / (goal.step - first_step),
                 (self._episodes(goal) - first_episode) / (goal.episodes - first_episode),
             )
-            self.run_slice(
-                goal.step - self.step, goal.episodes - self._episodes(goal), Focus(goal.who)
-            )
+            stop = foothold if self.step < foothold else goal.step
+            self.run_slice(stop - self.step, goal.episodes - self._episodes(goal), Focus(goal.who))
+            if self.step == foothold:
+                self.save()
 
     def go_to(self, step: int) -> None:
         for _ in self.travel(Goal(step)):

@@ -43,7 +43,7 @@ class Submenu(NamedTuple):
 
 MODES = {
     DRIVE: ("&Drive", "D", "Move the agent yourself, and let it learn from that   ( D )"),
-    PREDICT: ("P&redict", "P", "Hide each result, and work it out yourself   ( P )"),
+    PREDICT: ("Pred&ict", "P", "Hide each result, and work it out yourself   ( P )"),
     GREEDY: (
         "&Test greedy",
         "G",
@@ -85,7 +85,7 @@ def _menus(window: Window) -> dict[str, list[Command | Submenu | None]]:
                 "Ctrl+Shift+S",
                 lambda: filing.save(ask_where=True),
             ),
-            Command("save run", "Save the ru&n…", "Ctrl+Alt+S", filing.save_run),
+            Command("save run", "Sa&ve the run…", "Ctrl+Alt+S", filing.save_run),
             Command("page", "Save as a &lesson page…", "", window.director.save_page),
             None,
             Command("check", "C&heck my homework…", "", lambda: homework.check_a_log(window)),
@@ -95,7 +95,7 @@ def _menus(window: Window) -> dict[str, list[Command | Submenu | None]]:
             Command("gif", "Record a G&IF…", "", lambda: ask_for_gif(window)),
             Command(
                 "values",
-                "Export the &values…",
+                "Export the learne&d values…",
                 "",
                 lambda: exporting.ask_for_numbers(window, "values", Run.export_values),
             ),

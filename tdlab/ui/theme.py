@@ -16,10 +16,11 @@ from tdlab.explain.wording import DELTA, DROPPED, NEXT, OLD, REWARD
 
 # For what lies on colours that stand for values, and so is the same in any theme.
 WHITE, BLACK, FILL = "#ffffff", "#1b2030", "#2156d4"
-WAITING, CHAIN, PATH = "#e0a800", "#e626b4", "#12d1e0"
+WAITING, CHAIN, PATH = "#ffd800", "#ec14aa", "#1ae2f6"
 
 INK, MUTED, FAINT, RULE = BLACK, "#5d677c", "#a9b1bf", "#d9dde5"
 PAPER, DESK, ACCENT, TINT, MARK = WHITE, "#eef0f4", FILL, "#e8eefc", "#fdf0c4"
+PENDING = "#d9a800"  # WAITING, where it must stand out from the paper
 ALARM, ALARM_TINT, BLANK, GRASS = "#b3261e", "#fdecea", "#f4f5f8", "#e6ece2"
 LEARNERS = (FILL, "#c85400", "#008560", "#a64ca6")
 PARTS = {REWARD: "#088552", NEXT: "#c35600", OLD: "#465ee0", DELTA: "#87008b", DROPPED: "#8790a3"}
@@ -27,7 +28,7 @@ DARK: dict[str, Any] = {
     **{"INK": "#e6e9f0", "MUTED": "#a0a9bc", "FAINT": "#656e82", "RULE": "#373e4f"},
     **{"PAPER": "#1c202b", "DESK": "#12151d", "ACCENT": "#7aa5ff", "TINT": "#27334f"},
     **{"MARK": "#453d1e", "ALARM": "#ff9187", "ALARM_TINT": "#452222"},
-    **{"BLANK": "#2b3140", "GRASS": "#27342b"},
+    **{"BLANK": "#2b3140", "GRASS": "#27342b", "PENDING": WAITING},
     "LEARNERS": ("#5693f9", "#fe913c", "#57dea5", "#e999de"),
     "PARTS": {
         **{REWARD: "#5ae2ac", NEXT: "#fa9a3a", OLD: "#4a9afa", DELTA: "#eea4ec"},

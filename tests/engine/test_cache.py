@@ -41,9 +41,12 @@ def test_the_cache_is_used_mended_and_renewed(checkout):
     cache = checkout / "cache"
     assert first_value(checkout, cache) == (-0.05, 0)
     assert first_value(checkout, cache) == (-0.05, 1)
-    for file in cache.rglob("*.nb?"):
-        file.write_bytes(file.read_bytes()[:40])
-    assert first_value(checkout, cache) == (-0.05, 0)
+    for kept in 40, 0:  # a cut file and an empty one raise different errors
+        files = list(cache.rglob("*.nb?"))
+        assert files
+        for file in files:
+            file.write_bytes(file.read_bytes()[:kept])
+        assert first_value(checkout, cache) == (-0.05, 0)
     callee = checkout / "tdlab/values/table.py"
     callee.write_bytes(callee.read_bytes().replace(b"] += amount\n", b"] += 2 * amount\n"))
     assert first_value(checkout, cache) == (-0.1, 0)

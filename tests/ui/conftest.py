@@ -1,6 +1,7 @@
 import threading
 
 import pytest
+from PySide6.QtWidgets import QApplication
 
 from tdlab.ui import theme
 from tdlab.ui.model.compiler import Compiler
@@ -35,6 +36,7 @@ def start(themed, qtbot, tmp_path, monkeypatch):
         driver.window.shut_down(unsaved_work=False)
         driver.window.deleteLater()
         assert driver.faults == []
+    theme.apply(QApplication.instance(), theme.Look())
     assert set(threading.enumerate()) <= threads
 
 

@@ -37,7 +37,7 @@ class GraphCanvas(QWidget):
         self._grip: str | Pair | None = None
         self._pointer: QPointF | None = None  # once a drag has begun
         self._pressed = QPointF()
-        self.setMinimumSize(160, 110)
+        self.setMinimumSize(160, 104)
         KeyCursor(self, among(self._places))
         self.setAccessibleName("The graph")
 

@@ -63,9 +63,7 @@ class _Painter(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: Any, index: Any) -> None:
         entry, box = self._model.entry(index.row(), index.column()), option.rect
-        selected = option.state & (
-            QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_HasFocus
-        )
+        selected = option.state.value & MARKED
         if entry.ground or selected:
             painter.fillRect(box, entry.ground or theme.TINT)
         painter.setFont(theme.text_font(12, entry.bold))

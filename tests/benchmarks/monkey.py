@@ -1,0 +1,57 @@
+"""Random use of the real window, with its memory and its count of widgets along the way.
+
+xvfb-run -s "-screen 0 1440x900x24" python -m tests.benchmarks.monkey [ACTIONS [SEED]]
+
+It ends with an error on any exception or Qt warning.
+"""
+
+import gc
+import sys
+import tempfile
+import time
+import traceback
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, qInstallMessageHandler
+from PySide6.QtTest import QTest
+
+from tdlab.ui.application import start_qt
+from tests.support.driver import Driver
+from tests.support.monkey import Monkey
+
+
+class Bot:
+    def waitUntil(self, condition, timeout):
+        deadline = time.monotonic() + timeout / 1000
+        while not condition():
+            assert time.monotonic() < deadline, "The window has hung."
+            QTest.qWait(1)
+            time.sleep(0.001)
+
+
+def main(actions=10_000, seed=0):
+    qt, complaints, home = start_qt(), [], Path(tempfile.mkdtemp())
+    qInstallMessageHandler(lambda kind, context, words: complaints.append(words))
+    sys.excepthook = lambda *error: complaints.append("".join(traceback.format_exception(*error)))
+    app, start = Driver(Bot(), "cliff", home / "state"), time.monotonic()
+    monkey = Monkey(app, seed, home, compiling=True)
+    print(" actions  seconds       MB  widgets")
+    try:
+        for number in range(1, actions + 1):
+            monkey.act()
+            assert not complaints, f"Action {number}: {complaints[0]}"
+            qt.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+            if number % max(1, actions // 20) == 0:
+                gc.collect()
+                memory = int(Path("/proc/self/statm").read_text().split()[1]) / 256
+                row = number, time.monotonic() - start, memory, len(qt.allWidgets())
+                print("".join(f"{each:8.0f} " for each in row), flush=True)
+    finally:
+        sys.excepthook = sys.__excepthook__
+        monkey.stop()
+        app.window.shut_down(unsaved_work=False)
+    print(f"{len(monkey.chosen)} different menu items were chosen.")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

@@ -1,0 +1,57 @@
+import re
+from dataclasses import replace
+
+import pytest
+
+import tdlab
+from tdlab.core.registry import ALGORITHMS
+from tdlab.explain.formula import Row
+from tdlab.explain.notation import BOOK, GERSTNER
+from tdlab.explain.wording import NAME, Span
+
+pytestmark = pytest.mark.usefixtures("interpreted")
+
+
+def in_gerstners(told):
+    return replace(told, notation=GERSTNER)
+
+
+def test_sarsa_as_the_lecture_writes_it():
+    run = tdlab.Run("cliff", "sarsa", alpha=0.5)
+    run.drive("up", "right")
+    told = in_gerstners(run.explain(1))
+    assert "ΔQ(s, a) = η [r_t + γ Q(s′, a′) − Q(s, a)]\n" in str(told)
+    assert "Q(s, a) ← Q(s, a) + ΔQ(s, a)\n          = 0 + 0.5 × (−1) = −0.5" in str(told)
+    assert r"\Delta Q(s, a) &= \eta [r_{t}" in told.latex
+
+
+@pytest.mark.parametrize(
+    ("book", "his"),
+    [
+        ("Σ_a π(a|S′) Q(S′, a)", "Σ_a′ π(s′, a′) Q(s′, a′)"),
+        ("Σ_a≠A′ π(a|S′) Q(S′, a)", "Σ_b≠a′ π(s′, b) Q(s′, b)"),
+        ("Σ_a π(a | s) Q(s, a)", "Σ_a π(s, a) Q(s, a)"),
+        ("R_1 + γ R_2 + γ^n−1 R_n + γ^n V(S_n)", "r_t + γ r_t+1 + γ^n−1 r_t+n−1 + γ^n V(s_t+n)"),
+        ("Q ← Q + α δ e, for all", "ΔQ(s, a) = η δ e(s, a), for all"),
+        ("At the start, e(S, A) += 1; choose A", "At the start, e(s, a) += 1; choose a"),
+        ("w ← w + α δ φ(S)", "Δw = η δ φ(s)"),
+    ],
+)
+def test_symbols(book, his):
+    assert (BOOK.symbols(book), GERSTNER.symbols(book)) == (book, his)
+
+
+def test_a_users_name_is_no_symbol():
+    [row] = GERSTNER.rows([Row(Span("A", NAME), (Span("R"),))])
+    assert str(row).split() == ["A", "r_t"]
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_no_number_changes_and_no_symbol_of_the_books_is_left(algorithm):
+    run = tdlab.Run("tic-tac-toe" if algorithm == "afterstate-td" else "random-walk", algorithm)
+    run.advance(episodes=3)
+    told = run.explain().at(0)
+    rows = GERSTNER.rows(told.formula.rows)
+    assert [row for row in rows if not row.left.text] == list(told.formula.rows[1::2])
+    lines = [GERSTNER.symbols(line.text) for line in told.pseudocode]
+    assert not re.search(r"α|\b[SAR]\b|\b[SAR]_|\|", " ".join([*map(str, rows), *lines]))

@@ -1,0 +1,130 @@
+"""Whatever goes wrong around the window, it goes on working and the user's work stays."""
+
+import errno
+import os
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtWidgets import QMessageBox
+
+import tdlab
+from tdlab.files.library import read_world
+from tdlab.worlds.tiles import Tile
+from tests.support.driver import CONTROL, RIGHT
+
+MINE = "tdlab world 1\nmap:\nS#.\n..G\n"
+
+
+@pytest.fixture
+def mine(tmp_path):
+    (path := tmp_path / "mine.world").write_text(MINE)
+    return path
+
+
+def run_script(script, *arguments, **environment):
+    command = [sys.executable, "-c", script, *map(str, arguments)]
+    return subprocess.run(
+        command, env=os.environ | environment, capture_output=True, text=True, timeout=120
+    )
+
+
+def test_a_full_disk_loses_nothing(start, mine, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    app = start(mine)
+    with monkeypatch.context() as disk:
+        disk.setattr(os, "fsync", full)
+        app.drag((0, 1), button=RIGHT)
+        app.keys("s", CONTROL)
+        box = app.window.findChild(QMessageBox)
+        assert "No space left" in box.text()
+        box.accept()
+        assert (mine.read_text(), app.session.document.modified) == (MINE, True)
+    assert app.keys("..").step == 2
+    app.keys("s", CONTROL)
+    assert read_world(mine).tiles[0, 1] == Tile.FLOOR
+    assert list(mine.parent.glob(".*")) == []
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        bytes(range(256)) * 9,
+        b"[General]\ngeometry=@ByteArray(\\x1\\xd9)\nlayout=[[\nrecent=a, b\ntheme=@Point(1 2)\n",
+        b"[General]\nlayout={}\ngeometry=7\nnotation=@Variant(\\0\\0)\nrecent=\\0\n[",
+    ],
+    ids=["noise", "cut", "types"],
+)
+def test_damaged_settings_and_recovery_files(start, tmp_path, content):
+    (folder := tmp_path / "home/recovery/old").mkdir(parents=True)
+    for path in tmp_path / "home/settings.ini", folder / "a.world", folder.with_suffix(".lock"):
+        path.write_bytes(content)
+    app = start()
+    app.window.filing.offer_recovery()
+    app.window.commands["open"].parent().aboutToShow.emit()
+    assert app.keys("..").step == 2
+    assert app.window.close()
+
+
+KILLED = """
+import os, pathlib, signal, sys, tdlab
+run, (path, moment) = tdlab.Run("cliff", "sarsa"), sys.argv[1:]
+run.advance(steps=5)
+run.save(path)
+run.advance(steps=5)
+setattr(*{"writing": (os, "fsync"), "renaming": (pathlib.Path, "replace")}[moment],
+        lambda *_: os.kill(os.getpid(), signal.SIGKILL))
+run.save(path)
+"""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends SIGKILL")
+@pytest.mark.parametrize("moment", ["writing", "renaming"])
+def test_a_kill_during_a_save_leaves_the_old_file_whole(tmp_path, moment):
+    assert run_script(KILLED, path := tmp_path / "run.tdlab", moment).returncode == -9
+    assert tdlab.load(path).step == 5
+
+
+FAULTY = """
+import sys
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QMessageBox
+from tdlab.ui.launch import launch
+
+def fail(*_):
+    raise ZeroDivisionError("a slip")
+
+def look(window):
+    box = window.findChild(QMessageBox)
+    if not (box and box.isVisible() and window.session.settled):
+        return QTimer.singleShot(20, lambda: look(window))
+    print("a slip" in box.text(), window.session.document.modified)
+    QApplication.exit(0)
+
+def then(window):
+    window.session.edit("", window.session.setup.world.with_changes(slip=0.5))
+    module, name = sys.argv[1].rsplit(".", 1)
+    setattr(__import__("pkgutil").resolve_name(module), name, fail)
+    window.session.move(True)
+    look(window)
+
+sys.exit(launch("cliff", then))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="moves the state through XDG")
+@pytest.mark.parametrize(
+    "place",
+    [
+        "tdlab.ui.grid.marks.draw_agent",  # while painting
+        "tdlab.ui.panels.trace.TracePanel.draw",  # in a slot
+        "tdlab.ui.model.player.Player.move",  # on the player's thread
+    ],
+)
+def test_an_unexpected_error_shows_a_dialog_and_keeps_the_work(tmp_path, place):
+    done = run_script(FAULTY, place, XDG_STATE_HOME=str(tmp_path))
+    assert (done.returncode, done.stdout.split()) == (0, ["True", "True"]), done.stderr
+    [kept] = tmp_path.rglob("*.world")
+    assert read_world(kept).slip == 0.5
