@@ -5,8 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtWidgets import QSizePolicy
+from PySide6.QtCore import QPointF, QSize, Qt
 
 from tdlab.explain.numerals import MINUS
 from tdlab.ui import theme
@@ -34,9 +33,14 @@ class Axis(pg.AxisItem):
         return [text.replace("-", MINUS) for text in texts]
 
 
+class Plot(pg.PlotWidget):
+    def sizeHint(self) -> QSize:
+        return self.minimumSize()  # in a scrolling panel, it would insist on 600 × 480
+
+
 def new_plot(across: str, upward: str) -> pg.PlotWidget:
     axes = {"bottom": Axis("bottom", across), "left": Axis("left", upward)}
-    plot = pg.PlotWidget(background=theme.PAPER, axisItems=axes, enableMenu=False)
+    plot = Plot(background=theme.PAPER, axisItems=axes, enableMenu=False)
     plot.setMouseEnabled(False, False)
     plot.hideButtons()
     for part in plot, plot.viewport():
@@ -45,9 +49,6 @@ def new_plot(across: str, upward: str) -> pg.PlotWidget:
     plot.disableAutoRange()
     plot.getPlotItem().setContentsMargins(0, 4, 10, 0)
     plot.setMinimumSize(120, 90)
-    plot.setSizePolicy(
-        QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored
-    )  # it asks for 600 × 480
     return plot
 
 

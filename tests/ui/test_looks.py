@@ -11,6 +11,7 @@ from tdlab.lessons.reading import find_lesson
 from tdlab.ui import theme
 from tdlab.ui.car.scene import ACTION_COLOURS
 from tdlab.ui.car.view import PALE
+from tdlab.ui.film import wait_until_drawn
 from tdlab.ui.study.figure_view import save_figure
 from tests.support.driver import count_colour, pixels, saving_to
 from tests.support.eyes import closest, contrast
@@ -112,8 +113,7 @@ def test_nothing_is_cut_off_at_720_lines_and_all_has_a_name(start, world, presen
     for name in app.window.offered_panels():
         app.window.bring_up(name)
         app.answered()
-        app.window.grab()
-        app.settle()
+        wait_until_drawn(app.session, app.window)
         root = app.window.dresser.presentation.stage if presenting else app.window
         assert (clipped(root), nameless(root)) == ([], []), name
         assert app.window.size().toTuple() == (1280, height), name

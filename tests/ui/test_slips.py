@@ -97,3 +97,12 @@ def test_four_learners_fit_a_small_screen(start, world):
         app.session.duplicate()
         app.settle()
     assert app.window.minimumSizeHint().width() <= 1280
+
+
+@pytest.mark.parametrize(("name", "typed"), [("alpha", "1/N"), ("bins", "0")])
+def test_a_value_that_this_set_up_cannot_take_is_refused_in_place(start, name, typed):
+    app = start("mountain-car")
+    before = app.choose("values", "table").setup
+    control = app.panel("Set-up").controls[name]
+    assert app.type_in(control.editor, typed).setup is before
+    assert f"{name} must be" in control.error.text()

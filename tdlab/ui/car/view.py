@@ -32,7 +32,7 @@ STYLES = {
     HEAT: "From above",
     SLICES: "Cut along each axis, through the point under the pointer",
 }
-PALE = {"left": "#f3c08a", "coast": "#a3b59a", "right": "#9cc0f0"}
+PALE = {"left": "#f3c08a", "coast": "#9fae90", "right": "#9cc0f0"}
 NARROW = 420  # pixels
 HINT = "Pale regions were never visited. Point for values, and click to ask why."
 

@@ -59,10 +59,11 @@ class RowChart(QWidget):
         self.plot.setRange(
             xRange=(-0.5, len(names) - 0.5), yRange=(low - margin, high + margin), padding=0
         )
-        widest = QFontMetrics(theme.text_font(11)).horizontalAdvance(
-            max(names, key=len, default="")
-        )
-        stride = len(names) * widest // max(1, self.width() - 20) + 1
+        metrics, room = QFontMetrics(theme.text_font(11)), max(1, self.width() - 20)
+        if metrics.horizontalAdvance(max(names, key=len)) * len(names) > room:
+            names = [name.replace(" ", "\n", 1) for name in names]
+        widest = metrics.size(0, max(names, key=len)).width() + 4
+        stride = len(names) * widest // room + 1
         if (ticks := list(enumerate(names))[::stride]) != self._ticks:
             self._ticks = ticks
             self.plot.getAxis("bottom").setTicks([ticks])

@@ -120,9 +120,11 @@ class Session(Link):
         if value == old:
             return
         if parameter.live:
+            changed = self.setup.with_settings({name: value})
             self.give_up_later_edits()
-            self._change(self.lineup.with_setup(self.who, self.setup.with_settings({name: value})))
+            self._change(self.lineup.with_setup(self.who, changed))
         else:
+            self.setup.with_settings({name: value})  # refuses what does not suit it
             given = {**self._desk.newest.setups[self.who].given, name: value}
             if name == "values":  # a step size that suits one store can wreck another
                 given.pop("alpha", None)

@@ -77,6 +77,7 @@ class EpisodePanel(AskingPanel):
         self._area = scrolling(self.strip)
         self._pages.addWidget(self._area)
         self._pages.addWidget(self.credit)
+        self._pages.setMinimumHeight(90)
         self._origin: int | None = None  # a time in the episode, once one has been clicked
         self._lineup: Lineup | None = None
         heading = row(self.view, (yielding(self.words), 1), margins=(8, 4, 6, 0), spacing=10)

@@ -88,7 +88,12 @@ class FeaturesPanel(AskingPanel):
         if found.others or found.rest:
             start = " and Q₀" * bool(told.setup.settings["initial"])
             rows.append([f"{found.others:,} more{start}", "", "", numeral(found.rest, 3)])
-        widths = "tiling 00, tile (0, 0)", "−000.000", "0.000", "−000.000"
+        widths = (
+            max((each[0] for each in rows), key=len, default=""),
+            "−000.000",
+            "0.000",
+            "−000.000",
+        )
         headings = list(map(Heading, ("", "weight", factor, "product"), widths))
         self.sheet.show_rows(headings, len(rows), lambda r, c: Entry(rows[r][c]))
 

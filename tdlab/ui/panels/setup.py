@@ -213,6 +213,13 @@ class SetupPanel(QWidget):
             self.session.open(built_in_document(picked) if isinstance(picked, str) else picked)
 
     def _on_parameter(self, name: str, value: Any) -> None:
+        try:
+            self._set(name, value)
+        except InputError as error:  # a field knows its range, but not what this set-up allows
+            self._show_setup()
+            self.controls[name].complain(str(error))
+
+    def _set(self, name: str, value: Any) -> None:
         session, world = self.session, self.session.setup.world
         if name == "seed":
             session.set_seed(value)
@@ -221,11 +228,7 @@ class SetupPanel(QWidget):
             session.edit(text, world.with_changes(**{name: value}), merging=name == "slip")
         elif name in catalogue.WORLD_OPTIONS and session.document.built_in:
             options = {**session.document.options, name: value}
-            try:
-                session.set_options(built_in_document(session.document.built_in, options))
-            except InputError as error:
-                self._show_setup()
-                self.controls[name].complain(str(error))
+            session.set_options(built_in_document(session.document.built_in, options))
         elif name == "actions" and isinstance(world, MountainCar):
             session.restart_in("change of actions", world.with_changes(actions=value))
         elif (name, value) == ("policy", LEARNED) and isinstance(world, Tabular):

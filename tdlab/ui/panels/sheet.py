@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QTableView
 
@@ -101,6 +101,9 @@ class Sheet(QTableView):
         columns.setHighlightSections(False)
         self.pressed.connect(lambda index: self.row_picked.emit(index.row()))
         self.selectionModel().currentRowChanged.connect(self._on_row_changed)
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, 5 * ROW_HEIGHT)
 
     def _on_row_changed(self, index: QModelIndex, previous: QModelIndex) -> None:
         if index.isValid() and previous.isValid():  # not when the table merely gains the focus

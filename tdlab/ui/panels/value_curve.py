@@ -35,7 +35,8 @@ class ValueCurve(QWidget):
         y = np.append(first[1], values).repeat(2)  # it holds each value until the next update
         self.line.setData(x, y)
         self.dot.setData(*(([picked.step], [picked.new]) if picked else ([], [])))
-        margin = max(0.06 * np.ptp(y), 1e-9 * np.abs(y).max()) or 0.5
+        flat = np.ptp(y) <= 1e-5 * (size := np.abs(y).max())  # its ticks would all read alike
+        margin = (0.1 * size or 0.5) if flat else 0.06 * np.ptp(y)
         self.plot.setRange(
             xRange=(0, max(10, x[-1]) * 1.01),
             yRange=(y.min() - margin, y.max() + margin),

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from tdlab.core import catalogue
 from tdlab.engine.spot import TWINS, Spot
@@ -71,8 +71,6 @@ class WhyPanel(AskingPanel):
         )
         self._content = column(*parts, spacing=3)
         self.curve.setMinimumHeight(120)
-        self.sheet.setMinimumHeight(96)
-        self.sheet.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         whole = column(self.problem, (self._content, 1), QWidget(), margins=(12, 8, 8, 4))
         fill(self, scrolling(whole))
         self._causes: Any = ()
