@@ -13,6 +13,7 @@ from tdlab.core.plugins import PREFIX, blaming_plugins
 
 Call = Callable[..., Any]
 LOG = logging.getLogger("tdlab")
+LOADERS: list[Callable[["Kernel", tuple], None]] = []  # one for each window
 PATIENCE = 0.1  # seconds of interpreting after which compiled code is worth its start-up
 
 
@@ -24,13 +25,12 @@ class Kernel:
         self.compiled: Call | None = function if hosted else None  # as fast as it will get
         self.why_slow = "An environment without a table runs interpreted." * hosted
         self.foreign = hosted or PREFIX in signature
-        self.claimed = False  # someone loads it in the background, so callers need not
         self._interpreted_for = 0.0
         self._loading = threading.Lock()
 
     def __call__(self, *arguments: Any) -> Any:
-        if self.compiled is None and self._interpreted_for > PATIENCE and not self.claimed:
-            self.load(arguments)
+        if self.compiled is None and self._interpreted_for > PATIENCE:
+            self.fetch(arguments)
         if self.compiled is not None and not self.foreign:
             return self.compiled(*arguments)
         if self.compiled is not None and not self.why_slow:
@@ -45,6 +45,13 @@ class Kernel:
             result = self.function(*arguments)
         self._interpreted_for += time.perf_counter() - start
         return result
+
+    def fetch(self, arguments: tuple) -> None:
+        """Load it now; or in time, if a window must not be kept waiting."""
+        if LOADERS:
+            LOADERS[-1](self, arguments)
+        else:
+            self.load(arguments)
 
     def load(self, arguments: tuple, elsewhere: Call | None = None) -> None:
         """Compile, or read the cache. `elsewhere` makes a call in another process."""

@@ -104,8 +104,8 @@ class Learner:
         if not (plain and NOTED < steps <= episodes) or self.watch.tally[0]["dropped"]:
             return False
         self._unskimmed += steps
-        if self._unskimmed > WORTH_SKIMMING and not self.kernel.claimed:
-            self.skimmer.load(self.skimming_arguments())
+        if self._unskimmed > WORTH_SKIMMING and self.skimmer.compiled is None:
+            self.skimmer.fetch(self.skimming_arguments())
         return self.skimmer.compiled is not None
 
     @property

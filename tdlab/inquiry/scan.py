@@ -1,7 +1,8 @@
 """Finds all that moved one value, by replaying the past an interval at a time, newest first."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
+from weakref import WeakMethod
 
 import numpy as np
 
@@ -30,6 +31,12 @@ class Findings(NamedTuple):
     whole: bool  # no gap is left between what has been found and the moment asked about
 
 
+def _weakly(method: Callable[[Event], None]) -> Callable[[Event], None]:
+    """In a cycle, a scan's copies of the tables would wait long for the garbage collector."""
+    found = WeakMethod(method)
+    return lambda event: found()(event)  # type: ignore[misc]
+
+
 class Scan:
     def __init__(self, timeline: Timeline, who: int, spot: Spot) -> None:
         self._timeline, self._who, self._spot = timeline, who, spot
@@ -45,7 +52,7 @@ class Scan:
             )
             head.rewind(start)
             self._aim()
-            head.witness = self._on_event
+            head.witness = _weakly(self._on_event)
             head.arrive()
             first = head.step
             while True:

@@ -155,6 +155,10 @@ class Area(DockArea):
         area.win.show()
         return area
 
+    def removeTempArea(self, area: Any) -> None:
+        super().removeTempArea(area)
+        area.win.deleteLater()
+
     def saved_layout(self) -> str:
         return json.dumps(self.saveState())
 

@@ -10,11 +10,6 @@ from tests.support.driver import Driver
 REQUEST = Compiler.request
 
 
-def claim_only(compiler, kernel, arguments):
-    kernel.claimed = True
-    compiler._claimed.add(kernel)
-
-
 @pytest.fixture(scope="session")
 def themed(qapp):
     theme.install(qapp)
@@ -27,7 +22,7 @@ def start(themed, qtbot, tmp_path, monkeypatch):
 
     def open_window(source="cliff", compiling=False):
         """Most tests take a few steps, for which a compiler in the background is a waste."""
-        monkeypatch.setattr(Compiler, "request", REQUEST if compiling else claim_only)
+        monkeypatch.setattr(Compiler, "request", REQUEST if compiling else lambda *_: None)
         drivers.append(Driver(qtbot, source, tmp_path / "home"))
         return drivers[-1]
 

@@ -1,11 +1,12 @@
 """Fetches kernels in the background, while the interpreter stands in for them."""
 
 import gc
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from tdlab.compiling.kernels import Kernel
+from tdlab.compiling.kernels import LOADERS, Kernel
 from tdlab.ui.model.helper import Helper, Interrupted
 
 
@@ -14,22 +15,25 @@ class Compiler:
         self._report = report
         self._helper = Helper()
         self._thread = ThreadPoolExecutor(1, "compiler")
-        self._claimed: set[Kernel] = set()
+        self.wish: tuple[Kernel, tuple] | None = None  # the latest that was interpreted for long
         self._wanted: Kernel | None = None
         self._closed = False
+        LOADERS.append(self._note_a_wish)
+
+    def _note_a_wish(self, kernel: Kernel, arguments: tuple) -> None:
+        self.wish = kernel, arguments
 
     def request(self, kernel: Kernel, arguments: tuple) -> None:
         if kernel is not self._wanted:
-            self._wanted, kernel.claimed = kernel, True
-            self._claimed.add(kernel)
-            if kernel.compiled is None:
-                self._helper.interrupt()  # in case it works on one that the user has left
+            self._wanted = kernel
+            self._helper.interrupt()  # in case it works on one that the user has left
             self._thread.submit(self._load, kernel, arguments)
 
     def _load(self, kernel: Kernel, arguments: tuple) -> None:
         if kernel is not self._wanted or kernel.compiled is not None:
             return  # the user has moved on
         # numba makes so many objects that each full collection would cost several frames.
+        first = "numba" not in sys.modules
         gc.disable()
         try:
             kernel.load(arguments, partial(self._elsewhere, kernel))
@@ -38,7 +42,8 @@ class Compiler:
         except Exception as error:
             self._report(error)
         finally:
-            gc.freeze()
+            if first:  # and only then, since what is frozen is never freed
+                gc.freeze()
             gc.enable()
             self._helper.interrupt()  # it holds hundreds of megabytes
 
@@ -53,5 +58,4 @@ class Compiler:
         self._closed = True
         self._helper.close()
         self._thread.shutdown(cancel_futures=True)
-        for kernel in self._claimed:
-            kernel.claimed = False
+        LOADERS.remove(self._note_a_wish)

@@ -247,12 +247,14 @@ class Player:
 
     def _request_a_kernel(self) -> None:
         learners = self.run.timeline.learners
-        needs = [(each.kernel, each.arguments) for each in learners]
+        needs = [(each.kernel, each.arguments()) for each in learners if not each.kernel.compiled]
         if self._hurried or self._task:
-            needs += [(each.skimmer, each.skimming_arguments) for each in learners if each.may_skim]
-        kernel, arguments = next((each for each in needs if each[0].compiled is None), needs[0])
-        if kernel.compiled is None or not kernel.claimed:
-            self._compiler.request(kernel, arguments())
+            lacking = (each for each in learners if each.may_skim and not each.skimmer.compiled)
+            needs += [(each.skimmer, each.skimming_arguments()) for each in lacking]
+        if (wish := self._compiler.wish) and wish[0].compiled:
+            wish = self._compiler.wish = None
+        if need := next(iter(needs), wish):
+            self._compiler.request(*need)
 
     def _learn(self, pacer: Pacer, steps: int, seconds: float) -> None:
         if steps:
