@@ -48,21 +48,23 @@ def parameters_page() -> str:
 def take_screenshots() -> None:
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     from tdlab.ui.application import start_qt
+    from tdlab.ui.film import wait_until_drawn
     from tdlab.ui.model.opening import opened
     from tdlab.ui.window import Window
 
     app = start_qt()
-    for world, story in ("cliff", on_the_cliff), ("mountain-car", with_the_car):
+    stories = ("cliff", on_the_cliff), ("cliff", record_the_cliff), ("mountain-car", with_the_car)
+    for world, story in stories:
         with tempfile.TemporaryDirectory() as home:
             window = Window(opened(world), Path(home))
             window.resize(1440, 900)
+            window.start_card.hide()
             window.show()
             for name in story(window):
-                for _ in range(4):  # questions follow the frame, and the layout the paint
-                    while not window.session.is_quiet or window.session.playing:
-                        app.processEvents()
-                    window.grab()
+                while window.session.playing:
                     app.processEvents()
+                for _ in range(2):
+                    wait_until_drawn(window.session, window)
                 if name:
                     window.grab().save(str(DOCS / "images" / f"{name}.png"))
             window.close()
@@ -75,6 +77,18 @@ def on_the_cliff(window: Any) -> Iterator[str]:
     session = window.session
     session.seek(2604)
     yield "cliff"
+    window.dresser.looks.set_theme("Dark")
+    window.dresser.looks.set_gerstner(True)
+    window.dresser.present(True)
+    window.showNormal()
+    yield ""
+    window.resize(1600, 900)
+    yield "presentation"
+    window.dresser.present(False)
+    window.dresser.looks.set_theme("Light")
+    window.dresser.looks.set_gerstner(False)
+    yield ""
+    window.resize(1440, 900)
     session.seek(episodes=300)
     yield ""
     session.hurry(until=Condition("falls"))
@@ -104,6 +118,17 @@ def with_the_car(window: Any) -> Iterator[str]:
     window.bring_up("Features")
     window.world.view.tabs.buttons["Q"].click()
     yield "features"
+
+
+def record_the_cliff(window: Any) -> Iterator[str]:
+    """Slowly at first, and then ever faster."""
+    from tdlab.ui import film
+
+    window.resize(1280, 760)
+    yield ""
+    steps = [*sorted([*range(8)] * 3), *(int(8 * 1.19**i) for i in range(43))]
+    frames = film.shots(window.session, window, steps, lambda each: each.grab().toImage())
+    film.save_gif(list(frames), DOCS / "images" / "cliff.gif")
 
 
 def draw_gallery() -> None:

@@ -74,4 +74,5 @@ class Dresser(QObject):
         for card in window.cards.values():
             if card.isVisible():
                 card.wake()
+        window.setFocus()
         window.update()

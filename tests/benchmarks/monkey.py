@@ -5,6 +5,7 @@ xvfb-run -s "-screen 0 1440x900x24" python -m tests.benchmarks.monkey [ACTIONS [
 It ends with an error on any exception or Qt warning.
 """
 
+import ctypes
 import gc
 import sys
 import tempfile
@@ -43,6 +44,7 @@ def main(actions=10_000, seed=0):
             qt.sendPostedEvents(None, QEvent.Type.DeferredDelete)
             if number % max(1, actions // 20) == 0:
                 gc.collect()
+                ctypes.CDLL(None).malloc_trim(0)  # freed memory that the allocator holds on to
                 memory = int(Path("/proc/self/statm").read_text().split()[1]) / 256
                 row = number, time.monotonic() - start, memory, len(qt.allWidgets())
                 print("".join(f"{each:8.0f} " for each in row), flush=True)
