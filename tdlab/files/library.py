@@ -61,6 +61,10 @@ def world_or_sheet(content: bytes, path: Path, legend: str | None = None) -> Wor
     if content.startswith(b"\x89PNG"):
         with Cursor(str(path)).naming_the_line():
             return picture_sheet(content)
+    if path.suffix.lower() == ".tdlab":
+        raise InputError(
+            f"{path} is a saved run, and no world. Open it in the window, or with tdlab.load."
+        )
     text, sheet, trouble = decoded(content, path), None, None
     if has_header(text) or path.suffix.lower() == SUFFIX:
         return parse_world(text, str(path), title=path.stem)

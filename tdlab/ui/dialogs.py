@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBo
 
 from tdlab.core.errors import InputError
 from tdlab.core.parameter import Parameter
+from tdlab.ui.boxes import column, fill
 from tdlab.ui.fields import Control, Field
-from tdlab.ui.widgets import column, fill, label
+from tdlab.ui.labels import label
 
 Role = QMessageBox.ButtonRole
 

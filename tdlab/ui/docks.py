@@ -10,9 +10,9 @@ from PySide6.QtGui import QFontMetrics, QGuiApplication, QPainter, QPaintEvent, 
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from tdlab.ui import theme
+from tdlab.ui.labels import LEFT
 from tdlab.ui.panel import Panel
 from tdlab.ui.switches import restore_switches, switches_of
-from tdlab.ui.widgets import LEFT
 
 PADDING, TITLE_HEIGHT, GAP = 11, 31, 7
 

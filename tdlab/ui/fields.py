@@ -9,7 +9,9 @@ from PySide6.QtWidgets import QLineEdit, QSlider, QToolTip, QWidget
 from tdlab.core.errors import InputError
 from tdlab.core.parameter import Choice, Mixture, Number, Parameter, Shares, Switch
 from tdlab.ui import theme
-from tdlab.ui.widgets import RIGHT, Check, Picker, column, fill, label, plain_tip, row, yielding
+from tdlab.ui.boxes import column, fill, row, yielding
+from tdlab.ui.labels import RIGHT, label, plain_tip
+from tdlab.ui.widgets import Check, Picker
 
 SLIDER_STEPS = 100
 

@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 
 from tdlab.explain.naming import titles_of
 from tdlab.ui import theme
+from tdlab.ui.boxes import column, yielding
+from tdlab.ui.labels import plain_tip
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.session import Session
-from tdlab.ui.widgets import column, plain_tip, yielding
 
 Stage = TypeVar("Stage", bound=QWidget)
 

@@ -13,9 +13,11 @@ from tdlab.homework import worksheet
 from tdlab.homework.checking import check, check_can_check
 from tdlab.homework.log import CELL_ORDERS, naming_in, own_naming, read_rows
 from tdlab.ui import dialogs
+from tdlab.ui.boxes import row
+from tdlab.ui.labels import label
 from tdlab.ui.pictures import save_worksheet
 from tdlab.ui.typing_in import TextDialog
-from tdlab.ui.widgets import Picker, label, row
+from tdlab.ui.widgets import Picker
 from tdlab.worlds.grid import Grid
 from tdlab.worlds.tabular import Tabular
 

@@ -13,10 +13,12 @@ from tdlab.files.maps.legends import LEGENDS, Legend
 from tdlab.files.maps.reading import Reading, nearest_reading, readings_of, symbol_name
 from tdlab.files.maps.sheets import Sheet
 from tdlab.ui import theme
+from tdlab.ui.boxes import column, fill, row, scrolling
 from tdlab.ui.colours import argb, image_of
 from tdlab.ui.fields import Control
 from tdlab.ui.grid.raster import TILE_COLOURS
-from tdlab.ui.widgets import Picker, column, fill, label, row, scrolling
+from tdlab.ui.labels import label
+from tdlab.ui.widgets import Picker
 from tdlab.worlds.grid import Grid
 from tdlab.worlds.tiles import LOWER_EDGE, RIGHT_EDGE, Tile
 from tdlab.worlds.world import ANY_METHOD

@@ -1,13 +1,14 @@
 """One of the window's panels for a run, drawn to a file with no window."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from tdlab.core.catalogue import PIXELS
@@ -29,10 +30,16 @@ from tdlab.ui.switches import set_switches
 WIDE, TALL = (900, 540), (480, 760)
 
 
+def _report(kind: QtMsgType, context: Any, message: str) -> None:
+    if not message.startswith("This plugin does not support"):  # windows, which nobody wants here
+        print(message, file=sys.stderr)
+
+
 def application() -> QApplication:
     if (app := QApplication.instance()) is None:
         app = QApplication(["tdlab", *["-platform", "offscreen"] * (os.name == "posix")])
         theme.install(app)
+        qInstallMessageHandler(_report)
     if not isinstance(app, QApplication):
         raise InputError("This program has started Qt without widgets, so no view can be drawn.")
     return app

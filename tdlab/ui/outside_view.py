@@ -5,23 +5,16 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from tdlab.files.gym_reader import bounds_text, with_bounds
+from tdlab.ui.boxes import backstage, column, fill, row, yielding
 from tdlab.ui.car.surface import Eye, Surface
+from tdlab.ui.colour_bar import ColourBar
 from tdlab.ui.colours import spanning, value_scale
 from tdlab.ui.gallery import Gallery
+from tdlab.ui.labels import label
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.session import Session
 from tdlab.ui.typing_in import TextDialog
-from tdlab.ui.widgets import (
-    ColourBar,
-    Picker,
-    backstage,
-    button,
-    column,
-    fill,
-    label,
-    row,
-    yielding,
-)
+from tdlab.ui.widgets import Picker, button
 from tdlab.worlds.outside import OutsideBox, OutsideTable
 
 BEST = -1

@@ -10,9 +10,11 @@ from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent, QScreen, QTransform
 from PySide6.QtWidgets import QGraphicsScene, QGraphicsView, QMenu, QWidget
 
 from tdlab.core.panels import STUDY, WORLD
+from tdlab.ui.boxes import column, fill, row, yielding
+from tdlab.ui.labels import label
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.panel import Panel
-from tdlab.ui.widgets import add_item, button, column, fill, label, menu_button, row, yielding
+from tdlab.ui.widgets import add_item, button, menu_button
 
 if TYPE_CHECKING:
     from tdlab.ui.window import Window

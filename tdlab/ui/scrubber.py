@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from tdlab.explain.marks import EDIT, HAND, PARAMETER, EventMark
 from tdlab.ui import theme
-from tdlab.ui.widgets import plain_tip
+from tdlab.ui.labels import plain_tip
 
 MARGIN, SNAP, MOST_TOLD = 9, 4, 8  # pixels, pixels, marks
 HELP = "Drag to any step. Marks show edits, changes of parameter and what you did by hand."

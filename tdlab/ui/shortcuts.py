@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLabel, QMainWindow, QMenu
 
 from tdlab.ui import theme
-from tdlab.ui.widgets import column, fill, row, scrolling
+from tdlab.ui.boxes import column, fill, row, scrolling
 
 Rows = Iterable[tuple[str, str]]
 OTHERS: dict[str, Rows] = {

@@ -9,12 +9,14 @@ from PySide6.QtWidgets import QProgressBar
 from tdlab.core import catalogue
 from tdlab.engine.future import Future
 from tdlab.explain.position import UNITS
+from tdlab.ui.boxes import fill, row
 from tdlab.ui.fields import Field
+from tdlab.ui.labels import label
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.session import Session
 from tdlab.ui.panel import Panel
 from tdlab.ui.scrubber import Scrubber
-from tdlab.ui.widgets import Picker, button, fill, label, row
+from tdlab.ui.widgets import Picker, button
 
 
 class Counter(Field):

@@ -8,13 +8,15 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QToolButton
 
 from tdlab.ui import theme
+from tdlab.ui.boxes import fill, row, yielding
 from tdlab.ui.fields import Slider
+from tdlab.ui.labels import label
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.hands import DRIVE, GREEDY, PREDICT
 from tdlab.ui.model.session import Session
 from tdlab.ui.panel import Panel
 from tdlab.ui.until_menu import fill_until_menu
-from tdlab.ui.widgets import button, fill, label, menu_button, row, yielding
+from tdlab.ui.widgets import button, menu_button
 from tdlab.worlds.graph import Graph
 
 SPEEDS = (1, 2, 4, 8, 15, 30, 60, 120, 250, 500, 1000, 3000, 10_000, 100_000, 1_000_000, None)

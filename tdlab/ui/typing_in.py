@@ -13,9 +13,10 @@ from tdlab.files import tokens
 from tdlab.files.entries import entry_lines, read_entries
 from tdlab.files.episodes import episode_lines
 from tdlab.files.library import episodes_world
+from tdlab.ui.boxes import column, fill, row
+from tdlab.ui.labels import label
 from tdlab.ui.model.document import Document
 from tdlab.ui.model.session import Session
-from tdlab.ui.widgets import column, fill, label, row
 from tdlab.worlds.graph import Graph
 from tdlab.worlds.tabular import Entries, Tabular
 

@@ -1,95 +1,28 @@
-"""Small controls that several panels use."""
+"""Buttons, menus and lists that several panels use."""
 
-import html
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import (
     QAction,
-    QFont,
-    QFontMetrics,
     QKeyEvent,
-    QPainter,
-    QPaintEvent,
     QWheelEvent,
 )
 from PySide6.QtWidgets import (
-    QBoxLayout,
     QButtonGroup,
     QCheckBox,
     QComboBox,
-    QHBoxLayout,
-    QLabel,
     QMenu,
-    QScrollArea,
     QSizePolicy,
     QStyledItemDelegate,
     QToolButton,
-    QVBoxLayout,
     QWidget,
 )
 
 from tdlab.ui import theme
-from tdlab.ui.colours import Scale, image_of, ramp
-
-LEFT, RIGHT, CENTRE = (
-    side | Qt.AlignmentFlag.AlignVCenter
-    for side in (
-        Qt.AlignmentFlag.AlignLeft,
-        Qt.AlignmentFlag.AlignRight,
-        Qt.AlignmentFlag.AlignHCenter,
-    )
-)
-
-
-class Label(QLabel):
-    """A line that has too little room is set smaller, or else ends in … and has a tooltip."""
-
-    _tip = ""
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        room, text = self.contentsRect(), self.text()
-        fits = self.wordWrap() or self.fontMetrics().horizontalAdvance(text) <= room.width()
-        if self._tip or not fits:
-            self._tip = plain_tip(text * self.is_cut)
-            self.setToolTip(self._tip)
-        if fits:
-            super().paintEvent(event)
-            return
-        with QPainter(self) as painter:
-            painter.setFont(self._fitting_font())
-            shown = painter.fontMetrics().elidedText(
-                text, Qt.TextElideMode.ElideRight, room.width()
-            )
-            painter.drawText(room, self.alignment(), shown)
-
-    def _fitting_font(self) -> QFont:
-        font = self.font()
-        while font.pixelSize() > theme.legible(11) and self._overflows(font):
-            font.setPixelSize(font.pixelSize() - 1)
-        return font
-
-    def _overflows(self, font: QFont) -> bool:
-        return QFontMetrics(font).horizontalAdvance(self.text()) > self.contentsRect().width()
-
-    @property
-    def is_cut(self) -> bool:
-        return not self.wordWrap() and self._overflows(self._fitting_font())
-
-
-def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
-    """Never rich text, so a user's title cannot turn into markup."""
-    made = Label(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
-    made.setObjectName(style)
-    return made
-
-
-def yielding(widget: QWidget) -> QWidget:
-    """Takes what room there is, and never forces its dock wider."""
-    widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-    return widget
-
+from tdlab.ui.boxes import column, fill, row
+from tdlab.ui.labels import literal, plain_tip
 
 ENTER = Qt.Key.Key_Return, Qt.Key.Key_Enter  # presses a control, since Space plays
 
@@ -130,14 +63,6 @@ def takes_keys(widget: QWidget) -> bool:
     return bool(tabbed) and widget.isVisible() and widget.isEnabled()
 
 
-def backstage(widget: QWidget) -> QWidget:
-    """A presentation leaves it out, though a lesson can still set its switches."""
-    widget.setProperty("backstage", True)
-    if theme.look.presenting:
-        widget.hide()
-    return widget
-
-
 def button(text: str, tip: str, act: Callable[[], object], style: str = "small") -> QToolButton:
     made = Button()
     if not any(map(str.isalpha, text)):
@@ -176,60 +101,6 @@ def add_item(menu: QMenu, text: str, act: Callable[[], object], why_not: str = "
     item.setEnabled(not why_not)
     item.setToolTip(plain_tip(why_not))
     return item
-
-
-def literal(text: str) -> str:
-    """For a button or a menu, where & would mark a shortcut."""
-    return text.replace("&", "&&")
-
-
-def plain_tip(text: str) -> str:
-    """For a tooltip, which would take a tag for markup."""
-    return text and f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>"
-
-
-def _filled(layout: QBoxLayout, items: tuple, margins: tuple[int, ...], spacing: int) -> QWidget:
-    holder = QWidget()
-    holder.setLayout(layout)
-    layout.setContentsMargins(*margins)
-    layout.setSpacing(spacing)
-    for item in items:
-        if item is None:
-            layout.addStretch(1)
-        elif isinstance(item, tuple):
-            layout.addWidget(*item)
-        else:
-            layout.addWidget(item)
-    return holder
-
-
-def row(*items: Any, margins: tuple[int, ...] = (0, 0, 0, 0), spacing: int = 6) -> QWidget:
-    """An item is a widget, (widget, stretch), or None for a gap that stretches."""
-    return _filled(QHBoxLayout(), items, margins, spacing)
-
-
-def column(*items: Any, margins: tuple[int, ...] = (0, 0, 0, 0), spacing: int = 6) -> QWidget:
-    return _filled(QVBoxLayout(), items, margins, spacing)
-
-
-def fill(parent: QWidget, content: QWidget) -> None:
-    layout = QVBoxLayout(parent)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.addWidget(content)
-
-
-def scrolling(content: QWidget) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True)
-    area.setFrameShape(QScrollArea.Shape.NoFrame)
-    area.setWidget(content)
-    area.setAccessibleName("Scrolling area")
-    return area
-
-
-def rule() -> QLabel:
-    line = label(style="rule")
-    line.setFixedHeight(1)
-    return line
 
 
 class Picker(QComboBox):
@@ -323,31 +194,3 @@ class Disclosure(QWidget):
     def _show_body(self, shown: bool) -> None:
         self.heading.setIcon(theme.icon("down" if shown else "right"))
         self._body.setVisible(shown)
-
-
-class ColourBar(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.scale: Scale | None = None
-        self.caption = ""
-        self.setFixedHeight(28)
-        self.setMinimumWidth(150)
-
-    def show_scale(self, scale: Scale | None, caption: str) -> None:
-        if (scale, caption) != (self.scale, self.caption):
-            self.scale, self.caption = scale, caption
-            self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setFont(theme.text_font(12))
-            painter.setPen(theme.MUTED)
-            painter.drawText(self.rect(), LEFT, self.caption)
-            if self.scale is None:
-                return
-            left = painter.fontMetrics().horizontalAdvance(self.caption) + 10
-            width = min(220, self.width() - left - 4)
-            painter.drawImage(QRectF(left, 3, width, 9), image_of(ramp(self.scale.ramp)[None]))
-            painter.setFont(theme.text_font(11))
-            painter.drawText(QRectF(left, 13, width, 15), LEFT, self.scale.low_text)
-            painter.drawText(QRectF(left, 13, width, 15), RIGHT, self.scale.high_text)

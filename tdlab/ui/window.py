@@ -15,6 +15,7 @@ from tdlab.engine.events import MOST_LEARNERS
 from tdlab.lessons.index import lessons
 from tdlab.lessons.reading import find_lesson
 from tdlab.ui import commands, dialogs
+from tdlab.ui.boxes import column
 from tdlab.ui.bringing import Bringing
 from tdlab.ui.docks import GAP, Area, Card
 from tdlab.ui.dresser import Dresser
@@ -28,7 +29,7 @@ from tdlab.ui.model.session import Session
 from tdlab.ui.panels.world import WorldPanel
 from tdlab.ui.time_bar import TimeBar
 from tdlab.ui.toolbar import Toolbar
-from tdlab.ui.widgets import column, takes_keys
+from tdlab.ui.widgets import takes_keys
 from tdlab.worlds.grid import Grid
 from tdlab.worlds.tabular import Tabular
 

@@ -152,3 +152,9 @@ def test_an_action_may_be_called_a_dash(tmp_path):
     (run := tdlab.Run(path, "sarsa")).drive(*"------+")
     loaded = reopened(run, tmp_path / "run.tdlab", foreign=True)
     assert [loaded.actions[loaded.explain(n).record.action] for n in range(1, 8)] == [*"------+"]
+
+
+def test_a_saved_run_is_not_taken_for_a_world(tmp_path):
+    tdlab.Run("cliff", "sarsa").save(path := tmp_path / "run.tdlab")
+    with pytest.raises(tdlab.InputError, match="is a saved run"):
+        tdlab.Run(path, "sarsa")

@@ -10,11 +10,12 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from tdlab.core.record import State
 from tdlab.explain.numerals import brief
 from tdlab.ui import theme
+from tdlab.ui.boxes import column, fill, yielding
 from tdlab.ui.car.plane import Plane, Tracks
 from tdlab.ui.car.surface import Eye, Surface
 from tdlab.ui.colours import Scale
+from tdlab.ui.labels import label
 from tdlab.ui.plots import new_plot
-from tdlab.ui.widgets import column, fill, label, yielding
 from tdlab.worlds.mountain_car import MountainCar
 
 

@@ -11,11 +11,11 @@ from PySide6.QtWidgets import QWidget
 
 from tdlab.explain import wording
 from tdlab.ui import theme
+from tdlab.ui.boxes import fill
 from tdlab.ui.colours import image_of
 from tdlab.ui.overlays import Placing
 from tdlab.ui.plots import new_plot, on_click, point_in
 from tdlab.ui.signs import draw_ring
-from tdlab.ui.widgets import fill
 from tdlab.worlds.mountain_car import MountainCar
 
 LOW, HIGH = np.array(MountainCar.box).T

@@ -15,8 +15,8 @@ from tdlab.ui import theme
 from tdlab.ui.car.plane import HIGH, LOW, Tracks, draw_tracks, veiled
 from tdlab.ui.colours import Scale, image_of
 from tdlab.ui.key_cursor import KeyCursor
+from tdlab.ui.labels import CENTRE
 from tdlab.ui.pictures import fineness_of
-from tdlab.ui.widgets import CENTRE
 from tdlab.worlds.mountain_car import MountainCar
 
 REACH = 12  # pixels within which the pointer finds the surface

@@ -12,18 +12,21 @@ from tdlab.core.record import State
 from tdlab.engine import aims
 from tdlab.explain.numerals import numeral
 from tdlab.ui import overlays, theme
+from tdlab.ui.boxes import backstage, column, fill, row, yielding
 from tdlab.ui.car import quantities as tabs
 from tdlab.ui.car.plane import HIGH, LOW, Plane, Tracks
 from tdlab.ui.car.scene import ACTION_COLOURS, Valley
 from tdlab.ui.car.stage import CarStage
 from tdlab.ui.car.surface import Eye
+from tdlab.ui.colour_bar import ColourBar
 from tdlab.ui.colours import argb
 from tdlab.ui.gallery import Gallery
+from tdlab.ui.labels import label
 from tdlab.ui.model import frame as extras
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.hands import DRIVE
 from tdlab.ui.model.session import Session
-from tdlab.ui.widgets import ColourBar, Segments, backstage, column, fill, label, row, yielding
+from tdlab.ui.widgets import Segments
 from tdlab.worlds.mountain_car import MountainCar
 
 SOLID, HEAT, SLICES = "3-D", "Heat map", "Slices"

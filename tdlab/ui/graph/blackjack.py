@@ -10,9 +10,9 @@ from tdlab.explain.wording import NEXT, OLD
 from tdlab.ui import theme
 from tdlab.ui.colours import Scale, argb, image_of
 from tdlab.ui.key_cursor import KeyCursor, among
+from tdlab.ui.labels import CENTRE, LEFT, RIGHT
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.hands import Signs
-from tdlab.ui.widgets import CENTRE, LEFT, RIGHT
 from tdlab.worlds.blackjack import SUMS
 
 HANDS, SIDE = 200, 10

@@ -9,11 +9,12 @@ from PySide6.QtWidgets import QWidget
 from tdlab.exact.results import Solution
 from tdlab.explain.wording import NEXT, OLD
 from tdlab.ui import theme
+from tdlab.ui.boxes import column, fill
+from tdlab.ui.labels import label
 from tdlab.ui.model.frame import EPISODE_CHANGES, Frame
 from tdlab.ui.model.hands import Signs
 from tdlab.ui.panels.plotting import thinned
 from tdlab.ui.plots import new_plot, on_click
-from tdlab.ui.widgets import column, fill, label
 from tdlab.worlds.graph import Graph
 
 INK_NAMES = ("blue", "grey", "green", "purple")  # of the actions' lines

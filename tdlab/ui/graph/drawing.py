@@ -10,10 +10,10 @@ from tdlab.explain.numerals import brief, compact
 from tdlab.explain.wording import NEXT, OLD, REWARD
 from tdlab.ui import theme
 from tdlab.ui.graph.geometry import DOT, Arrow, Geometry, beside, unit
+from tdlab.ui.labels import CENTRE
 from tdlab.ui.model.frame import TRACES, Frame
 from tdlab.ui.model.hands import Signs
 from tdlab.ui.signs import draw_ring, draw_route
-from tdlab.ui.widgets import CENTRE
 from tdlab.worlds.graph import Edge, Graph, Pair
 
 SMALLEST_LABELLED = 13  # radius of a state

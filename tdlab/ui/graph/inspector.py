@@ -15,7 +15,9 @@ from PySide6.QtWidgets import (
 
 from tdlab.core import catalogue
 from tdlab.files.tokens import checked_name
-from tdlab.ui.widgets import Check, button, column, fill, label, row
+from tdlab.ui.boxes import column, fill, row
+from tdlab.ui.labels import label
+from tdlab.ui.widgets import Check, button
 from tdlab.worlds import graph_editing as edits
 from tdlab.worlds.graph import Graph
 

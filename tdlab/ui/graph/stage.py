@@ -8,15 +8,16 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from tdlab.exact.results import Solution
+from tdlab.ui.boxes import column, fill
 from tdlab.ui.graph.blackjack import BlackjackCharts
 from tdlab.ui.graph.canvas import GraphCanvas
 from tdlab.ui.graph.charts import ChainChart, JourneyChart
 from tdlab.ui.graph.drawing import numbers_of
 from tdlab.ui.graph.tic_tac_toe import TicTacToeBoards
+from tdlab.ui.labels import label
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.hands import DRIVE
 from tdlab.ui.model.session import Session
-from tdlab.ui.widgets import column, fill, label
 from tdlab.worlds.graph import Graph, Pair
 
 PICTURES: dict[str, Callable[[], Any]] = {

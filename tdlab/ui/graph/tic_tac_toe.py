@@ -8,11 +8,13 @@ from PySide6.QtWidgets import QWidget
 from tdlab.exact.results import Solution
 from tdlab.explain.wording import NEXT, OLD
 from tdlab.ui import theme
+from tdlab.ui.boxes import column, fill, row, yielding
 from tdlab.ui.colours import Scale, is_dark
 from tdlab.ui.key_cursor import KeyCursor, among
+from tdlab.ui.labels import CENTRE, label
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.hands import Signs
-from tdlab.ui.widgets import CENTRE, button, column, fill, label, row, yielding
+from tdlab.ui.widgets import button
 from tdlab.worlds.graph import Graph
 from tdlab.worlds.tic_tac_toe import EMPTY, SQUARES, free_squares, played, result_of
 

@@ -11,25 +11,17 @@ from tdlab.engine.aims import aims_of
 from tdlab.explain.numerals import numeral
 from tdlab.files.tokens import checked_name
 from tdlab.ui import theme
+from tdlab.ui.boxes import backstage, column, fill, row, yielding
+from tdlab.ui.colour_bar import ColourBar
 from tdlab.ui.gallery import Gallery
 from tdlab.ui.graph.canvas import ARROWS, INSPECT, STATES, TOOLS, GraphCanvas
 from tdlab.ui.graph.inspector import Inspector
 from tdlab.ui.graph.stage import GraphStage, exact_table
 from tdlab.ui.grid.layers import EXACT, LEARNED, TIPS
+from tdlab.ui.labels import label
 from tdlab.ui.model.frame import TRACES, Frame
 from tdlab.ui.model.session import Session
-from tdlab.ui.widgets import (
-    ColourBar,
-    Picker,
-    Segments,
-    backstage,
-    button,
-    column,
-    fill,
-    label,
-    row,
-    yielding,
-)
+from tdlab.ui.widgets import Picker, Segments, button
 from tdlab.worlds import graph_editing as edits
 from tdlab.worlds.graph import Graph
 

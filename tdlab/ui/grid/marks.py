@@ -14,11 +14,11 @@ from tdlab.explain.numerals import brief, numeral
 from tdlab.ui import theme
 from tdlab.ui.grid.facets import Facets
 from tdlab.ui.grid.viewport import Viewport
+from tdlab.ui.labels import CENTRE
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.hands import Signs
 from tdlab.ui.pictures import fineness_of
 from tdlab.ui.signs import draw_ring, draw_route
-from tdlab.ui.widgets import CENTRE
 from tdlab.worlds.grid import Cell, Grid
 from tdlab.worlds.tiles import DIRECTIONS, Tile
 

@@ -7,10 +7,12 @@ from PySide6.QtWidgets import QWidget
 
 from tdlab.core import catalogue
 from tdlab.ui import theme
+from tdlab.ui.boxes import column, fill, row, yielding
 from tdlab.ui.fields import Field
 from tdlab.ui.grid.raster import TILE_COLOURS
 from tdlab.ui.grid.scenery import WIND as WIND_COLOUR
-from tdlab.ui.widgets import Picker, Segments, button, column, fill, label, row, yielding
+from tdlab.ui.labels import label
+from tdlab.ui.widgets import Picker, Segments, button
 from tdlab.worlds.editing import ArrowPaint, EdgePaint, Paint, TilePaint, WindPaint
 from tdlab.worlds.strokes import BOX, BRUSH, FILL, LINE
 from tdlab.worlds.tiles import CLIFF_PENALTY, DIRECTIONS, Tile

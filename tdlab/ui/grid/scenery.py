@@ -12,7 +12,7 @@ from tdlab.ui import theme
 from tdlab.ui.grid.facets import Facets
 from tdlab.ui.grid.raster import TILE_COLOURS
 from tdlab.ui.grid.viewport import Viewport
-from tdlab.ui.widgets import CENTRE, RIGHT
+from tdlab.ui.labels import CENTRE, RIGHT
 from tdlab.worlds.grid import Cell, Grid
 from tdlab.worlds.tiles import Tile, can_stand
 

@@ -5,28 +5,20 @@ from PySide6.QtWidgets import QWidget
 
 from tdlab.engine.aims import aims_of
 from tdlab.ui import overlays
+from tdlab.ui.boxes import backstage, column, fill, row, yielding
+from tdlab.ui.colour_bar import ColourBar
 from tdlab.ui.gallery import Gallery
 from tdlab.ui.grid import layers, marks, readout
 from tdlab.ui.grid.canvas import Canvas
 from tdlab.ui.grid.facets import Facets
 from tdlab.ui.grid.palette import INSPECT, PaletteBar
 from tdlab.ui.grid.picture import Scene
+from tdlab.ui.labels import label
 from tdlab.ui.model import frame as extras
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.session import Session
 from tdlab.ui.overlays import OverlayPicker
-from tdlab.ui.widgets import (
-    ColourBar,
-    Picker,
-    Segments,
-    backstage,
-    column,
-    fill,
-    label,
-    row,
-    toggle,
-    yielding,
-)
+from tdlab.ui.widgets import Picker, Segments, toggle
 from tdlab.worlds.grid import Grid
 
 SMALLEST_DIVIDED = 9  # pixels a cell

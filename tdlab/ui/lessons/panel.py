@@ -11,9 +11,11 @@ from tdlab.lessons.index import lessons
 from tdlab.lessons.lesson import Page, Quiz
 from tdlab.lessons.reading import find_lesson
 from tdlab.ui import theme
+from tdlab.ui.boxes import column, fill, row, scrolling, yielding
+from tdlab.ui.labels import label
 from tdlab.ui.model.questions import WorkedOut
 from tdlab.ui.model.session import Session
-from tdlab.ui.widgets import button, column, fill, label, row, scrolling, yielding
+from tdlab.ui.widgets import button
 
 NAME = Qt.ItemDataRole.UserRole
 HEADINGS = {"try": "Try", "watch": "Watch"}

@@ -6,7 +6,9 @@ from functools import partial
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QWidget
 
-from tdlab.ui.widgets import button, fill, label, row
+from tdlab.ui.boxes import fill, row
+from tdlab.ui.labels import label
+from tdlab.ui.widgets import button
 
 SEEN = "start card seen"
 

@@ -8,11 +8,12 @@ from tdlab.explain.formula import Row
 from tdlab.explain.numerals import MINUS, brief, numeral
 from tdlab.explain.wording import NAME, NEXT, OLD, RESULT, REWARD, Span, spans_of
 from tdlab.inquiry.equation import Equation, Outcome
+from tdlab.ui.boxes import column, fill, row, scrolling
+from tdlab.ui.labels import label
 from tdlab.ui.model.questions import ItsEquation, Question
 from tdlab.ui.model.session import Session
 from tdlab.ui.panel import AskingPanel
 from tdlab.ui.panels.typeset import MARGIN, FormulaView
-from tdlab.ui.widgets import column, fill, label, row, scrolling
 
 DECIMALS, MOST_TERMS, SIZE = 3, 12, 17
 PLUS = Span(" + ")

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from tdlab.explain.diagram import ACTION, FOLD, TERMINAL, Node
 from tdlab.ui import theme
-from tdlab.ui.widgets import CENTRE, LEFT, RIGHT
+from tdlab.ui.labels import CENTRE, LEFT, RIGHT
 
 TOP, BOTTOM, WIDEST_SLOT, LONGEST_EDGE = 32, 54, 100, 105
 SHORT_EDGE, FAN_EDGE, BELOW_A_FAN = 28, 50, 72  # the least that each needs for its labels

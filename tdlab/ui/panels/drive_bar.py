@@ -7,11 +7,13 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QToolButton, QWidget
 
 from tdlab.inquiry.controls import why_no_driving
+from tdlab.ui.boxes import column, fill, row, yielding
+from tdlab.ui.labels import label, literal
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.hands import DRIVE
 from tdlab.ui.model.session import Session
 from tdlab.ui.panels.diagram import ARROWS
-from tdlab.ui.widgets import button, column, fill, label, literal, row, yielding
+from tdlab.ui.widgets import button
 from tdlab.worlds.grid import Grid
 from tdlab.worlds.mountain_car import MountainCar
 

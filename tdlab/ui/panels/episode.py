@@ -9,13 +9,15 @@ from tdlab.experiments.figures import SWEEP, Figure, Line
 from tdlab.explain.naming import titles_of
 from tdlab.explain.numerals import MINUS, brief
 from tdlab.inquiry.episode import Episode, credit_is_a_bound, credit_of
+from tdlab.ui.boxes import column, fill, row, scrolling, yielding
+from tdlab.ui.labels import label
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.questions import Question, ThisEpisode
 from tdlab.ui.model.session import Session
 from tdlab.ui.panel import AskingPanel
 from tdlab.ui.panels.strip import NARROWEST, SIDE, StripView
 from tdlab.ui.study.figure_view import FigureView
-from tdlab.ui.widgets import Segments, column, fill, label, row, scrolling, yielding
+from tdlab.ui.widgets import Segments
 
 STRIP, STACK, CREDIT = "Strip", "G − V", "Credit"
 TIPS = {

@@ -9,8 +9,8 @@ from tdlab.explain.numerals import brief
 from tdlab.explain.wording import NEXT, OLD
 from tdlab.inquiry.anatomy import Anatomy
 from tdlab.ui import theme
+from tdlab.ui.labels import CENTRE, LEFT, RIGHT
 from tdlab.ui.overlays import MOST_DRAWN, box_between
-from tdlab.ui.widgets import CENTRE, LEFT, RIGHT
 
 FAINTEST = 0.01  # of the most active feature
 MOST_WIRES = 90

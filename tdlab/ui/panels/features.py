@@ -8,15 +8,16 @@ from tdlab.explain.numerals import brief, numeral
 from tdlab.explain.wording import NEXT, OLD, words_for
 from tdlab.inquiry.anatomy import Anatomy
 from tdlab.ui import theme
+from tdlab.ui.boxes import column, fill, row, scrolling, yielding
 from tdlab.ui.car.surface import Eye, Surface
 from tdlab.ui.colours import about_zero, value_scale
+from tdlab.ui.labels import label
 from tdlab.ui.model.questions import LaidOpen, Question
 from tdlab.ui.model.session import Session
 from tdlab.ui.panel import AskingPanel
 from tdlab.ui.panels.feature_maps import FeatureMap, NetworkDiagram
 from tdlab.ui.panels.sheet import ROW_HEIGHT, Entry, Heading, Sheet
 from tdlab.ui.plots import new_plot
-from tdlab.ui.widgets import column, fill, label, row, scrolling, yielding
 from tdlab.worlds.continuous import Continuous
 
 

@@ -7,9 +7,11 @@ from PySide6.QtWidgets import QWidget
 from tdlab.core.errors import InputError
 from tdlab.engine.events import MOST_LEARNERS
 from tdlab.ui import theme
+from tdlab.ui.boxes import column, fill, row, yielding
+from tdlab.ui.labels import label
 from tdlab.ui.model.session import Session
 from tdlab.ui.study.form import ask_for_study
-from tdlab.ui.widgets import Picker, button, column, fill, label, row, yielding
+from tdlab.ui.widgets import Picker, button
 
 
 class LearnerTabs(QWidget):

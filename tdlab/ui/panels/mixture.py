@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from tdlab.explain.numerals import brief
 from tdlab.ui import theme
-from tdlab.ui.widgets import CENTRE, LEFT
+from tdlab.ui.labels import CENTRE, LEFT
 
 MOST_BARS, MARGIN = 24, 14
 

@@ -6,10 +6,12 @@ from tdlab.explain.numerals import brief, numeral
 from tdlab.explain.wording import DELTA
 from tdlab.inquiry.chain import Link
 from tdlab.ui import theme
+from tdlab.ui.boxes import column, fill, row, yielding
+from tdlab.ui.labels import label, literal, rule
 from tdlab.ui.model.questions import MOST_SOURCES, Origin
 from tdlab.ui.model.session import Session
 from tdlab.ui.panels.typeset import FormulaView
-from tdlab.ui.widgets import button, column, fill, label, literal, row, rule, yielding
+from tdlab.ui.widgets import button
 
 
 class OriginView(QWidget):

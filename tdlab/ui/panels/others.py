@@ -10,25 +10,14 @@ from tdlab.explain.diagram import diagram_of, without_numbers
 from tdlab.explain.numerals import brief, numeral
 from tdlab.inquiry.candidates import Candidate, presets_for, why_not
 from tdlab.inquiry.others import Target
+from tdlab.ui.boxes import column, fill, row, scrolling, yielding
+from tdlab.ui.labels import CENTRE, label
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.questions import OtherTargets, Question
 from tdlab.ui.model.session import Session
 from tdlab.ui.panel import AskingPanel
 from tdlab.ui.panels.diagram import DiagramView
-from tdlab.ui.widgets import (
-    CENTRE,
-    Picker,
-    add_item,
-    button,
-    column,
-    fill,
-    label,
-    menu_button,
-    row,
-    scrolling,
-    toggle,
-    yielding,
-)
+from tdlab.ui.widgets import Picker, add_item, button, menu_button, toggle
 
 DECIMALS = 2
 LEAF, TRUNK = 40, 110  # pixels

@@ -7,12 +7,14 @@ from PySide6.QtWidgets import QWidget
 
 from tdlab.inquiry.predict import ANSWER, Verdict, why_no_question
 from tdlab.ui import theme
+from tdlab.ui.boxes import column, fill, row
 from tdlab.ui.fields import Field
+from tdlab.ui.labels import label
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.hands import PREDICT
 from tdlab.ui.model.session import Session
 from tdlab.ui.panels.typeset import MARGIN
-from tdlab.ui.widgets import button, column, fill, label, row
+from tdlab.ui.widgets import button
 
 
 class Quiz(QWidget):

@@ -15,21 +15,13 @@ from tdlab.core.parameter import BY_COUNT, Choice, Number, StepSize
 from tdlab.core.registry import ALGORITHMS, FAMILIES, WORLDS
 from tdlab.engine.carrying import same_layout
 from tdlab.engine.setup import Setup, unsuited
+from tdlab.ui.boxes import column, fill, scrolling, yielding
 from tdlab.ui.fields import Control
+from tdlab.ui.labels import label
 from tdlab.ui.model.document import Document, built_in_document
 from tdlab.ui.model.session import Session
 from tdlab.ui.panels.learners import LearnerTabs
-from tdlab.ui.widgets import (
-    Disclosure,
-    Picker,
-    button,
-    column,
-    fill,
-    label,
-    scrolling,
-    toggle,
-    yielding,
-)
+from tdlab.ui.widgets import Disclosure, Picker, button, toggle
 from tdlab.worlds.grid import Grid
 from tdlab.worlds.mountain_car import MountainCar
 from tdlab.worlds.tabular import Tabular, greedy_chances

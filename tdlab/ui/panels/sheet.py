@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QTableView
 
 from tdlab.ui import theme
-from tdlab.ui.widgets import RIGHT
+from tdlab.ui.labels import RIGHT
 
 ROW_HEIGHT, BASELINE, PADDING = 22, 15, 5
 MARKED = (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_HasFocus).value

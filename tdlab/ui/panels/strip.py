@@ -10,8 +10,8 @@ from tdlab.explain.wording import DELTA, NEXT, OLD, REWARD
 from tdlab.inquiry.episode import Episode, credit_of
 from tdlab.ui import theme
 from tdlab.ui.key_cursor import KeyCursor
+from tdlab.ui.labels import CENTRE, LEFT
 from tdlab.ui.panels.diagram import ARROWS
-from tdlab.ui.widgets import CENTRE, LEFT
 
 NARROWEST, WIDEST, SIDE, ROW = 50, 110, 66, 54  # pixels: a state's pitch; the margin; the names
 FAINTEST = 0.004  # of a weight or trace that gets an arrow

@@ -4,11 +4,12 @@ from tdlab.core import tape
 from tdlab.explain.numerals import compact
 from tdlab.explain.wording import DELTA, OLD, REWARD
 from tdlab.ui import theme
+from tdlab.ui.boxes import column, fill, yielding
+from tdlab.ui.labels import label
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.session import Session
 from tdlab.ui.panel import Panel
 from tdlab.ui.panels.sheet import Entry, Heading, Sheet
-from tdlab.ui.widgets import column, fill, label, yielding
 
 EXPLORATORY = (tape.EXPLORED, tape.GREEDY_BY_CHANCE)
 ENDINGS = {tape.GOES_ON: "", tape.ENDED: " ■", tape.CAPPED: " □"}

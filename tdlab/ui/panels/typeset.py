@@ -10,9 +10,7 @@ from tdlab.explain.formula import Row
 from tdlab.explain.pseudocode import Line
 from tdlab.explain.wording import Span
 from tdlab.ui import mathtext, theme
-from tdlab.ui.widgets import (
-    RIGHT,
-)
+from tdlab.ui.labels import RIGHT
 
 MARGIN = 14
 

@@ -11,7 +11,9 @@ from tdlab.explain.formula import symbols_of
 from tdlab.explain.notation import BOOK
 from tdlab.explain.pseudocode import pseudocode_of
 from tdlab.ui import theme
+from tdlab.ui.boxes import column, fill, row, scrolling
 from tdlab.ui.exporting import copy_update
+from tdlab.ui.labels import LEFT, label, rule
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.session import Session
 from tdlab.ui.panel import Panel
@@ -19,18 +21,7 @@ from tdlab.ui.panels.diagram import DiagramView
 from tdlab.ui.panels.mixture import MixtureView
 from tdlab.ui.panels.quiz import Quiz
 from tdlab.ui.panels.typeset import MARGIN, FormulaView, PseudocodeView
-from tdlab.ui.widgets import (
-    LEFT,
-    add_item,
-    button,
-    column,
-    fill,
-    label,
-    menu_button,
-    row,
-    rule,
-    scrolling,
-)
+from tdlab.ui.widgets import add_item, button, menu_button
 
 ROOMY = 720  # pixels of height from which the type is set larger
 LOW, CRAMPED = 600, 440

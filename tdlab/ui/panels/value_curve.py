@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QWidget
 from tdlab.explain.wording import OLD
 from tdlab.inquiry.history import Cause, History
 from tdlab.ui import theme
+from tdlab.ui.boxes import fill
 from tdlab.ui.model.session import Session
 from tdlab.ui.panels.plotting import thinned
 from tdlab.ui.plots import new_plot, on_click
-from tdlab.ui.widgets import fill
 
 
 class ValueCurve(QWidget):

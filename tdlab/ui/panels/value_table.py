@@ -12,11 +12,13 @@ from tdlab.explain.numerals import numeral
 from tdlab.explain.wording import NEXT, OLD
 from tdlab.files.disk import as_text
 from tdlab.ui import theme
+from tdlab.ui.boxes import column, fill, row
+from tdlab.ui.labels import label
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.session import Session
 from tdlab.ui.panel import Panel
 from tdlab.ui.panels.sheet import Entry, Heading, Sheet
-from tdlab.ui.widgets import button, column, fill, label, row
+from tdlab.ui.widgets import button
 from tdlab.worlds.continuous import Continuous
 from tdlab.worlds.graph import Graph
 from tdlab.worlds.grid import Grid

@@ -12,25 +12,16 @@ from tdlab.explain.wording import DELTA, OLD
 from tdlab.inquiry.history import Cause, History
 from tdlab.inquiry.until import Condition
 from tdlab.ui import theme
+from tdlab.ui.boxes import column, fill, row, scrolling, yielding
 from tdlab.ui.fields import Field
+from tdlab.ui.labels import label
 from tdlab.ui.model.questions import Question, WhatMadeIt, WhereFrom
 from tdlab.ui.model.session import Session
 from tdlab.ui.panel import AskingPanel
 from tdlab.ui.panels.origin import OriginView
 from tdlab.ui.panels.sheet import Entry, Heading, Sheet
 from tdlab.ui.panels.value_curve import ValueCurve
-from tdlab.ui.widgets import (
-    Picker,
-    add_item,
-    button,
-    column,
-    fill,
-    label,
-    menu_button,
-    row,
-    scrolling,
-    yielding,
-)
+from tdlab.ui.widgets import Picker, add_item, button, menu_button
 
 INVITATION = "Click a value in the world or in the table, to see the updates that made it."
 

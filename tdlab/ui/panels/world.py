@@ -7,16 +7,18 @@ from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from tdlab.explain.advice import why_unfinished
 from tdlab.ui import theme
+from tdlab.ui.boxes import column, fill, row
 from tdlab.ui.car.view import CarView
 from tdlab.ui.graph.view import GraphView
 from tdlab.ui.grid.view import GridView
+from tdlab.ui.labels import label
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.questions import GreedyPath, WhereFrom
 from tdlab.ui.model.session import Session
 from tdlab.ui.outside_view import OutsideView
 from tdlab.ui.panel import Panel
 from tdlab.ui.panels.drive_bar import DriveBar
-from tdlab.ui.widgets import button, column, fill, label, row
+from tdlab.ui.widgets import button
 from tdlab.worlds.graph import Graph
 from tdlab.worlds.grid import Grid
 from tdlab.worlds.mountain_car import MountainCar

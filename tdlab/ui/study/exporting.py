@@ -9,10 +9,11 @@ from tdlab.experiments.study import Study
 from tdlab.experiments.study_file import SUFFIX, study_text
 from tdlab.files.disk import write_text
 from tdlab.ui import dialogs
+from tdlab.ui.boxes import row
+from tdlab.ui.labels import label
 from tdlab.ui.pictures import FILTERS
 from tdlab.ui.study.figure_view import save_figure
 from tdlab.ui.typing_in import TextDialog
-from tdlab.ui.widgets import label, row
 
 
 def ask_for_figure(parent: QWidget, figure: Figure) -> None:

@@ -11,11 +11,13 @@ from PySide6.QtWidgets import QApplication, QGraphicsPathItem, QWidget
 from tdlab.experiments.figures import CURVES, HEAT, Figure, Line
 from tdlab.explain.numerals import brief
 from tdlab.ui import theme
+from tdlab.ui.boxes import column, fill, row, yielding
+from tdlab.ui.colour_bar import ColourBar
 from tdlab.ui.colours import Scale, is_dark
+from tdlab.ui.labels import CENTRE, label
 from tdlab.ui.pictures import check_suffix, save_picture
 from tdlab.ui.plots import new_plot, on_click
 from tdlab.ui.study.legend import Legend, look_of
-from tdlab.ui.widgets import CENTRE, ColourBar, column, fill, label, row, yielding
 
 MARKS, MOST_MARKED = 8, 25  # symbols on a long line; points of one that has a symbol on each
 MOST_THICK, MOST_NUMBERED = 2500, 160  # points that are drawn in time with thick lines; cells

@@ -24,10 +24,12 @@ from tdlab.experiments.study import COUNTS, Contender, Study, parse_sweep, sweep
 from tdlab.experiments.study_file import parse_study, study_text
 from tdlab.files.fields import word_text
 from tdlab.files.mentions import PARAMETERS, Stage, chosen_in, spot_mention
+from tdlab.ui.boxes import column, fill, row
+from tdlab.ui.labels import label
 from tdlab.ui.model.document import source_of
 from tdlab.ui.model.session import Session
 from tdlab.ui.typing_in import TextDialog
-from tdlab.ui.widgets import Picker, column, fill, label, row
+from tdlab.ui.widgets import Picker
 
 USUAL_SWEEPS = {
     "alpha": "0.1 to 1 by 0.1",

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from tdlab.experiments.figures import Line
 from tdlab.ui import theme
-from tdlab.ui.widgets import LEFT
+from tdlab.ui.labels import LEFT
 
 FURTHER_INKS = ("#e69f00", "#56b4e9", "#a5705f")
 DASHES = ((), (4, 2), (1, 2), (6, 2, 1, 2), (9, 3))

@@ -10,22 +10,14 @@ from tdlab.engine.playhead import Goal
 from tdlab.engine.timeline import Timeline
 from tdlab.experiments import figures
 from tdlab.experiments.study import Study
+from tdlab.ui.boxes import column, fill, row, yielding
+from tdlab.ui.labels import label
 from tdlab.ui.model.document import document_of
 from tdlab.ui.model.session import Session
 from tdlab.ui.study import exporting
 from tdlab.ui.study.figure_view import FigureView
 from tdlab.ui.study.form import ask_for_study, edit_as_text
-from tdlab.ui.widgets import (
-    Segments,
-    add_item,
-    button,
-    column,
-    fill,
-    label,
-    menu_button,
-    row,
-    yielding,
-)
+from tdlab.ui.widgets import Segments, add_item, button, menu_button
 
 TIPS = {
     figures.SWEEP.capitalize(): "Each setting's score against the first parameter",
