@@ -127,7 +127,7 @@ def record_the_cliff(window: Any) -> Iterator[str]:
     window.resize(1280, 760)
     yield ""
     steps = [*sorted([*range(8)] * 3), *(int(8 * 1.19**i) for i in range(43))]
-    frames = film.shots(window.session, window, steps, lambda each: each.grab().toImage())
+    frames = film.shots(window.session, window, steps)
     film.save_gif(list(frames), DOCS / "images" / "cliff.gif")
 
 

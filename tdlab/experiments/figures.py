@@ -77,7 +77,10 @@ def figure_of(study: Study, tallies: Sequence[Tally], name: str | None = None) -
         )
         over = scored_words(*spans) if len(spans) == 1 else "mean of all episodes"
         upward = f"{measure.title}, {over}"
-    notes = [f"Bands: {BAND}"] * (view != HEAT and any(each.runs > 1 for each in tallies))
+    runs = " or ".join(f"{count:,}" for count in sorted({each.runs for each in tallies})[:2])
+    notes = [f"Bands: {BAND} of {runs} runs"] * (
+        view != HEAT and any(each.runs > 1 for each in tallies)
+    )
     notes += ["×: some runs failed here"] * any(line.failed.any() for line in lines)
     footnote = "".join(f"{note}. " for note in [*notes, *troubles_of(study, tallies)]).strip()
     title = study.title or tallies[0].arm.setup.world.title

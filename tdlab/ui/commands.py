@@ -133,6 +133,7 @@ def _menus(window: Window) -> dict[str, list[Command | Submenu | None]]:
                 lambda: exporting.copy_update(session, True),
             ),
             None,
+            Command("tool", "&Draw or inspect", "T", lambda: window.world.switch_tools()),
             Command("resize", "Re&size the grid…", "", filing.resize),
             Command(
                 "starting", "Starting &values…", "", lambda: type_starting_values(window, session)
@@ -166,6 +167,12 @@ def _menus(window: Window) -> dict[str, list[Command | Submenu | None]]:
                 for mode, (title, keys, tip) in MODES.items()
             ),
             Command("duplicate", "Duplicate the &learner", "Ctrl+D", session.duplicate),
+            Command(
+                "learner",
+                "&Next learner",
+                "N",
+                lambda: session.focus((session.who + 1) % len(session.lineup.setups)),
+            ),
             Command(
                 "compare",
                 "&Compare over many runs…",
@@ -274,6 +281,7 @@ def _list_panels(menu: QMenu, window: Window) -> None:
 def _list_themes(menu: QMenu, looks: Looks) -> None:
     for name in SYSTEM, LIGHT, DARK:
         item = add_item(menu, name, partial(looks.set_theme, name))
+        item.setText(f"&{name}")
         item.setCheckable(True)
         item.setChecked(name == looks.theme)
 

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QByteArray, QObject
 from PySide6.QtWidgets import QApplication
 
-from tdlab.core.panels import LESSONS, WORLD
+from tdlab.core.panels import WORLD
 from tdlab.ui import theme
 from tdlab.ui.layout import BESIDE
 from tdlab.ui.model.looks import Looks
-from tdlab.ui.presentation import Presentation, zoom_for
+from tdlab.ui.presentation import NONE, Presentation, zoom_for
 
 if TYPE_CHECKING:
     from tdlab.ui.window import Window
@@ -49,8 +49,12 @@ class Dresser(QObject):
 
     def _panel_in_use(self) -> str:
         cards, page = self._window.cards, self._window.session.course.page
-        shown = [*page.shown, LESSONS] if page else [n for n in BESIDE if cards[n].isVisible()]
-        return next((name for name in shown if name != WORLD), BESIDE[0])
+        shown = page.shown if page else [name for name in BESIDE if cards[name].isVisible()]
+        return next((name for name in shown if name != WORLD), NONE)
+
+    def follow_the_page(self) -> None:
+        if self.presentation:
+            self.presentation.choose(self._panel_in_use())
 
     def _dress(self, presented: str | None) -> None:
         """Panels take their colours and symbols when they are built, so they are built anew."""

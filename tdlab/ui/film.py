@@ -1,22 +1,26 @@
 """A stretch of a run as an animated GIF."""
 
 import io
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from PySide6.QtCore import QEventLoop
-from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtCore import QEventLoop, QRectF
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
 
 from tdlab.core.catalogue import count
 from tdlab.core.errors import InputError
 from tdlab.files.disk import write_bytes
+from tdlab.ui import theme
+from tdlab.ui.labels import CENTRE
+from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.session import Session
+from tdlab.ui.pictures import image_of_widget
 
 FRAMES = count("frames", 2, 600)
-USUAL_FRAMES = 60
+USUAL_FRAMES, CAPTION = 60, 24
 FRAME_TIME, LAST_TIME = 120, 2000  # milliseconds; the end stays long enough to be seen
 MOST_PIXELS = 10**9  # of all frames together, at a byte each
 
@@ -35,8 +39,21 @@ def wait_until_drawn(session: Session, widget: QWidget) -> None:
         QApplication.processEvents()
 
 
+def with_counts(image: QImage, frame: Frame) -> QImage:
+    """Under a view that does not show them itself."""
+    ratio = image.devicePixelRatio()
+    taller = image.copy(0, 0, image.width(), image.height() + int(CAPTION * ratio))
+    strip = QRectF(0, image.height() / ratio, image.width() / ratio, CAPTION)
+    with QPainter(taller) as painter:
+        painter.fillRect(strip, theme.PAPER)
+        painter.setFont(theme.text_font(13))
+        painter.setPen(theme.INK)
+        painter.drawText(strip, CENTRE, f"Episode {frame.episode:,}, step {frame.step:,}")
+    return taller
+
+
 def shots(
-    session: Session, widget: QWidget, steps: Sequence[int], take: Callable[[QWidget], QImage]
+    session: Session, widget: QWidget, steps: Sequence[int], fineness: float = 1.0
 ) -> Iterator[Image.Image]:
     """The run is left at the last step that was taken."""
     if len(steps) * widget.width() * widget.height() > MOST_PIXELS:
@@ -45,7 +62,14 @@ def shots(
     for step in steps:
         session.seek(step)
         wait_until_drawn(session, widget)
-        image = take(widget).convertToFormat(QImage.Format.Format_RGBA8888)
+        assert session.frame is not None
+        whole = isinstance(widget, QMainWindow)
+        image = (
+            widget.grab().toImage()
+            if whole
+            else with_counts(image_of_widget(widget, fineness), session.frame)
+        )
+        image = image.convertToFormat(QImage.Format.Format_RGBA8888)
         pixels = np.array(image.constBits()).reshape(image.height(), -1, 4)[..., :3]
         size = size or (image.width(), image.height())
         yield Image.fromarray(pixels).resize(size).quantize(255, Image.Quantize.FASTOCTREE)

@@ -5,22 +5,25 @@ from typing import Generic, TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from tdlab.explain.naming import titles_of
 from tdlab.ui import theme
 from tdlab.ui.boxes import column, yielding
-from tdlab.ui.labels import plain_tip
+from tdlab.ui.labels import Label, plain_tip
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.session import Session
 
 Stage = TypeVar("Stage", bound=QWidget)
 
 
-class Nameplate(QLabel):
+class Nameplate(Label):
+    elide = Qt.TextElideMode.ElideMiddle  # it ends in what tells it from the others
+
     def __init__(self, session: Session, who: int) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
         self._session, self._who = session, who
+        self.alone = False
         self.setObjectName("nameplate")
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
@@ -30,10 +33,10 @@ class Nameplate(QLabel):
         if (sheet := f"#nameplate {{ {look} }}") != self.styleSheet():
             self.setStyleSheet(sheet)
         self.setText(theme.look.notation.prose(title))
-        self.setToolTip(plain_tip(f"{title}\nClick to show this learner in the other panels"))
+        self.setToolTip(plain_tip(f"{title}\nClick, or press N, to look at another learner"))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._session.focus(self._who)
+        self._session.focus((self._who + self.alone) % len(self._session.lineup.setups))
 
 
 class Gallery(QWidget, Generic[Stage]):
@@ -45,15 +48,16 @@ class Gallery(QWidget, Generic[Stage]):
         self.stages: list[Stage] = []
         self.nameplates: list[Nameplate] = []
         self._holders: list[QWidget] = []
-        self._arrangement = 0, 0
+        self._arrangement: tuple = ()
         self._arrange(1, 1)
 
     @property
     def in_focus(self) -> Stage:
         return self.stages[min(self._session.who, self._arrangement[0] - 1)]
 
-    def arrange(self, aspect: float) -> list[tuple[Stage, Frame]]:
-        """So that stages of this width to their height come out largest."""
+    def arrange(self, aspect: float, least: int = 0) -> list[tuple[Stage, Frame]]:
+        """So that stages of this width to their height come out largest. In a presentation that
+        leaves them less than the `least` width, only the one in focus shows."""
         frames, times, frame = self._session.frames, self._session.times, self._session.frame
         count = len(frames)
 
@@ -61,16 +65,19 @@ class Gallery(QWidget, Generic[Stage]):
             return min(self.width() / columns / aspect, self.height() / -(-count // columns) - 40)
 
         fitting = max(2, self.width() // max(1, self.stages[0].minimumSizeHint().width()))
-        self._arrange(count, max(range(1, min(count, fitting) + 1), key=size))
+        columns = max(range(1, min(count, fitting) + 1), key=size)
+        cramped = theme.look.presenting and count > 1 and size(columns) * aspect < least
+        self._arrange(count, *((1, frame.who) if cramped and frame else (columns, None)))
         if count > 1 and times and frame:
             for who, title in enumerate(titles_of(times.lineup)):
-                self.nameplates[who].show_title(title, who == frame.who)
+                self.nameplates[who].alone = cramped
+                self.nameplates[who].show_title(title + "   ›" * cramped, who == frame.who)
         return list(zip(self.stages, frames, strict=False))
 
-    def _arrange(self, count: int, columns: int) -> None:
-        if (count, columns) == self._arrangement:
+    def _arrange(self, count: int, columns: int, alone: int | None = None) -> None:
+        if (count, columns, alone) == self._arrangement:
             return
-        self._arrangement = count, columns
+        self._arrangement = count, columns, alone
         for who in range(len(self.stages), count):
             self.stages.append(self._make(who))
             self.nameplates.append(Nameplate(self._session, who))
@@ -79,11 +86,11 @@ class Gallery(QWidget, Generic[Stage]):
             )
         for who, holder in enumerate(self._holders):
             self._board.addWidget(holder, *divmod(who, columns))
-            holder.setVisible(who < count)
+            holder.setVisible(who < count and alone in (None, who))
             policy = QSizePolicy.Policy.Ignored if count > 1 else QSizePolicy.Policy.Preferred
             holder.setSizePolicy(policy, policy)  # more learners must not widen the window
             self.nameplates[who].setVisible(count > 1)
         for index in range(len(self._holders)):
             self._board.setColumnStretch(index, index < columns)
-            self._board.setRowStretch(index, index * columns < count)
+            self._board.setRowStretch(index, index * columns < count and alone in (None, index))
         self._board.activate()

@@ -11,6 +11,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import (
     QLabel,
+    QStyle,
+    QStyleOption,
 )
 
 from tdlab.ui import theme
@@ -28,7 +30,7 @@ LEFT, RIGHT, CENTRE = (
 class Label(QLabel):
     """A line that has too little room is set smaller, or else ends in … and has a tooltip."""
 
-    _tip = ""
+    elide, _tip = Qt.TextElideMode.ElideRight, ""
 
     def paintEvent(self, event: QPaintEvent) -> None:
         room, text = self.contentsRect(), self.text()
@@ -40,10 +42,10 @@ class Label(QLabel):
             super().paintEvent(event)
             return
         with QPainter(self) as painter:
+            (option := QStyleOption()).initFrom(self)
+            self.style().drawPrimitive(QStyle.PrimitiveElement.PE_Widget, option, painter, self)
             painter.setFont(self._fitting_font())
-            shown = painter.fontMetrics().elidedText(
-                text, Qt.TextElideMode.ElideRight, room.width()
-            )
+            shown = painter.fontMetrics().elidedText(text, self.elide, room.width())
             painter.drawText(room, self.alignment(), shown)
 
     def _fitting_font(self) -> QFont:

@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +22,7 @@ from tdlab.ui import film, theme
 from tdlab.ui.layout import BESIDE
 from tdlab.ui.model.document import Document
 from tdlab.ui.model.session import Session
-from tdlab.ui.pictures import check_suffix, image_of_widget, save_picture, save_worksheet
+from tdlab.ui.pictures import check_suffix, save_picture, save_worksheet
 from tdlab.ui.study.figure_view import save_figure
 from tdlab.ui.switches import set_switches
 
@@ -67,8 +66,7 @@ def export_gif(run: Run, path: Path, view: str, size: Any, first: int, frames: i
     steps = film.steps_of(first, run.step, int(film.FRAMES.parse(frames)))
     try:
         with _shown(run, view, size, None) as panel:
-            take = partial(image_of_widget, fineness=1)
-            film.save_gif(list(film.shots(panel.session, panel.figure, steps, take)), path)
+            film.save_gif(list(film.shots(panel.session, panel.figure, steps)), path)
     finally:
         run.seek(steps[-1])
 

@@ -6,20 +6,29 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent, QScreen, QTransform
+from PySide6.QtGui import (
+    QKeySequence,
+    QPainter,
+    QResizeEvent,
+    QScreen,
+    QShortcut,
+    QTransform,
+)
 from PySide6.QtWidgets import QGraphicsScene, QGraphicsView, QMenu, QWidget
 
 from tdlab.core.panels import STUDY, WORLD
+from tdlab.core.registry import ALGORITHMS
 from tdlab.ui.boxes import column, fill, row, yielding
-from tdlab.ui.labels import label
+from tdlab.ui.labels import RIGHT, label
 from tdlab.ui.model.frame import Frame
 from tdlab.ui.panel import Panel
+from tdlab.ui.scrubber import Scrubber
 from tdlab.ui.widgets import add_item, button, menu_button
 
 if TYPE_CHECKING:
     from tdlab.ui.window import Window
 
-NONE = "No panel"
+NONE, WIDE, NARROW = "No panel", ("Other methods",), 800
 LEAST_ZOOM, ROOMIEST = 2.0, 540  # pixels of height, before the zoom
 
 
@@ -31,14 +40,31 @@ class Footer(Panel):
     rest = 0.1
 
     def __init__(self, window: Window, *buttons: QWidget) -> None:
-        super().__init__(window.session)
-        self.words = label(style="caption")
-        fill(self, row((yielding(self.words), 1), *buttons, margins=(10, 0, 6, 3), spacing=4))
+        super().__init__(session := window.session)
+        self.words, self.counts, self.scrubber = (
+            label(style="strong"),
+            label(style="caption"),
+            Scrubber(),
+        )
+        self.counts.setAlignment(RIGHT)
+        self.scrubber.setMinimumWidth(70)
+        parts = (yielding(self.words), 5), (self.scrubber, 2), (yielding(self.counts), 4), *buttons
+        fill(self, row(*parts, margins=(10, 0, 6, 3), spacing=4))
+        self.scrubber.moved.connect(session.seek)
+        session.progressed.connect(self.refresh)
 
     def draw(self, frame: Frame) -> None:
-        page, unit = self.session.course.page, "Sweep" if frame.setup.method.plans else "Episode"
+        session, course = self.session, self.session.course
+        unit, busy = "Sweep" if frame.setup.method.plans else "Episode", session.progress
         counts = f"{unit} {frame.episode:,}, step {frame.step:,}"
-        self.words.setText(f"{counts}   ·   {page.title}" if page else counts)
+        self.counts.setText(f"{busy.words}… {busy.share:.0%}" if busy else counts)
+        self.words.setText(f"{frame.setup.world.title}: {ALGORITHMS[frame.setup.algorithm].title}")
+        if course.lesson and course.page:
+            self.words.setText(
+                f"{course.number + 1}/{len(course.lesson.pages)}  {course.page.title}"
+            )
+        if times := session.times:
+            self.scrubber.show_time(frame.step, times.end, times.marks)
 
 
 class Presentation(QGraphicsView):
@@ -54,12 +80,9 @@ class Presentation(QGraphicsView):
         )
         self._middle = row((self._left, 11), spacing=0)
         self.choice = menu_button("Panel", "What stands beside the world", self._fill_menu)
-        play, leave = (window.commands[name].trigger for name in ("play", "present"))
-        buttons = (
-            button("Play or pause", "Space", play, "toggle"),
-            self.choice,
-            button("Leave", "Esc", leave, "toggle"),
-        )
+        leave = window.commands["present"].trigger
+        buttons = self.choice, button("×", "Leave the presentation   ( Esc )", leave, "toggle")
+        QShortcut(QKeySequence(Qt.Key.Key_Escape), self, leave)
         self.stage = column((self._middle, 1), Footer(window, *buttons), spacing=0)
         self.stage.setObjectName("stage")
         self.setScene(QGraphicsScene(self))
@@ -74,11 +97,13 @@ class Presentation(QGraphicsView):
         window.cards[WORLD].wake()
 
     def choose(self, name: str) -> None:
-        """A study has no use for the world beside it."""
+        """A study has no use for the world beside it, and several diagrams no room."""
         if name == WORLD:
             name = NONE if self.chosen == STUDY else self.chosen
         self.chosen, card = name, self._window.cards.get(name)
-        self._left.setVisible(name != STUDY)
+        self._left.setVisible(
+            name not in (STUDY, *WIDE * (self._window.width() < NARROW * self._zoom))
+        )
         if card and card.content not in self._lent:
             self._lent.append(yielding(card.content))
             self._middle.layout().addWidget(card.content, 10)  # type: ignore[union-attr,call-arg]
@@ -96,9 +121,4 @@ class Presentation(QGraphicsView):
         room = QRectF(0, 0, self.width() // self._zoom, self.height() // self._zoom)
         self.stage.setFixedSize(room.size().toSize())
         self.setSceneRect(room)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape:
-            self._window.commands["present"].trigger()
-        else:
-            super().keyPressEvent(event)
+        self.choose(self.chosen)

@@ -13,7 +13,6 @@ from tdlab.core.catalogue import count
 from tdlab.core.panels import WORLD
 from tdlab.core.parameter import Switch
 from tdlab.ui import dialogs
-from tdlab.ui.pictures import image_of_widget
 
 if TYPE_CHECKING:
     from tdlab.ui.window import Window
@@ -52,11 +51,8 @@ def record(window: Window, steps: list[int], whole: bool, path: Path) -> None:
     progress.setWindowModality(Qt.WindowModality.WindowModal)
     progress.setValue(0)
     progress.canceled.connect(session.pause)
-    take = (
-        (lambda each: each.grab().toImage()) if whole else (lambda each: image_of_widget(each, 1.5))
-    )
     try:
-        for frame in film.shots(session, widget, steps, take):
+        for frame in film.shots(session, widget, steps, 1.5):
             frames.append(frame)
             if progress.wasCanceled():
                 return

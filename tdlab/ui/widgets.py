@@ -3,13 +3,16 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
 from PySide6.QtGui import (
     QAction,
+    QHideEvent,
     QKeyEvent,
+    QShowEvent,
     QWheelEvent,
 )
 from PySide6.QtWidgets import (
+    QApplication,
     QButtonGroup,
     QCheckBox,
     QComboBox,
@@ -42,11 +45,18 @@ class Menu(QMenu):
         super().__init__(title, parent)
         self.setToolTipsVisible(True)
 
-    def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.ShortcutOverride:  # its letters are its own while it is open
+    def showEvent(self, event: QShowEvent) -> None:
+        QApplication.instance().installEventFilter(self)  # type: ignore[union-attr]
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        QApplication.instance().removeEventFilter(self)  # type: ignore[union-attr]
+        super().hideEvent(event)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """While it is open, letters are its own and no shortcuts, whoever has the focus."""
+        if overriding := event.type() == QEvent.Type.ShortcutOverride:
             event.accept()
-            return True
-        return super().event(event)
+        return overriding
 
 
 class Check(QCheckBox):

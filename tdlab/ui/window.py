@@ -33,6 +33,7 @@ from tdlab.ui.widgets import takes_keys
 from tdlab.worlds.grid import Grid
 from tdlab.worlds.tabular import Tabular
 
+SMALLEST_DESK = QSize(1000, 440)
 FRAME = QSize(0, 32)  # the title bar, whose size is not known until the window shows
 
 
@@ -66,6 +67,7 @@ class Window(QMainWindow):
         session.course.turned.connect(self.start_card.hide)
         desk = column(self.area, margins=(GAP,) * 4)
         desk.setObjectName("desk")
+        desk.setMinimumSize(SMALLEST_DESK)  # or docks on the move would widen the window for good
         self.pages = QStackedWidget()  # the second is a presentation
         self.pages.addWidget(
             column(self.toolbar, self.time_bar, self.start_card, (desk, 1), spacing=0)

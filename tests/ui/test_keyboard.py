@@ -91,3 +91,8 @@ def test_the_sheet_lists_every_shortcut(app):
     keys = {each.shortcut().toString() for each in app.window.commands.values()} - {"", "F1"}
     assert [each for each in keys if f"<b>{each}</b>" not in text] == []
     sheet.reject()
+
+
+def test_t_takes_up_the_brush_and_puts_it_down(app):
+    tools = app.view.palette_bar.tools
+    assert [app.keys("t") and tools.value for _ in range(2)] == ["Brush", "Inspect"]

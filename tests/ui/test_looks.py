@@ -140,3 +140,23 @@ def test_a_gif_from_python(themed, interpreted, tmp_path):
     run.advance(steps=3)
     run.export_gif(path := tmp_path / "run.gif", "World / Numbers", size=(640, 360))
     assert (Image.open(path).n_frames, run.step) == (4, 3)
+
+
+def test_a_lecture_goes_on_into_its_next_lesson_and_the_window_keeps_its_size(app):
+    app.window.resize(1280, 688)
+    app.session.course.open(find_lesson("three-targets"), 1)
+    app.keys([Key.Key_PageDown])
+    assert (app.session.course.lesson.title, app.session.course.number) == ("Monte Carlo", 0)
+    app.keys([Key.Key_F5])
+    gallery = app.view.gallery
+    assert [stage.isVisible() for stage in gallery.stages] == [True, False]
+    app.keys("n")
+    assert [stage.isVisible() for stage in gallery.stages] == [False, True]
+    app.keys([Key.Key_Escape])
+    app.window.resize(1280, 688)
+    app.session.course.open(None)
+    app.settle()
+    assert app.window.size().toTuple() == (1280, 688)
+    assert app.panel("Lessons").list.hasFocus()
+    app.session.course.open(find_lesson("gradients"))
+    assert app.session.course.neighbour(1) == ""  # the other lecture is another day's

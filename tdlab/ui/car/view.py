@@ -174,7 +174,7 @@ class CarView(QWidget):
             self.style_switch.value,
             self._session.exact.reference,
         )
-        stages = self.gallery.arrange(1.3)
+        stages = self.gallery.arrange(1.3, NARROW // 2)
         shown = [
             tabs.quantities_of(tab, self.action.value, frame, reference) for _, frame in stages
         ]

@@ -60,7 +60,7 @@ class RowChart(QWidget):
         self.plot.setRange(
             xRange=(-0.5, len(names) - 0.5), yRange=(low - margin, high + margin), padding=0
         )
-        metrics, room = QFontMetrics(theme.text_font(11)), max(1, self.width() - 20)
+        metrics, room = QFontMetrics(theme.text_font(11)), max(1, self.width() - 50)
         if metrics.horizontalAdvance(max(names, key=len)) * len(names) > room:
             names = [name.replace(" ", "\n", 1) for name in names]
         widest = metrics.size(0, max(names, key=len)).width() + 4
@@ -139,12 +139,10 @@ class JourneyChart(RowChart):
     wants = EPISODE_CHANGES
 
     def __init__(self) -> None:
-        super().__init__("Situation", "Predicted total time")
+        super().__init__("Situation", "Predicted total")
         self.arrows = pg.PlotCurveItem(pen=theme.plot_pen(theme.PARTS[NEXT], 2), connect="pairs")
         self.plot.addItem(self.arrows)
-        self.key.setText(
-            "blue: as the trip began    arrows: what this method changed    dashed: the outcome"
-        )
+        self.key.setText("blue: before    arrows: the updates    dashed: outcome")
 
     def draw(self, frame: Frame, solution: Solution | None, exact: bool, signs: Signs) -> None:
         graph = frame.setup.world

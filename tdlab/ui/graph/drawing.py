@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPolygonF
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPolygonF
 
 from tdlab.explain.numerals import brief, compact
 from tdlab.explain.wording import NEXT, OLD, REWARD
 from tdlab.ui import theme
-from tdlab.ui.graph.geometry import DOT, Arrow, Geometry, beside, unit
+from tdlab.ui.graph.geometry import DOT, MARGIN_X, MARGIN_Y, Arrow, Geometry, beside, unit
+from tdlab.ui.graph.lettering import Lettering
 from tdlab.ui.labels import CENTRE
 from tdlab.ui.model.frame import TRACES, Frame
 from tdlab.ui.model.hands import Signs
@@ -78,28 +79,10 @@ def numbers_of(frame: Frame, table: np.ndarray | None, signs: Signs) -> Numbers:
     return Numbers(values, inks, agent, [picked, chain, path], moves)
 
 
-def write(
-    painter: QPainter, at: QPointF, text: str, ink: str, size: int = 11, bold: bool = False
-) -> None:
-    """On a pale ground, so that it reads over arrows."""
-    if text:
-        painter.setFont(theme.text_font(size, bold))
-        box = QRectF(
-            0, 0, painter.fontMetrics().horizontalAdvance(text) + 4, theme.legible(size) + 3
-        )
-        box.moveCenter(at)
-        box.moveLeft(max(0, min(box.left(), painter.device().width() - box.width())))
-        box.moveTop(max(0, box.top()))
-        painter.fillRect(box, theme.faded(theme.PAPER, 0.94))
-        painter.setPen(ink)
-        painter.drawText(box, CENTRE, text)
-
-
 def draw_graph(
     painter: QPainter, geometry: Geometry, numbers: Numbers, selected: str | None
 ) -> None:
     graph = geometry.key[0]
-    labelled = geometry.radius >= SMALLEST_LABELLED
     for (state, action), dot in geometry.dots.items():
         centre, active = (
             geometry.centres[state],
@@ -109,34 +92,17 @@ def draw_graph(
         painter.drawLine(centre + unit(dot - centre) * geometry.radius, dot)
     for arrow in geometry.arrows:
         _draw_arrow(painter, arrow, arrow.edge[:3] in numbers.moves)
-    # Of parallel arrows that say the same, the last says it for all.
-    labels = {(a.edge.state, a.edge.to, _edge_text(a.edge)): a.label for a in geometry.arrows}
-    for (_, _, text), at in (
-        labels.items() if labelled and len(labels) <= MOST_LABELLED_ARROWS else ()
-    ):
-        write(painter, at, text, theme.PARTS[REWARD], 10)
     for pair, dot in geometry.dots.items():
-        ink = numbers.inks.get(pair, theme.INK)
         painter.setPen(theme.pen(theme.PAPER, 1.5))
-        painter.setBrush(QColor(theme.ALARM if pair in graph.faults else ink))
+        ink = theme.ALARM if pair in graph.faults else numbers.inks.get(pair, theme.INK)
+        painter.setBrush(QColor(ink))
         painter.drawEllipse(dot, DOT, DOT)
-        chance = graph.policy.get(pair[0], {}).get(pair[1])
-        words = [
-            pair[1],
-            "" if chance is None else f"π {brief(chance)}",
-            numbers.values.get(pair, ""),
-        ]
-        if labelled:
-            write(
-                painter,
-                dot - QPointF(0, 13),
-                "  ".join(filter(None, words)),
-                ink,
-                11,
-                pair in numbers.inks,
-            )
     for node in graph.nodes:
         _draw_state(painter, geometry, graph, node.name, numbers, node.name == selected)
+    room = geometry.key[1].room.adjusted(-MARGIN_X, -MARGIN_Y, MARGIN_X, MARGIN_Y)
+    letters = Lettering(painter, room)
+    if geometry.radius >= SMALLEST_LABELLED:
+        _label(letters, geometry, numbers)
     _draw_signs(painter, geometry, numbers)
     for place, fault in graph.faults.items():
         below = geometry.radius + 26 if isinstance(place, str) else 17
@@ -145,7 +111,43 @@ def draw_graph(
             if isinstance(place, str)
             else geometry.dots.get(place, geometry.centres[place[0]] + QPointF(0, 30))
         )
-        write(painter, at + QPointF(0, below), fault, theme.ALARM, 11, True)
+        letters.write([at + QPointF(0, below)], fault, theme.ALARM, 11, True)
+
+
+def _label(letters: Lettering, geometry: Geometry, numbers: Numbers) -> None:
+    """What matters most picks its place first."""
+    graph, gap = geometry.key[0], geometry.radius + 10
+    for points, radius in (geometry.centres, geometry.radius), (geometry.dots, DOT):
+        for at in points.values():
+            letters.keep_clear(at, radius)
+    for node in graph.nodes:
+        at, value = geometry.centres[node.name], numbers.values.get(node.name, "")
+        ink, inside = numbers.inks.get(node.name), _fits_inside(node.name, geometry.radius)
+        letters.write(letters.around(at, -gap, value, 12), value, ink or theme.INK, 12, bool(ink))
+        above = "  ·  ".join([node.name] * (not inside) + ["start"] * bool(node.start))
+        letters.write(
+            letters.around(at, gap, above, 11), above, theme.MUTED if inside else theme.INK
+        )
+    for pair, dot in geometry.dots.items():
+        chance, ink = graph.policy.get(pair[0], {}).get(pair[1]), numbers.inks.get(pair)
+        words = pair[1], chance is not None and f"π {brief(chance)}", numbers.values.get(pair)
+        text = "  ".join(each for each in words if each)
+        letters.write(letters.around(dot, 13, text, 11), text, ink or theme.INK, 11, bool(ink))
+    # Of parallel arrows that say the same, the last says it for all.
+    labels = {(a.edge.state, a.edge.to, _edge_text(a.edge)): a for a in geometry.arrows}
+    for (_, _, text), arrow in labels.items() if len(labels) <= MOST_LABELLED_ARROWS else ():
+        along = [arrow.path.pointAtPercent(share) for share in (0.5, 0.65, 0.35, 0.8)]
+        letters.write(
+            [*along, *letters.around(along[0], 12, text, 10)], text, theme.PARTS[REWARD], 10
+        )
+
+
+def _name_font(radius: float) -> QFont:
+    return theme.text_font(12 if radius >= 16 else 9, True)
+
+
+def _fits_inside(name: str, radius: float) -> bool:
+    return QFontMetrics(_name_font(radius)).horizontalAdvance(name) < 2 * radius - 2
 
 
 def _draw_signs(painter: QPainter, geometry: Geometry, numbers: Numbers) -> None:
@@ -204,19 +206,7 @@ def _draw_state(
         painter.setPen(theme.pen(theme.PAPER, 1.5))
         painter.setBrush(QColor(theme.INK))
         painter.drawEllipse(at + QPointF(0.75, -0.75) * radius, 4 + radius / 7, 4 + radius / 7)
-    painter.setFont(theme.text_font(12 if radius >= 16 else 9, True))
-    inside = painter.fontMetrics().horizontalAdvance(name) < 2 * radius - 2
-    painter.setPen(theme.INK)
-    if inside:
+    if _fits_inside(name, radius):
+        painter.setFont(_name_font(radius))
+        painter.setPen(theme.INK)
         painter.drawText(box, CENTRE, name)
-    if radius >= SMALLEST_LABELLED:
-        above = "  ·  ".join([name] * (not inside) + ["start"] * bool(node.start))
-        write(painter, at - QPointF(0, radius + 10), above, theme.MUTED if inside else theme.INK)
-        write(
-            painter,
-            at + QPointF(0, radius + 10),
-            numbers.values.get(name, ""),
-            ink,
-            12,
-            name in numbers.inks,
-        )

@@ -10,7 +10,7 @@ from PySide6.QtGui import QPainterPath
 
 from tdlab.worlds.graph import Edge, Graph, Node, Pair
 
-MARGIN_X, MARGIN_Y = 52, 50
+MARGIN_X, MARGIN_Y = 44, 46
 LARGEST_RADIUS, DOT = 22, 6
 MOST_AVOIDED = 20  # earlier dots that a new one keeps clear of
 
@@ -50,7 +50,6 @@ class Mapping:
 class Arrow(NamedTuple):
     edge: Edge
     path: QPainterPath
-    label: QPointF
 
 
 def unit(vector: QPointF) -> QPointF:
@@ -124,7 +123,7 @@ class Geometry:
                     start + unit(control - start) * (DOT if self.dotted else self.radius)
                 )
                 path.quadTo(control, end + unit(control - end) * (self.radius + 2))
-            arrows.append(Arrow(edge, path, path.pointAtPercent(0.42 if self.dotted else 0.5)))
+            arrows.append(Arrow(edge, path))
         return arrows
 
     def state_at(self, point: QPointF) -> str | None:

@@ -1,6 +1,7 @@
 """A graph world: its drawing and editor, and whichever picture suits it."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Signal
@@ -25,6 +26,7 @@ from tdlab.ui.widgets import Picker, Segments, button
 from tdlab.worlds import graph_editing as edits
 from tdlab.worlds.graph import Graph
 
+NARROWEST, ROOMY = 290, 440  # pixels for a graph in a presentation
 MOST_DRAWN, MOST_ABOVE_A_CHART, MOST_ARROWS = 80, 41, 600  # states, states, arrows
 
 
@@ -109,19 +111,24 @@ class GraphView(QWidget):
         if (frame := self._session.frame) is not None and isinstance(frame.setup.world, Graph):
             self.draw(frame)
 
+    @staticmethod
+    def can_be_drawn(graph: Any) -> bool:
+        return graph.editable and len(graph.nodes) <= MOST_DRAWN and len(graph.edges) <= MOST_ARROWS
+
     def draw(self, frame: Frame) -> None:
         graph, exact = frame.setup.world, self._session.exact
         assert isinstance(graph, Graph)
-        drawable = (
-            graph.editable and len(graph.nodes) <= MOST_DRAWN and len(graph.edges) <= MOST_ARROWS
-        )
+        drawable = self.can_be_drawn(graph)
         self.tools.offer(ARROWS, drawable and not graph.trials)
         self.tools.offer(STATES, drawable)
         editing, wants_exact = self.tools.value != INSPECT, self.layers.value == EXACT
         charted = bool(graph.picture) and not editing and bool(graph.model.acting.any())
         crowded = len(graph.nodes) > MOST_ABOVE_A_CHART or len(self._session.frames) > 2
+        crowded |= theme.look.presenting and self.width() < ROOMY * len(self._session.frames)
         drawn = drawable and not (charted and crowded)
-        for stage, each in self.gallery.arrange(1.5):
+        for stage, each in self.gallery.arrange(
+            1.5, 0 if charted and self.width() > ROOMY else NARROWEST
+        ):
             stage.draw(each, drawn, charted, wants_exact)
         scale = getattr(self.gallery.in_focus.picture, "scale", None)
         shown = {

@@ -210,7 +210,11 @@ def draw_signs(
             painter, [point_of(*link) for link in signs.chain], theme.CHAIN, width * 0.8, True
         )
     if signs.picked:
-        draw_ring(painter, point_of(*signs.picked), max(5, viewport.cell * 0.16))
+        draw_ring(
+            painter,
+            point_of(*signs.picked),
+            max(5, viewport.cell * (0.16 if facets.actions else 0.42)),
+        )
 
 
 def draw_agent(painter: QPainter, viewport: Viewport, cell: Cell) -> None:

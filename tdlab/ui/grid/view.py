@@ -155,7 +155,7 @@ class GridView(QWidget):
         elif scene.layer.never_ends is not None and scene.layer.never_ends.any():
             text = "Hatched or grey: from here the episode never ends."
         elif self.palette_bar.tools.value != INSPECT:
-            text = "Drag to paint; right-drag erases. What was learned is kept."
+            text = "Drag to paint; right-drag erases. To ask why, go back to Inspect ( T )."
         else:
             text = "Point at a cell for its learned and exact values. Click to ask why."
         self.readout.setText(text)

@@ -43,6 +43,7 @@ class Director(QObject):
         if page is None:
             window.arrange(json.loads(self.own_layout or window.area.saved_layout()))
             self.own_layout = self._layout = None
+            window.enter("Lessons")
             return
         self.own_layout = self.own_layout or window.area.saved_layout()
         if (layout := lesson_layout(page.shown)) != self._layout:
@@ -64,6 +65,7 @@ class Director(QObject):
             window.bring_up(name)
         if not set(page.shown) & set(BELOW):
             window.cards[BELOW[0]].put_away()
+        window.dresser.follow_the_page()
         self._unswitched = page
         window.setFocus()
 

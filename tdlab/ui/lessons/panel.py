@@ -81,7 +81,7 @@ class LessonPanel(QWidget):
         self.next = button(" Next  › ", "The next page   ( PgDn )", partial(self._course.turn, 1))
         self.place = label(style="caption")
         footer = row(
-            self.restore, None, self.previous, self.next, margins=(12, 2, 10, 4), spacing=4
+            self.restore, None, self.previous, self.next, margins=(12, 2, 10, 4), spacing=2
         )
         heading = row(self.back, (yielding(self.place), 1), margins=(12, 6, 10, 0), spacing=10)
         self._pages.addWidget(self.list)
@@ -118,8 +118,10 @@ class LessonPanel(QWidget):
         self._ask()
         if lesson and page:
             self.place.setText(f"{number + 1} of {len(lesson.pages)}  ·  {lesson.title}")
-            self.previous.setEnabled(number > 0)
-            self.next.setEnabled(number + 1 < len(lesson.pages))
+            self.previous.setEnabled(number > 0 or bool(self._course.neighbour(-1)))
+            last = number + 1 == len(lesson.pages)
+            self.next.setEnabled(not last or bool(self._course.neighbour(1)))
+            self.next.setText(" Next lesson  › " if last else " Next  › ")
             self._area.setWidget(self._sheet(page))
 
     def _sheet(self, page: Page) -> QWidget:

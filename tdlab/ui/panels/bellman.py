@@ -8,6 +8,7 @@ from tdlab.explain.formula import Row
 from tdlab.explain.numerals import MINUS, brief, numeral
 from tdlab.explain.wording import NAME, NEXT, OLD, RESULT, REWARD, Span, spans_of
 from tdlab.inquiry.equation import Equation, Outcome
+from tdlab.ui import theme
 from tdlab.ui.boxes import column, fill, row, scrolling
 from tdlab.ui.labels import label
 from tdlab.ui.model.questions import ItsEquation, Question
@@ -15,7 +16,7 @@ from tdlab.ui.model.session import Session
 from tdlab.ui.panel import AskingPanel
 from tdlab.ui.panels.typeset import MARGIN, FormulaView
 
-DECIMALS, MOST_TERMS, SIZE = 3, 12, 17
+DECIMALS, MOST_TERMS = 3, 12
 PLUS = Span(" + ")
 
 
@@ -95,9 +96,10 @@ class BellmanPanel(AskingPanel):
         return [ItsEquation(self.session.hands.spot)]
 
     def show_answers(self) -> None:
+        size = theme.SMALLEST_PRESENTED if theme.look.presenting else 17
         if isinstance(found := self.session.answers.get(ItsEquation), Equation):
             self.headline.setText(f"s = {found.setup.world.name_state(found.state)}")
-            self.formula.show_rows(rows_of(found), remarks_on(found), SIZE)
+            self.formula.show_rows(rows_of(found), remarks_on(found), size)
         else:
             self.headline.clear()
-            self.formula.show_rows((), str(found or ""), SIZE)
+            self.formula.show_rows((), str(found or ""), size)

@@ -55,7 +55,7 @@ def credit_figure(lineup: Lineup) -> Figure:
         )
         for title, setup, credit in zip(titles, setups, credits, strict=True)
     ]
-    return Figure(SWEEP, "", "Steps before the reward", "Credit", lines, [], (-0.05, 1.05), "")
+    return Figure(SWEEP, "", "Steps earlier", "Credit", lines, [], (-0.05, 1.05), "")
 
 
 def words_on(episode: Episode, origin: int, stacked: bool) -> str:

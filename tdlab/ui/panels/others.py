@@ -10,6 +10,7 @@ from tdlab.explain.diagram import diagram_of, without_numbers
 from tdlab.explain.numerals import brief, numeral
 from tdlab.inquiry.candidates import Candidate, presets_for, why_not
 from tdlab.inquiry.others import Target
+from tdlab.ui import theme
 from tdlab.ui.boxes import column, fill, row, scrolling, yielding
 from tdlab.ui.labels import CENTRE, label
 from tdlab.ui.model.frame import Frame
@@ -30,7 +31,7 @@ class MethodCard(QWidget):
         self.title, self.words, self.diagram = (
             label(style="strong"),
             label(wrap=True),
-            DiagramView("", roomy=1.3),
+            DiagramView("", roomy=1.0 if theme.look.presenting else 1.3),
         )
         self.words.setAlignment(CENTRE)
         heading = row(

@@ -1,5 +1,7 @@
 """The dock that holds whichever view suits the world."""
 
+from typing import Any
+
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
@@ -10,6 +12,7 @@ from tdlab.ui import theme
 from tdlab.ui.boxes import column, fill, row
 from tdlab.ui.car.view import CarView
 from tdlab.ui.graph.view import GraphView
+from tdlab.ui.grid.palette import INSPECT
 from tdlab.ui.grid.view import GridView
 from tdlab.ui.labels import label
 from tdlab.ui.model.frame import Frame
@@ -126,6 +129,7 @@ class WorldPanel(Panel):
         self.notice.setGeometry(4, self._pages.height() - height - FOOTER, width, height)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._later.start(0)  # how learners and labels are arranged depends on the room
         self._place_notice()
 
     def _trouble(self, frame: Frame) -> str:
@@ -169,9 +173,22 @@ class WorldPanel(Panel):
                 self.take_up_a_tool()
                 self.view.palette_bar.paints.buttons[tile.name.capitalize()].click()  # type: ignore[union-attr]
 
+    def switch_tools(self) -> None:
+        """Between Inspect and drawing."""
+        view: Any = self.view
+        tools = getattr(getattr(view, "palette_bar", view), "tools", None)
+        if tools and tools.value != INSPECT:
+            tools.buttons[INSPECT].click()
+        elif tools:
+            self.take_up_a_tool()
+
     def take_up_a_tool(self) -> None:
         self._turn_to(type(self.session.setup.world))
         if isinstance(self.view, GridView):
             self.view.palette_bar.tools.buttons["Brush"].click()
         elif isinstance(self.view, GraphView):
-            self.view.tools.buttons["States"].click()
+            self.view.tools.offer(
+                "States", editable := self.view.can_be_drawn(self.session.setup.world)
+            )
+            if editable:
+                self.view.tools.buttons["States"].click()

@@ -19,11 +19,20 @@ from tdlab.core.errors import InputError
 from tdlab.core.parameter import Choice, Switch
 from tdlab.core.registry import ALGORITHMS, WORLDS
 from tdlab.engine.setup import Setup, unsuited
+from tdlab.experiments.caption import ALWAYS_TOLD
 from tdlab.experiments.measures import TITLES, Measure
-from tdlab.experiments.study import COUNTS, Contender, Study, parse_sweep, sweep_text
+from tdlab.experiments.study import (
+    COUNTS,
+    Contender,
+    Study,
+    parse_sweep,
+    settings_words,
+    sweep_text,
+)
 from tdlab.experiments.study_file import parse_study, study_text
 from tdlab.files.fields import word_text
 from tdlab.files.mentions import PARAMETERS, Stage, chosen_in, spot_mention
+from tdlab.ui import theme
 from tdlab.ui.boxes import column, fill, row
 from tdlab.ui.labels import label
 from tdlab.ui.model.document import source_of
@@ -39,7 +48,16 @@ USUAL_SWEEPS = {
     "n": "1, 2, 4, 8, 16",
     "slip": "0 to 0.4 by 0.1",
 }
+CARRIED, MOST_TOLD = (
+    "What you set under Set-up holds for all; the rest is each method's default.",
+    4,
+)
+SMOOTHED, BIN = 300, 10  # from so many episodes on, a point is the mean of several
 CHECKED, UNCHECKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
+
+
+def _bin_for(episodes: int) -> int:
+    return BIN if episodes >= SMOOTHED else 1
 
 
 def study_from(session: Session) -> Study:
@@ -57,7 +75,15 @@ def study_from(session: Session) -> Study:
     episodes = len(trials) or (500 if setup.finite and not predicts else 100)
     measure, runs = Measure("rms" if predicts else "return"), 50 if setup.finite else 10
     return Study(
-        world, methods, {**options, **shared}, {}, measure, runs, episodes, seed=setup.seed
+        world,
+        methods,
+        {**options, **shared},
+        {},
+        measure,
+        runs,
+        episodes,
+        seed=setup.seed,
+        bin=_bin_for(episodes),
     )
 
 
@@ -67,7 +93,7 @@ class StudyForm(QDialog):
     def __init__(self, parent: QWidget, study: Study, picked: str) -> None:
         super().__init__(parent)
         self.setWindowTitle("Compare over many runs")
-        self._study, self._picked, self.found = study, picked, None
+        self._study, self._picked, self.found, self._ticked = study, picked, None, UNCHECKED
         self._world = Stage(study.world).world_of(study.given)
         suited = [name for name in ALGORITHMS if not unsuited(name, self._world)]
         others = [Contender(n) for n in suited if all(m.algorithm != n for m in study.methods)]
@@ -83,7 +109,8 @@ class StudyForm(QDialog):
         self.runs, self.episodes = QLineEdit(str(study.runs)), QLineEdit(str(study.episodes))
         self.error, self._form = label(style="error", wrap=True), QFormLayout(form := QWidget())
         self._form.setContentsMargins(0, 0, 0, 0)
-        self._form.addRow("Methods", self.methods)
+        self.in_force = label(style="caption", wrap=True)
+        self._form.addRow("Methods", column(self.methods, self.in_force, spacing=4))
         for title, (picker, values) in zip(("Sweep", "and"), self.sweeps, strict=True):
             self._form.addRow(title, row(picker, (values, 1), None))
             picker.picked.connect(lambda name, values=values: self._on_sweep(name, values))
@@ -94,8 +121,10 @@ class StudyForm(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         fill(self, column((form, 1), self.error, buttons, margins=(16, 14, 16, 14), spacing=8))
-        self.resize(560, 480)
+        self.resize(560, 540)
         self.methods.itemChanged.connect(lambda _: self._offer_sweeps())
+        self.methods.itemPressed.connect(self._on_press)
+        self.methods.itemClicked.connect(self._on_click)
         self.measure.picked.connect(self._on_measure)
         self._fill_in(study)
 
@@ -105,6 +134,13 @@ class StudyForm(QDialog):
             field.setText(sweep_text(name, values))
         self.measure.pick(study.measure.name)
         self.subject.setText(str(study.measure).partition(" of ")[2])
+
+    def _on_press(self, item: QListWidgetItem) -> None:
+        self._ticked = item.checkState()
+
+    def _on_click(self, item: QListWidgetItem) -> None:
+        """The name does as its box does."""
+        item.setCheckState(UNCHECKED if self._ticked == CHECKED else CHECKED)
 
     def _chosen(self) -> list[Contender]:
         return [
@@ -121,10 +157,15 @@ class StudyForm(QDialog):
             *self._world.rules,
             *(WORLDS[study.world].options if isinstance(study.world, str) else ()),
         }
+        told = []
         for each in self._chosen():
-            applying |= {
-                *Setup(self._world, each.algorithm, {**study.given, **each.given}).parameters
-            }
+            settings = Setup(self._world, each.algorithm, {**study.given, **each.given}).settings
+            applying |= {*settings}
+            words = settings_words(
+                {k: settings[k] for k in ALWAYS_TOLD if k in settings and k not in kept}
+            )
+            told.append(f"{ALGORITHMS[each.algorithm].title}: {', '.join(words)}")
+        self.in_force.setText(theme.look.notation.prose("\n".join([*told[:MOST_TOLD], CARRIED])))
         titles = {
             name: f"{p.title} {p.symbol}" for name, p in PARAMETERS.items() if name in applying
         }
@@ -169,7 +210,7 @@ class StudyForm(QDialog):
                 sweeps
             )
             if (measure, counts["episodes"]) != (old.measure, old.episodes):
-                study = replace(study, score=None, limits=None)
+                study = replace(study, score=None, limits=None, bin=_bin_for(counts["episodes"]))
             study.arms  # noqa: B018
         except InputError as error:
             self.error.setText(str(error))
