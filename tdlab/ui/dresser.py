@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QByteArray, QObject
+from PySide6.QtCore import QByteArray, QObject, QTimer
 from PySide6.QtWidgets import QApplication
 
-from tdlab.core.panels import WORLD
+from tdlab.core.panels import STUDY, WORLD
 from tdlab.ui import theme
 from tdlab.ui.layout import BESIDE
 from tdlab.ui.model.looks import Looks
@@ -32,7 +32,9 @@ class Dresser(QObject):
         theme.apply(app, self.looks.look(zoom))
 
     def _on_looks(self) -> None:
-        if self.looks.look(theme.look.zoom) != theme.look:
+        if QApplication.activeModalWidget():  # it may belong to a panel, and hold typed text
+            QTimer.singleShot(500, self, self._on_looks)
+        elif self.looks.look(theme.look.zoom) != theme.look:
             self._dress(self.presentation.chosen if self.presentation else None)
 
     def present(self, on: bool) -> None:
@@ -49,7 +51,9 @@ class Dresser(QObject):
 
     def _panel_in_use(self) -> str:
         cards, page = self._window.cards, self._window.session.course.page
-        shown = page.shown if page else [name for name in BESIDE if cards[name].isVisible()]
+        shown = (
+            page.shown if page else [name for name in (STUDY, *BESIDE) if cards[name].isVisible()]
+        )
         return next((name for name in shown if name != WORLD), NONE)
 
     def follow_the_page(self) -> None:
@@ -61,11 +65,11 @@ class Dresser(QObject):
         window, zoom = self._window, zoom_for(self._window.screen()) if presented else 1.0
         for card in window.cards.values():
             card.discard()
+        self._apply(zoom)  # before any card is shown, and so built
         if self.presentation:
             window.pages.removeWidget(self.presentation)
             self.presentation.deleteLater()
         self.presentation = None
-        self._apply(zoom)
         window.menuBar().setVisible(not presented)
         if presented:
             window.area.show_floating(False)

@@ -86,8 +86,9 @@ class Presentation(QGraphicsView):
         self.stage = column((self._middle, 1), Footer(window, *buttons), spacing=0)
         self.stage.setObjectName("stage")
         self.setScene(QGraphicsScene(self))
-        self._proxy = self.scene().addWidget(self.stage)
-        self._proxy.setFlag(self._proxy.GraphicsItemFlag.ItemIsFocusable)
+        # Its menus and dialogs stay windows, which keep to the screen.
+        self.stage.setWindowFlag(Qt.WindowType.BypassGraphicsProxyWidget)
+        self.scene().addWidget(self.stage)
         self.setTransform(QTransform.fromScale(zoom, zoom))
         self.setFrameShape(QGraphicsView.Shape.NoFrame)
         self.setRenderHint(QPainter.RenderHint.TextAntialiasing)

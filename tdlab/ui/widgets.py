@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPoint, QSize, Qt, Signal
 from PySide6.QtGui import (
     QAction,
     QHideEvent,
@@ -47,6 +47,10 @@ class Menu(QMenu):
 
     def showEvent(self, event: QShowEvent) -> None:
         QApplication.instance().installEventFilter(self)  # type: ignore[union-attr]
+        if theme.look.presenting and isinstance(opener := self.parent(), QToolButton):
+            corner = opener.mapToGlobal(opener.rect().bottomRight())  # Qt forgets the zoom
+            fits = corner.y() + self.height() < self.screen().geometry().bottom()
+            self.move(corner - QPoint(self.width(), self.height() * (not fits)))
 
     def hideEvent(self, event: QHideEvent) -> None:
         QApplication.instance().removeEventFilter(self)  # type: ignore[union-attr]

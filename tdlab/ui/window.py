@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import platformdirs
-from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, Signal
+from PySide6.QtCore import QByteArray, QEvent, QSettings, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QStackedWidget, QWidget
 
@@ -197,6 +197,15 @@ class Window(QMainWindow):
         if not any(box.isVisible() for box in self.findChildren(QMessageBox)):
             self.session.pause()
             dialogs.tell_of_fault(self, error)
+
+    def event(self, event: QEvent) -> bool:
+        if (
+            event.type() == QEvent.Type.WindowUnblocked
+        ):  # with no window manager, no keys would come
+            QTimer.singleShot(
+                0, self, lambda: (QApplication.activeModalWidget() or self).activateWindow()
+            )
+        return super().event(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(
