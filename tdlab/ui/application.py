@@ -9,7 +9,14 @@ import traceback
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QSocketNotifier, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import (
+    QEvent,
+    QObject,
+    QSocketNotifier,
+    QTimer,
+    QtMsgType,
+    qInstallMessageHandler,
+)
 from PySide6.QtWidgets import QApplication
 
 from tdlab.ui import theme
@@ -38,6 +45,23 @@ def settle_in() -> None:
     gc.freeze()  # what is alive now stays so, and need not slow each collection
 
 
+class _KeyKeeper(QObject):
+    """With no window manager, nothing else hands the window the keys at first or after a dialog."""
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._window = window
+        window.installEventFilter(self)
+
+    def take_the_keys(self) -> None:
+        (QApplication.activeModalWidget() or self._window).activateWindow()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.WindowUnblocked:
+            QTimer.singleShot(0, self, self.take_the_keys)
+        return False
+
+
 def run_application(document: Document, then: Callable[[Window], object] | None = None) -> int:
     app = start_qt()
     window = Window(document)
@@ -50,7 +74,7 @@ def run_application(document: Document, then: Callable[[Window], object] | None 
     window.closed.connect(app.exit)
     wakers = _quit_on_signals(window)
     window.show()
-    window.activateWindow()  # with no window manager, nothing else would give it the keys
+    _KeyKeeper(window).take_the_keys()
     if then:
         QTimer.singleShot(0, window, lambda: then(window))
     settle_in()

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import platformdirs
-from PySide6.QtCore import QByteArray, QEvent, QSettings, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QStackedWidget, QWidget
 
@@ -82,7 +82,7 @@ class Window(QMainWindow):
             lambda: list(map(self.bring_up, ("Learning curve", "World")))
         )
         session.setup_changed.connect(self._show_tabs)
-        for changed in session.course.turned, session.hands.changed:
+        for changed in session.course.turned, session.hands.changed, self.pages.currentChanged:
             changed.connect(self._show_document)
         session.failed.connect(self.tell_of_fault)
         self._show_document()
@@ -183,7 +183,10 @@ class Window(QMainWindow):
             ("resize", "map", "zoom in", "zoom out", "fit"): isinstance(setup.world, Grid),
             ("starting", "policy"): tabular is not None,
             ("edit episodes",): setup.scripted,
-            ("next page", "previous page"): DRIVE not in self.session.hands.modes,
+            ("next page", "previous page"): bool(
+                self.session.course.lesson or self.dresser.presentation
+            )
+            and DRIVE not in self.session.hands.modes,
         }
         for names, applies in applying.items():
             for name in names:
@@ -197,15 +200,6 @@ class Window(QMainWindow):
         if not any(box.isVisible() for box in self.findChildren(QMessageBox)):
             self.session.pause()
             dialogs.tell_of_fault(self, error)
-
-    def event(self, event: QEvent) -> bool:
-        if (
-            event.type() == QEvent.Type.WindowUnblocked
-        ):  # with no window manager, no keys would come
-            QTimer.singleShot(
-                0, self, lambda: (QApplication.activeModalWidget() or self).activateWindow()
-            )
-        return super().event(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(

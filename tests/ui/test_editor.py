@@ -8,6 +8,7 @@ from PySide6.QtCore import QPoint, QPointF
 from PySide6.QtWidgets import QMessageBox
 
 from tdlab.files.library import built_in, read_world
+from tdlab.ui.grid.raster import TILE_COLOURS
 from tdlab.worlds.tiles import Tile
 from tests.support.driver import CONTROL, RIGHT, pixels, saving_to
 
@@ -239,8 +240,9 @@ def test_a_click_paints_the_pixels_under_it(app):
     app.take("Brush", "Wall")
     app.drag((1.3, 9.3))  # at (1.8, 9.8), near the cell's corner
     assert np.argwhere(world(app).tiles == Tile.WALL).tolist() == [[1, 9]]
+    wall = list(bytes.fromhex(TILE_COLOURS[Tile.WALL][1:]))
     drawn, spots = pixels(canvas), [app.spot(*at) * ratio for at in ((1.8, 9.8), (2.2, 10.2))]
-    assert [drawn[at.y(), at.x()].tolist() == [0x3A, 0x42, 0x54] for at in spots] == [True, False]
+    assert [drawn[at.y(), at.x()].tolist() == wall for at in spots] == [True, False]
 
 
 @pytest.mark.parametrize("scale", ["1.5", "2"])

@@ -105,7 +105,7 @@ def test_the_updates_of_an_ending_are_stepped_one_at_a_time(start):
     app = start("driving-home")
     app.choose("algorithm", "mc-prediction")
     assert len(app.keys("....").waiting) == 4
-    assert count_colour(app.view.canvas, theme.WAITING) > 50
+    assert count_colour(app.view.canvas, theme.PENDING) > 50
     before, returns = [30, 35, 15, 10, 3], [43, 38, 23, 13, 3]
     for done in 1, 2, 3, 4, 5:
         frame = app.keys(".")

@@ -158,6 +158,6 @@ def test_a_lecture_goes_on_into_its_next_lesson_and_the_window_keeps_its_size(ap
     app.session.course.open(None)
     app.settle()
     assert app.window.size().toTuple() == (1280, 688)
-    assert app.panel("Lessons").list.hasFocus()
+    app.wait(lambda: app.window.focusWidget() is app.panel("Lessons").list)
     app.session.course.open(find_lesson("gradients"))
     assert app.session.course.neighbour(1) == ""  # the other lecture is another day's

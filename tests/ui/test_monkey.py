@@ -35,6 +35,7 @@ def test_every_command_can_be_chosen(app, monkey):
             app.settle()
             if name == "redo":
                 app.window.commands["undo"].trigger()
+            app.window.dresser.present(name in ("next page", "previous page"))
             assert command.isEnabled(), name
             for _ in range(1 + (command.isCheckable() or name == "present")):
                 command.trigger()

@@ -106,3 +106,11 @@ def test_a_value_that_this_set_up_cannot_take_is_refused_in_place(start, name, t
     control = app.panel("Set-up").controls[name]
     assert app.type_in(control.editor, typed).setup is before
     assert f"{name} must be" in control.error.text()
+
+
+def test_a_key_for_the_world_on_show_does_nothing_in_the_next(app):
+    app.keys("d")
+    app.session.open(built_in_document("driving-home"))
+    app.session.hands.drive(3)
+    app.session.hands.click((40,))
+    assert (app.settle().step, app.session.times.marks) == (0, [])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from tdlab.core.errors import InputError
@@ -43,7 +43,7 @@ class Director(QObject):
         if page is None:
             window.arrange(json.loads(self.own_layout or window.area.saved_layout()))
             self.own_layout = self._layout = None
-            window.enter("Lessons")
+            QTimer.singleShot(0, self, lambda: window.enter("Lessons"))  # once it shows its list
             return
         self.own_layout = self.own_layout or window.area.saved_layout()
         if (layout := lesson_layout(page.shown)) != self._layout:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from PySide6.QtCore import QObject, Signal
 
 from tdlab.core.record import State
+from tdlab.engine.carrying import same_layout
 from tdlab.engine.events import Event
 from tdlab.engine.setup import Setup
 from tdlab.engine.spot import Spot
@@ -16,6 +17,7 @@ from tdlab.ui.model.frame import Frame
 from tdlab.ui.model.player import Player
 from tdlab.ui.model.questions import GreedyPath, WhereFrom
 from tdlab.ui.model.undoable import Undoable
+from tdlab.worlds.world import World
 
 if TYPE_CHECKING:
     from tdlab.ui.model.session import Session
@@ -29,6 +31,10 @@ class Signs(NamedTuple):
     picked: tuple[State, int] | None
     chain: list[tuple[State, int]]
     greedy_path: list[State]
+
+
+def _numbered_alike(a: World, b: World) -> bool:
+    return a.action_names == b.action_names and same_layout(a, b)
 
 
 class Hands(QObject):
@@ -98,6 +104,10 @@ class Hands(QObject):
         session.undo_stack.push(Undoable("typed value", redo, lambda: session.post(take_back)))
 
     def _act(self, deed: Callable[[Player], None]) -> None:
+        frame, world = self._session.frame, self._session.setup.world
+        shown = frame and frame.setup.world
+        if not (shown and type(shown) is type(world) and _numbered_alike(shown, world)):
+            return  # it was meant for the world that is still on show
         self._session.pause()
         self._session.give_up_later_edits()
         self._session.post(Player.let_go)
