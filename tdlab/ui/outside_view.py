@@ -34,7 +34,7 @@ class OutsideView(QWidget):
         self.colour_bar, self.readout = ColourBar(), label(style="caption")
         for picker in self.quantity, *self.axes:
             picker.setObjectName("small")
-            picker.picked.connect(lambda _: self.draw(session.frames[session.who]))
+            picker.picked.connect(self._redraw)
         self.figure = column((self.gallery, 1), self.colour_bar, spacing=0)
         heading = row(self.quantity, label("over"), *self.axes, None, self.bounds)
         fill(
@@ -47,6 +47,11 @@ class OutsideView(QWidget):
     def _new_stage(self, who: int) -> Surface:
         (surface := Surface(self._eye)).turned.connect(self.update)
         return surface
+
+    def _redraw(self) -> None:
+        frame = self._session.frame
+        if frame and isinstance(frame.setup.world, OutsideBox | OutsideTable):
+            self.draw(frame)
 
     def _ask_for_bounds(self) -> None:
         world = self._session.setup.world

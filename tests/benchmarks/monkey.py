@@ -16,6 +16,7 @@ from pathlib import Path
 from PySide6.QtCore import QEvent, qInstallMessageHandler
 from PySide6.QtTest import QTest
 
+from tdlab.compiling.kernels import _kernels
 from tdlab.ui.application import start_qt
 from tests.support.driver import Driver
 from tests.support.monkey import Monkey
@@ -36,23 +37,35 @@ def main(actions=10_000, seed=0):
     sys.excepthook = lambda *error: complaints.append("".join(traceback.format_exception(*error)))
     app, start = Driver(Bot(), "cliff", home / "state"), time.monotonic()
     monkey = Monkey(app, seed, home, compiling=True)
-    print(" actions  seconds       MB  widgets")
+    print(" actions  seconds       MB  widgets  kernels   faults")
     try:
         for number in range(1, actions + 1):
-            monkey.act()
-            assert not complaints, f"Action {number}: {complaints[0]}"
+            try:
+                monkey.act()
+            except Exception:
+                complaints.append(traceback.format_exc())
+                app.faults.clear()
             qt.sendPostedEvents(None, QEvent.Type.DeferredDelete)
             if number % max(1, actions // 20) == 0:
                 gc.collect()
                 ctypes.CDLL(None).malloc_trim(0)  # freed memory that the allocator holds on to
                 memory = int(Path("/proc/self/statm").read_text().split()[1]) / 256
-                row = number, time.monotonic() - start, memory, len(qt.allWidgets())
+                kernels = sum(each.compiled is not None for each in _kernels.values())
+                row = (
+                    number,
+                    time.monotonic() - start,
+                    memory,
+                    len(qt.allWidgets()),
+                    kernels,
+                    len(complaints),
+                )
                 print("".join(f"{each:8.0f} " for each in row), flush=True)
     finally:
         sys.excepthook = sys.__excepthook__
         monkey.stop()
         app.window.shut_down(unsaved_work=False)
     print(f"{len(monkey.chosen)} different menu items were chosen.")
+    sys.exit("\n".join(dict.fromkeys(complaints)) or 0)
 
 
 if __name__ == "__main__":

@@ -111,7 +111,9 @@ class CarView(QWidget):
             self._session.hands.click(state, names.index(name) if name in names else None)
 
     def _redraw(self) -> None:
-        if (frame := self._session.frame) is not None and not frame.setup.finite:
+        if (frame := self._session.frame) is not None and isinstance(
+            frame.setup.world, MountainCar
+        ):
             self.draw(frame)
             self._session.want(*self.wants)
 
