@@ -4,8 +4,9 @@ Each method's own rule is fed those moves, over a store that can be read but doe
 """
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -95,8 +96,26 @@ class Comparison:
         self._ahead.go_to(self.first - 1)
         self._time = self._ahead.team.learners[who].count("length")
         self._moves: list[tuple[StepRecord, bool]] = []  # and whether it is its episode's last
-        self._learner = timeline.midway(told.number, who, max(0, told.place - 1))
-        self._store = _Frozen(self._learner)
+        self._timeline = timeline
+
+    @cached_property
+    def _learner(self) -> Learner:
+        """It stays so only until the timeline's next look, so it is fetched at the last moment."""
+        return self._timeline.midway(self.told.number, self._who, max(0, self.told.place - 1))
+
+    @cached_property
+    def _store(self) -> _Frozen:
+        return _Frozen(self._learner)
+
+    def look_ahead(self, candidates: Iterable[Candidate]) -> Iterator[float]:
+        """The slow part, a step at a time. `targets` would otherwise do it at once."""
+        suited = (each for each in candidates if not why_not(each, self.told.setup))
+        setups = [setup_of(each, self.told.setup) for each in suited]
+        waits = (s.settings.get("n", FURTHEST) for s in setups if s.method.waits)
+        for index in range(min(FURTHEST, max(waits, default=0))):
+            if self._move(index)[1]:
+                return
+            yield 0.0
 
     def _move(self, index: int) -> tuple[StepRecord, bool]:
         while len(self._moves) <= index:

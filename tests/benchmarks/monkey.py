@@ -1,8 +1,9 @@
 """Random use of the real window, with its memory and its count of widgets along the way.
 
-xvfb-run -s "-screen 0 1440x900x24" python -m tests.benchmarks.monkey [ACTIONS [SEED]]
+xvfb-run -s "-screen 0 1440x900x24" python -m tests.benchmarks.monkey [ACTIONS [SEED [COMPILING]]]
 
-It ends with an error on any exception or Qt warning.
+It ends with an error on any exception or Qt warning. A kernel stays in memory once it is loaded, so
+COMPILING = 0, which loads none, is the test for leaks.
 """
 
 import ctypes
@@ -11,13 +12,15 @@ import sys
 import tempfile
 import time
 import traceback
+import warnings
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, qInstallMessageHandler
 from PySide6.QtTest import QTest
 
-from tdlab.compiling.kernels import _kernels
+from tdlab.compiling.kernels import Kernel, _kernels
 from tdlab.ui.application import start_qt
+from tdlab.ui.model.compiler import Compiler
 from tests.support.driver import Driver
 from tests.support.monkey import Monkey
 
@@ -31,12 +34,15 @@ class Bot:
             time.sleep(0.001)
 
 
-def main(actions=10_000, seed=0):
+def main(actions=10_000, seed=0, compiling=1):
+    warnings.simplefilter("error", RuntimeWarning)
+    if not compiling:
+        Kernel.load = Compiler.request = lambda *_: None
     qt, complaints, home = start_qt(), [], Path(tempfile.mkdtemp())
     qInstallMessageHandler(lambda kind, context, words: complaints.append(words))
     sys.excepthook = lambda *error: complaints.append("".join(traceback.format_exception(*error)))
     app, start = Driver(Bot(), "cliff", home / "state"), time.monotonic()
-    monkey = Monkey(app, seed, home, compiling=True)
+    monkey, told = Monkey(app, seed, home, compiling), 0
     print(" actions  seconds       MB  widgets  kernels   faults")
     try:
         for number in range(1, actions + 1):
@@ -45,6 +51,9 @@ def main(actions=10_000, seed=0):
             except Exception:
                 complaints.append(traceback.format_exc())
                 app.faults.clear()
+            for complaint in complaints[told:]:
+                print(f"Action {number}: {complaint}", file=sys.stderr)
+            told = len(complaints)
             qt.sendPostedEvents(None, QEvent.Type.DeferredDelete)
             if number % max(1, actions // 20) == 0:
                 gc.collect()
@@ -65,7 +74,7 @@ def main(actions=10_000, seed=0):
         monkey.stop()
         app.window.shut_down(unsaved_work=False)
     print(f"{len(monkey.chosen)} different menu items were chosen.")
-    sys.exit("\n".join(dict.fromkeys(complaints)) or 0)
+    sys.exit(bool(complaints))
 
 
 if __name__ == "__main__":

@@ -36,6 +36,7 @@ PASTED = ["A 0 B 1", "s a 1 t b 0\ns b 2", "SFF\nFHF\nFFG", "(0, 0): 1", "nonsen
 KEYS = [Key.Key_Up, Key.Key_Right, Key.Key_Left, Key.Key_Down, Key.Key_1, Key.Key_Delete]
 USUAL = ["play", "step", "step", "back", "back", "end", "reset", "undo", "undo", "redo"]
 QUICK_LESSONS = ["n-step-or-traces", "driving-home", "tree-backup", "gradients", "ten-episodes"]
+PATIENCE = 200  # ticks of 5 ms, after which it cancels a seek
 ENVIRONMENTS = ["gym:CartPole-v1", "gym:Blackjack-v1", "gym:FrozenLake-v1"]
 
 
@@ -44,7 +45,7 @@ class Monkey:
         """Unless it is `compiling`, it keeps away from what would take the interpreter long."""
         self.app, self.window, self.folder = app, app.window, folder
         self.chance, self.compiling, self.chosen = random.Random(seed), compiling, Counter()
-        self._tried = set()
+        self._tried, self._waited = set(), 0
         self._timer = QTimer(app.window, interval=5)
         self._timer.timeout.connect(self._on_timer)
         self._timer.start()
@@ -173,7 +174,10 @@ class Monkey:
 
     def _on_timer(self):
         """Each answer gets a timer of its own, since it may open a further dialog."""
-        dialog = QApplication.activeModalWidget()
+        dialog, session = QApplication.activeModalWidget(), self.app.session
+        self._waited = self._waited + 1 if session.progress else 0
+        if self._waited > PATIENCE:  # as for an episode that never ends
+            session.pause()
         if dialog and not isinstance(dialog, QProgressDialog) and dialog not in self._tried:
             self._tried.add(dialog)
             QTimer.singleShot(0, dialog, lambda: self._answer(dialog))

@@ -114,3 +114,11 @@ def test_a_key_for_the_world_on_show_does_nothing_in_the_next(app):
     app.session.hands.drive(3)
     app.session.hands.click((40,))
     assert (app.settle().step, app.session.times.marks) == (0, [])
+
+
+def test_a_future_of_the_run_before_cannot_be_returned_to(app):
+    app.go_to(9)
+    old = app.session.times.future
+    app.session.reset()
+    app.session.return_to(old)
+    assert (app.settle().step, len(app.session.times.futures)) == (0, 1)

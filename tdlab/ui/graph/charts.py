@@ -52,6 +52,7 @@ class RowChart(QWidget):
             item.setVisible(index < len(lines))
         for item, (heights, ink, dashed) in zip(self.lines, lines, strict=False):
             pen = theme.plot_pen(ink, 1 if dashed or len(names) > MOST_DOTS else 2, dashed)
+            heights = heights[: len(heights) * np.isfinite(heights).any()]
             item.setData(*thinned(np.arange(len(heights)), heights), pen=pen)
         heights = np.concatenate([reach, *(line[0] for line in lines)])
         heights = heights[np.isfinite(heights)]

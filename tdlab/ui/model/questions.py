@@ -105,6 +105,7 @@ class OtherTargets(Question):
 
     def answers(self, scene: Scene) -> Iterator[Any]:
         comparison = Comparison(scene.run.timeline, scene.run.who, scene.explanation())
+        yield from comparison.look_ahead(self.candidates)
         yield comparison.first, [list(comparison.targets(each)) for each in self.candidates]
 
 

@@ -104,6 +104,8 @@ class Session(Link):
 
     def return_to(self, future: Future) -> None:
         """Its world becomes the document's, and the one that is left stays in the list."""
+        if not (self.settled and self.times and future in self.times.futures):
+            return  # it was on offer in a run that has just been left or changed
         left, newest = self._desk.newest.world, future.newest
         if newest.world is not left:
             self._keep_a_copy(left)

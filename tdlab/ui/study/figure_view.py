@@ -61,9 +61,10 @@ class FigureView(QWidget):
             look, far = look_of(index, width), (low - 3 * (high - low), high + 3 * (high - low))
             x, y = line.x.astype(float), line.y.clip(*far)
             self._draw_band(line, look.ink, far)
-            self.plot.addItem(
-                pg.PlotCurveItem(x, y, pen=look.pen, connect="finite", antialias=True)
-            )
+            if np.isfinite(y).any():
+                self.plot.addItem(
+                    pg.PlotCurveItem(x, y, pen=look.pen, connect="finite", antialias=True)
+                )
             every = 1 if len(x) <= MOST_MARKED else len(x) // MARKS
             marked = np.arange(len(x)) % every == index * every // len(figure.lines)
             self._mark(x[marked], y[marked], look.symbol, 8, look.ink)
