@@ -19,6 +19,7 @@ from PySide6.QtCore import QEvent, qInstallMessageHandler
 from PySide6.QtTest import QTest
 
 from tdlab.compiling.kernels import Kernel, _kernels
+from tdlab.experiments import jobs
 from tdlab.ui.application import start_qt
 from tdlab.ui.model.compiler import Compiler
 from tests.support.driver import Driver
@@ -38,6 +39,7 @@ def main(actions=10_000, seed=0, compiling=1):
     warnings.simplefilter("error", RuntimeWarning)
     if not compiling:
         Kernel.load = Compiler.request = lambda *_: None
+        jobs.PATIENCE = jobs.PATIENCE_A_STATE = 20  # or a stuck run would take minutes
     qt, complaints, home = start_qt(), [], Path(tempfile.mkdtemp())
     qInstallMessageHandler(lambda kind, context, words: complaints.append(words))
     sys.excepthook = lambda *error: complaints.append("".join(traceback.format_exception(*error)))
