@@ -16,6 +16,7 @@ from tdlab.core import tape
 from tdlab.core.errors import InputError
 from tdlab.core.record import State, StepRecord
 from tdlab.core.recorder import Recorder
+from tdlab.engine.assembly import policy_for
 from tdlab.engine.learner import Learner
 from tdlab.engine.setup import Setup
 from tdlab.engine.timeline import Timeline
@@ -152,7 +153,7 @@ class Comparison:
         elif chosen or not _samples_next_action(made):
             yield Target(title, made)
         else:
-            policy = self._policy()
+            policy = self._policy(setup)
             policy.weigh(self._store, self._store.key_for(move.after), SAME)
             for action in np.flatnonzero(policy.chances).tolist():
                 if found := self._learn(setup, action):
@@ -166,7 +167,7 @@ class Comparison:
             settings["sigma"] = tuple(np.roll(settings["sigma"], -self._time))
         rule = setup.method.rule(settings, world.model if isinstance(world, Tabular) else None)
         recorder, dictation = Recorder.around(tape.Tape(), store.state_of), Dictation()
-        agent = Agent(store, self._policy(), _SIZES, dictation)  # type: ignore[arg-type]
+        agent = Agent(store, self._policy(setup), _SIZES, dictation)  # type: ignore[arg-type]
         recorder.after_a_write, key = _stop, store.key_for(self._move(0)[0].state)
         with contextlib.suppress(_Updated):
             for index in range(FURTHEST):
@@ -186,9 +187,11 @@ class Comparison:
         record = replace(self._move(0)[0], updates=[update], ending=ending)
         return Explanation(self.first, setup, record)
 
-    def _policy(self) -> Any:
+    def _policy(self, setup: Setup) -> Any:
         """With its own luck, for A′ at a cap."""
         policy = self._learner.machine.policy
+        if not len(policy.fixed):  # the other method's target may need what this one lacks
+            policy = policy._replace(fixed=policy_for(setup).fixed)
         luck = policy.luck._replace(words=policy.luck.words.copy())
         return policy._replace(chances=policy.chances.copy(), luck=luck)
 

@@ -198,7 +198,7 @@ class Window(QMainWindow):
 
     def tell_of_fault(self, error: BaseException) -> None:
         if not any(box.isVisible() for box in self.findChildren(QMessageBox)):
-            self.session.pause()
+            self.session.recover()
             dialogs.tell_of_fault(self, error)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -155,3 +155,10 @@ def test_the_trace_as_csv_keeps_names_as_text(tmp_path):
         ("2", "b,c", "V(=A1)", "3.0"),
         ("2", "b,c", "V(b,c)", "2.0"),
     ]
+
+
+def test_another_method_may_have_a_target_that_this_one_lacks(interpreted):
+    run = tdlab.Run("cliff", "sarsa", initial=2)
+    run.drive("up", "right")
+    [target] = run.other_targets(("expected-sarsa", {"target": "fixed"}), told=run.explain(1))
+    assert target.target == -1 + 2

@@ -63,6 +63,11 @@ class Link(QObject):
     def pause(self) -> None:
         self.post(Player.pause, playing=False)
 
+    def recover(self) -> None:
+        """After an error, which may have kept a frame from being acknowledged."""
+        self._player.frame_drawn()
+        self.pause()
+
     def move(self, forward: bool) -> None:
         unit = self.unit
         self.post(lambda player: player.move(forward, unit), playing=False)
