@@ -55,7 +55,8 @@ class OutsideView(QWidget):
 
     def _ask_for_bounds(self) -> None:
         world = self._session.setup.world
-        assert isinstance(world, OutsideBox)
+        if not isinstance(world, OutsideBox):  # the view has yet to change
+            return
         text = bounds_text(world).replace(",", "\n")
         if found := TextDialog(
             self, "Bounds", BOUNDS, text, lambda typed: with_bounds(world, typed)

@@ -1,6 +1,8 @@
 """What a user does by the way must neither lose work nor mislead."""
 
 import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 
 import tdlab
 from tdlab.files.library import built_in, episodes_world
@@ -122,3 +124,12 @@ def test_a_future_of_the_run_before_cannot_be_returned_to(app):
     app.session.reset()
     app.session.return_to(old)
     assert (app.settle().step, len(app.session.times.futures)) == (0, 1)
+
+
+def test_a_tool_of_the_view_on_show_cannot_edit_the_next_world(start):
+    app, blackjack = start("track"), built_in_document("blackjack")
+    app.click(app.view.tools.buttons["States"])
+    canvas = app.view.canvas
+    app.session.open(blackjack)
+    QTest.mouseClick(canvas, Qt.MouseButton.LeftButton, pos=QPoint(2, 2))
+    assert app.settle().setup.world is blackjack.saved

@@ -57,7 +57,7 @@ class GraphCanvas(QWidget):
     @property
     def layout_now(self) -> Geometry | None:
         graph, editing = self._session.setup.world, self.tool != INSPECT
-        if not isinstance(graph, Graph):
+        if not (isinstance(graph, Graph) and graph.editable):  # the view has yet to change
             return None
         wanted = Mapping.bounds_of(graph, roomy=editing)
         held = self._bounds.adjusted(-0.01, -0.01, 0.01, 0.01) if editing and self._bounds else None

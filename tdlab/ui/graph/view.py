@@ -90,7 +90,8 @@ class GraphView(QWidget):
 
     def _on_edit(self, text: str, change: Callable[[Graph], Graph]) -> None:
         graph, self._complaint = self._session.setup.world, ""
-        assert isinstance(graph, Graph)
+        if not (isinstance(graph, Graph) and graph.editable):  # the view has yet to change
+            return
         try:
             graph = change(graph)
             self._session.edit(text, graph)
