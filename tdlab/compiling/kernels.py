@@ -88,9 +88,9 @@ def call(function: Call, *arguments: Any, heavy: bool) -> Any:
 
 
 def _is_hosted(value: object) -> bool:
-    """Whether it holds a Python object, such as an outside environment."""
+    """Whether it holds a Python object, such as an outside environment, outside a plug-in."""
     if isinstance(value, tuple):
-        return any(map(_is_hosted, value))
+        return not type(value).__module__.startswith(PREFIX) and any(map(_is_hosted, value))
     return not isinstance(value, np.ndarray | np.generic | int | float | str | None)
 
 

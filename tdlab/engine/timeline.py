@@ -127,6 +127,10 @@ class Timeline:
             self.seek(event.step, self.futures[-1])
             if old.end == event.step:
                 self.futures.remove(old)
+                self._drop_stray_checkpoints()
+
+    def _drop_stray_checkpoints(self) -> None:
+        self.checkpoints.keep(lambda each: any(f.passes(each.mark) for f in self.futures))
 
     def drive(self, who: int, action: int) -> None:
         """Take a step with this action.
@@ -153,7 +157,7 @@ class Timeline:
         else:
             old.events = events
         self._recorded = {}
-        self.checkpoints.keep(lambda each: any(f.passes(each.mark) for f in self.futures))
+        self._drop_stray_checkpoints()
         if events[mark.applied - 1] is mark.last and events[mark.applied].moment >= mark.step:
             self.present.arrive()
         else:

@@ -190,3 +190,13 @@ def test_a_mark_says_whose_value_was_typed(interpreted):
     first, second = tdlab.Run("cliff", "sarsa").duplicate()
     second.set_value((3, 0), "up", to=2)
     assert first.marks[0].words.startswith("Learner 2: Q(")
+
+
+def test_a_run_is_duplicated_after_a_typed_value_was_taken_back(interpreted):
+    run = tdlab.Run("cliff", "sarsa")
+    run.advance(steps=5)
+    before = run.value((3, 0), "up")
+    run.set_value((3, 0), "up", to=2)
+    run.timeline.present.save()
+    run.timeline.retract(run.timeline.future.events[-1])
+    assert [each.value((3, 0), "up") for each in run.duplicate()] == [before] * 2
