@@ -12,16 +12,53 @@ import numpy as np
 
 from tdlab.algorithms import method as box
 from tdlab.algorithms.agent import Agent, Step
-from tdlab.algorithms.episodic import Episode, new_episode
+from tdlab.algorithms.episode import Episode, new_episode
 from tdlab.algorithms.experience import NONE, Experience, new_experience
 from tdlab.algorithms.method import Method, Settings, update_rule
 from tdlab.core.arrays import records
+from tdlab.core.compilable import compilable
 from tdlab.core.tape import MEAN_RETURN, NO_ACTION, SAMPLED, SWEEP, TIMES_SEEN, Tape
 from tdlab.policies.policy import SAME
 from tdlab.worlds.finite import Model
 
 SETTLED = 1e-11  # the largest change of a sweep, as a share of the largest value
 MOST_SWEEPS = 100_000  # undiscounted episodes that were all cut off have no solution
+
+
+@compilable
+class Rounds(NamedTuple):
+    """How far the gathering of a batch, and then the sweeps over it, have come."""
+
+    tally: np.ndarray  # one record
+
+    def count_in(self, size: int) -> bool:
+        """An episode. If it completes the batch, the first sweep begins."""
+        tally = self.tally[0]
+        tally["episodes"] += 1
+        if tally["episodes"] >= size:
+            tally["episodes"], tally["number"], tally["place"] = 0, 1, 0
+        return tally["episodes"] == 0
+
+    def sweep_number(self) -> int:
+        """From 1; or 0 while episodes are gathered."""
+        return self.tally[0]["number"]
+
+    def next_pair(self) -> int:
+        return self.tally[0]["place"]
+
+    def pass_on(self, old: float, new: float, pairs: int, repeats: bool) -> None:
+        """After a backup. After a sweep's last, another sweep begins if values still moved."""
+        tally = self.tally[0]
+        tally["change"] = max(tally["change"], abs(new - old))
+        tally["largest"], tally["place"] = max(tally["largest"], abs(new)), tally["place"] + 1
+        if tally["place"] == pairs:
+            again = repeats and tally["change"] > SETTLED * tally["largest"]
+            tally["number"] = tally["number"] + 1 if again else 0
+            tally["place"], tally["change"], tally["largest"] = 0, 0.0, 0.0
+
+    def begin_again(self) -> None:
+        tally = self.tally[0]
+        tally["episodes"], tally["number"], tally["change"], tally["largest"] = 0, 0, 0.0, 0.0
 
 
 @update_rule
@@ -31,55 +68,48 @@ class Batch(NamedTuple):
     bootstraps: bool
     episode: Episode
     seen: Experience
-    sweep: np.ndarray  # one record
+    rounds: Rounds
 
     def learn(self, step: Step, agent: Agent, tape: Tape) -> int:
         self.episode.take_in(step, agent, tape)
         if step.last:
             self.count_episode(agent)
-            sweep = self.sweep[0]
-            sweep["episodes"] += 1
-            if sweep["episodes"] >= self.size:
+            if self.rounds.count_in(self.size):
                 self.seen.sort_states()
-                sweep["episodes"], sweep["number"], sweep["place"] = 0, 1, 0
         return NO_ACTION
 
     def count_episode(self, agent: Agent) -> None:
         episode, path = self.episode, self.episode.path
         end, later = path.now(), 0.0
         if not path.ends_after(end - 1):
-            later = agent.value(path.visits[path.at(end)]["key"], episode.column(end))
+            later = episode.value_at(end, agent)
         for time in range(end - 1, -1, -1):
-            visit = path.visits[path.at(time)]
+            visit = path.visit_at(time)
             visit["target"], later = later, visit["reward"] + self.gamma * later
         for time in range(end):
             if episode.counts_at(time):
-                visit, after = path.visits[path.at(time)], path.visits[path.at(time + 1)]["key"]
+                visit, after = path.visit_at(time), path.visit_at(time + 1)["key"]
                 key, column, ended = visit["key"], episode.column(time), path.ends_after(time)
                 self.seen.count_move(key, column, visit["reward"], after, ended, visit["target"])
         episode.put_away()
 
     def is_busy(self) -> bool:
-        return self.sweep[0]["number"] > 0
+        return self.rounds.sweep_number() > 0
 
     def think(self, agent: Agent, tape: Tape) -> bool:
-        sweep, stock = self.sweep[0], self.seen.stock[0]
-        key, column = self.seen.order[sweep["place"], 0], self.seen.order[sweep["place"], 1]
+        rounds, seen = self.rounds, self.seen
+        key, column = seen.order[rounds.next_pair(), 0], seen.order[rounds.next_pair(), 1]
         target, old = self.mean_target(key, column, agent, tape), agent.value(key, column)
-        repeats = self.bootstraps and stock["cyclic"]
-        tape.aside(SWEEP, sweep["number"] if repeats else 0)
+        repeats = self.bootstraps and seen.stock[0]["cyclic"] != 0
+        tape.aside(SWEEP, rounds.sweep_number() if repeats else 0)
         agent.set_to(target, key, column, tape)
-        sweep["change"] = max(sweep["change"], abs(target - old))
-        sweep["largest"], sweep["place"] = max(sweep["largest"], abs(target)), sweep["place"] + 1
-        if sweep["place"] == stock["pairs"]:
-            again = repeats and sweep["change"] > SETTLED * sweep["largest"]
-            if again and sweep["number"] == MOST_SWEEPS:
-                agent.sizes.wildest[0] = math.inf  # where it stands now is no solution
-            sweep["number"] = sweep["number"] + 1 if again else 0
-            sweep["place"], sweep["change"], sweep["largest"] = 0, 0.0, 0.0
-        return sweep["number"] == 0
+        rounds.pass_on(old, target, seen.stock[0]["pairs"], repeats)
+        if rounds.sweep_number() == MOST_SWEEPS + 1 and rounds.next_pair() == 0:
+            agent.sizes.wildest[0] = math.inf  # where it stands now is no solution
+        return rounds.sweep_number() == 0
 
     def mean_target(self, key: int, column: int, agent: Agent, tape: Tape) -> float:
+        """Of R + γ (what follows), over the outcomes seen, each by how often it was seen."""
         target, found = 0.0, self.seen.heads[key, column]
         while found != NONE:
             link = self.seen.links[found]
@@ -108,13 +138,12 @@ class Batch(NamedTuple):
     def forget(self) -> None:
         self.episode.put_away()
         self.seen.clear_all()
-        sweep = self.sweep[0]
-        sweep["episodes"], sweep["number"], sweep["change"], sweep["largest"] = 0, 0, 0.0, 0.0
+        self.rounds.begin_again()
 
     def enlarged(self) -> "Batch":
         if self.lacks_links():
             return self._replace(seen=self.seen.with_more_links())
-        return self._replace(episode=self.episode._replace(path=self.episode.path.doubled()))
+        return self._replace(episode=self.episode.doubled())
 
     def cut_off(self, agent: Agent, tape: Tape) -> None:
         if self.episode.path.now():
@@ -127,9 +156,9 @@ class Batch(NamedTuple):
 
 def _batch(settings: Settings, model: Model, by_action: bool, bootstraps: bool) -> Batch:
     episode = new_episode(settings, model, by_action)
-    sweep = records(1, episodes="i8", number="i8", place="i8", change="f8", largest="f8")
+    tally = records(1, episodes="i8", number="i8", place="i8", change="f8", largest="f8")
     seen = new_experience(*episode.met.shape)
-    return Batch(settings["gamma"], settings["batch"], bootstraps, episode, seen, sweep)
+    return Batch(settings["gamma"], settings["batch"], bootstraps, episode, seen, Rounds(tally))
 
 
 def _box(again: tuple[tuple[str, str], ...]) -> tuple[tuple[str, str], ...]:

@@ -71,14 +71,16 @@ class Method:
     """A named use of a rule.
 
     In formulas, «…» is a reward and ‹…› a stored value; _x and ^x are sub- and superscripts.
-    Pseudocode lines are (part of the step, text). Words in braces depend on the set-up, and
-    `explain.wording` supplies them.
+    Pseudocode lines are (part of the step, text). Words in braces depend on the set-up:
+    `explain.wording` supplies the common ones, and `words` adds or replaces some.
     """
 
     rule: Callable[[Settings, Any], Any]  # of the settings and, in a finite world, its model
     target: str
     pseudocode: tuple[tuple[str, str], ...]
     final: str = "«R»"  # the target where no stored value enters it
+    # Of the settings, and whether values are made from weights.
+    words: Callable[[Settings, bool], dict[str, str]] = lambda settings, approximate: {}
     parameters: tuple[str, ...] = ()  # beyond those that every method has
     defaults: Settings = field(default_factory=dict)
     learns_q: bool = True

@@ -40,28 +40,31 @@ class QSigma(NamedTuple):
         self.path.extend(step, chosen)
         if self.keeps_chances and not step.ended:
             agent.policy.weigh(agent.store, step.after, SAME)
-            self.path.visits[self.path.at(self.path.now())]["chance"] = agent.policy.chances[chosen]
+            self.path.visit_at(self.path.now())["chance"] = agent.policy.chances[chosen]
         self.catch_up(step.last, agent, tape)
         return chosen
 
     def catch_up(self, last: bool, agent: Agent, tape: Tape) -> None:
-        path = self.path
-        while path.is_ripe(self.n, last):
-            first, target = path.due(), 0.0
-            for time in range(path.now() - 1, first - 1, -1):
-                reward = path.open_branch(time, tape)
-                ahead = 0.0 if path.ends_after(time) else self.beyond(time + 1, target, agent, tape)
-                target = reward + ahead
-                tape.keep(time)
-            path.bring_up(first, tape)
-            self.update_oldest(target, agent, tape)
-            path.move_on()
+        while self.path.is_ripe(self.n, last):
+            self.update_oldest(self.oldest_return(agent, tape), agent, tape)
+            self.path.move_on()
         if last:
-            path.begin_again()
+            self.path.begin_again()
+
+    def oldest_return(self, agent: Agent, tape: Tape) -> float:
+        """From the horizon back to the oldest waiting step: G ← R + γ (what lies beyond)."""
+        path, target = self.path, 0.0
+        for time in range(path.now() - 1, path.due() - 1, -1):
+            reward = path.open_branch(time, tape)
+            ahead = 0.0 if path.ends_after(time) else self.beyond(time + 1, target, agent, tape)
+            target = reward + ahead
+            tape.keep(time)
+        path.bring_up(path.due(), tape)
+        return target
 
     def update_oldest(self, target: float, agent: Agent, tape: Tape) -> None:
         path = self.path
-        oldest, newest = path.visits[path.at(path.due())], path.visits[path.at(path.now())]
+        oldest, newest = path.visit_at(path.due()), path.visit_at(path.now())
         key, action = oldest["key"], oldest["action"]
         agent.store.revisit(key)
         if self.full_gradient and not path.ends_after(path.now() - 1):
@@ -72,18 +75,22 @@ class QSigma(NamedTuple):
 
     def beyond(self, time: int, later: float, agent: Agent, tape: Tape) -> float:
         """The discounted part of a return, from the state and action at this time."""
-        visit, at_horizon = self.path.visits[self.path.at(time)], time == self.path.now()
-        key, taken, policy = visit["key"], visit["action"], agent.policy
-        sigma = (
-            0.0 if at_horizon and self.averages_last else self.sigmas[(time - 1) % len(self.sigmas)]
-        )
+        visit, at_horizon = self.path.visit_at(time), time == self.path.now()
+        sigma = self.sigmas[(time - 1) % len(self.sigmas)]
+        if at_horizon and self.averages_last:
+            sigma = 0.0
         tape.aside(SIGMA, sigma)
-        if sigma == 1.0 and not self.book:
-            amount = agent.value(key, taken) if at_horizon else later
-            return tape.value_term(
-                SAMPLED if at_horizon else ONWARD, self.gamma, 1.0, taken, amount
-            )
+        if sigma < 1.0 or self.book:
+            return self.blend_at(time, sigma, later, agent, tape)
+        if at_horizon:  # n-step SARSA: γ Q(S′, A′) at the horizon, and γ G before it
+            value = agent.value(visit["key"], visit["action"])
+            return tape.value_term(SAMPLED, self.gamma, 1.0, visit["action"], value)
+        return tape.value_term(ONWARD, self.gamma, 1.0, visit["action"], later)
 
+    def blend_at(self, time: int, sigma: float, later: float, agent: Agent, tape: Tape) -> float:
+        """γ [Σ share(a) Q(S′, a) + onward × G]. At the horizon, G is Q(S′, A′)."""
+        visit, at_horizon, policy = self.path.visit_at(time), time == self.path.now(), agent.policy
+        key, taken = visit["key"], visit["action"]
         agent.store.revisit(key)
         policy.weigh(agent.store, key, self.target_policy)
         chance, ratio = policy.chances[taken], 1.0
@@ -91,17 +98,17 @@ class QSigma(NamedTuple):
             ratio = chance / visit["chance"] if visit["chance"] > 0.0 else 0.0
             tape.aside(RATIO, ratio)
         onward = sigma * ratio + (1.0 - sigma) * chance
+        if self.book:
+            own, others = chance if at_horizon else chance - onward, 1.0
+        else:
+            own, others = onward if at_horizon else 0.0, 1.0 - sigma
+
         total = 0.0 if at_horizon else tape.value_term(ONWARD, self.gamma, onward, taken, later)
         for action in range(len(policy.actions)):
-            share = policy.chances[action] * (1.0 if self.book else 1.0 - sigma)
-            if action == taken and not self.book:
-                share = onward if at_horizon else 0.0
-            elif action == taken and not at_horizon:
-                share -= onward
             if policy.allows(key, action):
-                total += tape.value_term(
-                    AVERAGED, self.gamma, share, action, agent.value(key, action)
-                )
+                share = own if action == taken else others * policy.chances[action]
+                value = agent.value(key, action)
+                total += tape.value_term(AVERAGED, self.gamma, share, action, value)
         return total
 
     def forget(self) -> None:
@@ -164,11 +171,16 @@ TREE_BACKUP = replace(
     defaults={"alpha": 0.3},
 )
 
+_FORMS = {
+    "book": "«R» + γ ‹Σ_a π Q(S′, a)› + γ (σρ + (1 − σ) π′) (G′ − ‹Q′›)",
+    "de-asis": "«R» + γ σ G′ + γ (1 − σ) (‹Σ_a π Q(S′, a)› + π′ (G′ − ‹Q′›))",
+}
 Q_SIGMA = replace(
     N_STEP_SARSA,
     rule=lambda settings, _: _preset(settings, settings["sigma"], settings["form"] == "book"),
-    target="{q_sigma}",
-    final="{q_sigma}",
+    target="{form}",
+    final="{form}",
+    words=lambda settings, _: {"form": _FORMS[settings["form"]]},
     pseudocode=_box("its Q(σ) return, n levels deep"),
     parameters=("n", "sigma", "form", "target"),
 )

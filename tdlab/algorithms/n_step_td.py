@@ -22,7 +22,7 @@ def blended(
     """G ← R + γ [stop × value + (1 − stop) × G], where `value` is that of the next state."""
     target = path.open_branch(time, tape)
     if not path.ends_after(time):
-        action = path.visits[path.at(time + 1)]["action"]
+        action = path.visit_at(time + 1)["action"]
         stop = 1.0 if time + 1 == path.now() else stop
         if stop > 0.0:
             target += tape.value_term(SAMPLED, gamma, stop, 0, value)
@@ -48,14 +48,14 @@ class Compound(NamedTuple):
         while path.is_ripe(len(self.stops), last):
             first, target = path.due(), 0.0
             for time in range(path.now() - 1, first - 1, -1):
-                key, stop = path.visits[path.at(time + 1)]["key"], self.stops[time - first]
+                key, stop = path.visit_at(time + 1)["key"], self.stops[time - first]
                 value = 0.0
                 if stop > 0.0 or time + 1 == path.now():
                     agent.store.revisit(key)
                     value = agent.value(key, 0)
                 target = blended(path, time, value, stop, target, self.gamma, tape)
             path.bring_up(first, tape)
-            oldest = path.visits[path.at(first)]
+            oldest = path.visit_at(first)
             agent.store.revisit(oldest["key"])
             agent.move_toward(target, oldest["key"], 0, 0.0, tape)
             path.move_on()
@@ -104,6 +104,9 @@ COMPOUND_RETURN = replace(
     rule=lambda settings, _: _mixing(settings["gamma"], settings["weights"]),
     target="{mixture}",
     final="{mixture}",
+    words=lambda settings, _: {
+        "mixture": " + ".join(f"{weight:.3g} G_{n}" for n, weight in settings["weights"])
+    },
     pseudocode=(
         *N_STEP_TD.pseudocode[:3],
         ("when", "For each step with its longest return:"),

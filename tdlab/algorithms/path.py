@@ -1,6 +1,6 @@
 """The steps that still wait for their update."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,8 +19,9 @@ class Path(NamedTuple):
     visits: np.ndarray
     times: np.ndarray  # one record: now, the oldest time still due, and whether it ended
 
-    def at(self, time: int) -> int:
-        return unsigned(time & (len(self.visits) - 1))
+    def visit_at(self, time: int) -> Any:
+        """One record, to read or to write."""
+        return self.visits[unsigned(time & (len(self.visits) - 1))]
 
     def now(self) -> int:
         return self.times[0]["now"]
@@ -30,7 +31,7 @@ class Path(NamedTuple):
 
     def extend(self, step: Step, chosen: int) -> None:
         times = self.times[0]
-        here, there = self.visits[self.at(times["now"])], self.visits[self.at(times["now"] + 1)]
+        here, there = self.visit_at(times["now"]), self.visit_at(times["now"] + 1)
         here["key"], here["action"], here["reward"] = step.key, step.action, step.reward
         there["key"], there["action"] = step.after, max(chosen, 0)
         times["now"], times["ended"] = times["now"] + 1, step.ended
@@ -40,7 +41,7 @@ class Path(NamedTuple):
 
     def open_branch(self, time: int, tape: Tape) -> float:
         """The move made at this time, as a branch of a target. Returns its reward."""
-        here, there = self.visits[self.at(time)], self.visits[self.at(time + 1)]
+        here, there = self.visit_at(time), self.visit_at(time + 1)
         return tape.branch(1.0, here["action"], here["reward"], there["key"], self.ends_after(time))
 
     def bring_up(self, time: int, tape: Tape) -> None:

@@ -38,6 +38,9 @@ class TrueOnline(NamedTuple):
         self.forget()
 
 
+OF_A_TABLE = {"visit": "e(S) ← (1 − α) e(S) + 1", "write": "V += α (δ + Δ) e;  V(S) −= α Δ"}
+OF_WEIGHTS = {"visit": "e += (1 − α φ·e) φ(S)", "write": "w += α (δ + Δ) e − α Δ φ(S)"}
+
 TRUE_ONLINE_TD = replace(
     TD_LAMBDA,
     rule=lambda settings, _: TrueOnline(
@@ -46,10 +49,11 @@ TRUE_ONLINE_TD = replace(
     pseudocode=(
         *UP_TO_THE_ERROR,
         ("error", "Δ ← V(S) − V_old;  V_old ← V(S′)"),
-        ("trace", "e ← γλ e;  {dutch_visit}"),
-        ("write", "{dutch_write}"),
+        ("trace", "e ← γλ e;  {visit}"),
+        box.WRITE,
         box.ADVANCE,
     ),
+    words=lambda _, approximate: OF_WEIGHTS if approximate else OF_A_TABLE,
     parameters=("lambda",),
     needs_linear=True,
 )

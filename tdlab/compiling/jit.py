@@ -97,9 +97,12 @@ def _dispatcher(function: Call, name: str, types: tuple, cache: bool) -> Call:
     copy.__qualname__ = name.replace("-", "_")
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_folder(name))
     try:  # the entry point keeps its reference counts, which it needs to release its arguments
-        return numba.njit([types], nogil=True, cache=cache, **COMMON)(copy)
+        compiled = numba.njit([types], nogil=True, cache=cache, **COMMON)(copy)
     finally:
         numba.config.CACHE_DIR = usual
+    # numba keeps a copy for inlining into callers. A kernel has none, and that is half its memory.
+    compiled.overloads[types].library._shared_module = None
+    return compiled
 
 
 def _register_marked(foreign: bool = False) -> None:

@@ -105,17 +105,17 @@ FAMILIES = {
     "Monte Carlo": {
         "mc-prediction": _method(
             "MC prediction",
-            "episodic:MC_PREDICTION",
+            "monte_carlo:MC_PREDICTION",
             "Learns a policy's values from whole returns, once an episode ends.",
         ),
         "mc-control": _method(
             "MC control, ε-soft",
-            "episodic:MC_CONTROL",
+            "monte_carlo:MC_CONTROL",
             "On-policy: learns from whole returns, and explores by ε.",
         ),
         "mc-exploring-starts": _method(
             "MC exploring starts",
-            "episodic:MC_EXPLORING_STARTS",
+            "monte_carlo:MC_EXPLORING_STARTS",
             "Starts from any state and action, then acts greedily.",
         ),
     },
@@ -167,7 +167,7 @@ FAMILIES = {
         ),
         "lambda-return": _method(
             "Offline λ-return",
-            "episodic:LAMBDA_RETURN",
+            "monte_carlo:LAMBDA_RETURN",
             "The forward view: all n-step returns, weighted by λ.",
         ),
         "compound-return": _method(

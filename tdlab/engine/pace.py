@@ -6,6 +6,9 @@ class Pace:
         self.seconds = seconds
         self.steps = first
 
+    def steps_in(self, seconds: float) -> int:
+        return max(1, round(self.steps * seconds / self.seconds))
+
     def measure(self, steps: int, seconds: float) -> None:
         fitting = int(steps * self.seconds / max(seconds, 1e-7))
         if steps >= self.steps or seconds > self.seconds:  # a short call says little about speed

@@ -12,7 +12,7 @@ from tdlab.engine.events import Event, Steer
 from tdlab.engine.future import Future, Mark
 from tdlab.engine.machine import NO_LIMIT
 from tdlab.engine.setup import Setup
-from tdlab.engine.team import Focus, Team
+from tdlab.engine.team import SLICE, Focus, Team
 
 CHECKPOINT_EVERY = 0.004  # seconds of learning, which bounds the replay behind one step back
 WORK_PER_COPY = 20  # but large tables spend at most this part of their time on copies
@@ -72,17 +72,18 @@ class Playhead:
         events = self.future.events
         return events[self._applied] if self._applied < len(events) else None
 
-    def run_slice(self, steps: int, episodes: int = NO_LIMIT, focus: Focus = ANYONE) -> None:
-        """Go toward these limits for a few milliseconds, or up to the next event."""
+    def run_slice(
+        self, steps: int, episodes: int = NO_LIMIT, focus: Focus = ANYONE, seconds: float = SLICE
+    ) -> None:
+        """Go toward these limits for about so long, or up to the next event."""
         coming = self._coming
         if coming and coming.step == self.step:
             self.record_step(focus)
             return
         self.check_can_go_on()
         start, self._whole = time.perf_counter(), False
-        self.team.run_slice(
-            min(steps, coming.step - self.step) if coming else steps, episodes, focus
-        )
+        steps = min(steps, coming.step - self.step) if coming else steps
+        self.team.run_slice(steps, episodes, focus, seconds)
         if self.team.in_step:
             self.arrive(time.perf_counter() - start)
         else:

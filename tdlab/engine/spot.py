@@ -56,7 +56,8 @@ def place_of(world: World, state: State) -> Hashable:
 
 def state_at(world: World, place: Any) -> State | None:
     if not isinstance(world, Tabular):
-        return place if isinstance(place, tuple) and isinstance(place[0], float) else None
+        is_point = isinstance(place, tuple) and isinstance(place[0], float)
+        return place if is_point and len(place) == len(world.lattice) else None
     fits = isinstance(place, tuple) and isinstance(place[0], int)
     number = world.number_of(place) if fits == isinstance(world, Grid) else None
     return None if number is None else (number,)

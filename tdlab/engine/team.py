@@ -59,10 +59,11 @@ class Team:
     def _tape(self, who: int, helm: Helm, focus: Focus) -> Tape:
         return self.learners[who].tape(helm, focus.lookout if who == focus.who else None)
 
-    def run_slice(self, steps: int, episodes: int, focus: Focus) -> None:
-        """Go toward these limits for a few milliseconds."""
+    def run_slice(self, steps: int, episodes: int, focus: Focus, seconds: float) -> None:
+        """Go toward these limits for about so long."""
         (first, *others), began, start = self._in_turn(focus), self.step, time.perf_counter()
-        steps = min(steps, self._pace.steps, steps if self.lineup.leader is None else RECENT)
+        fitting = self._pace.steps_in(seconds)
+        steps = min(steps, fitting, steps if self.lineup.leader is None else RECENT)
         self.learners[first].run(self._tape(first, UNSTEERED, focus), steps, episodes)
         taken, helm = self.learners[first].count("steps") - began, self._follow(began, UNSTEERED)
         for who in others:

@@ -13,7 +13,7 @@ from tdlab.engine.future import Future
 from tdlab.engine.learner import Learner
 from tdlab.engine.machine import NO_LIMIT
 from tdlab.engine.playhead import ANYONE, Goal, Playhead, Recorded
-from tdlab.engine.team import Focus
+from tdlab.engine.team import SLICE, Focus
 
 RECORDS_KEPT = 4
 
@@ -60,9 +60,13 @@ class Timeline:
     # Moving
 
     def run_slice(
-        self, steps: int = NO_LIMIT, episodes: int = NO_LIMIT, focus: Focus = ANYONE
+        self,
+        steps: int = NO_LIMIT,
+        episodes: int = NO_LIMIT,
+        focus: Focus = ANYONE,
+        seconds: float = SLICE,
     ) -> None:
-        self.present.run_slice(steps, episodes, focus)
+        self.present.run_slice(steps, episodes, focus, seconds)
         self.future.end = max(self.future.end, self.step)
 
     def record_step(self) -> None:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from tdlab.core.record import Update
 from tdlab.engine.setup import Setup
-from tdlab.explain.numerals import numeral
 
 # The parts of an update. Each has one colour in the formula, the diagram and the world.
 REWARD, NEXT, OLD, DELTA, RESULT = "reward", "next", "old", "delta", "result"
@@ -17,10 +16,6 @@ POLICIES = {
     "uniform": "uniformly",
     "optimal": "optimally",
     "fixed": "by π",
-}
-Q_SIGMA = {
-    "book": "«R» + γ ‹Σ_a π Q(S′, a)› + γ (σρ + (1 − σ) π′) (G′ − ‹Q′›)",
-    "de-asis": "«R» + γ σ G′ + γ (1 − σ) (‹Σ_a π Q(S′, a)› + π′ (G′ − ‹Q′›))",
 }
 
 
@@ -58,10 +53,7 @@ def words_for(setup: Setup, update: Update | None = None) -> dict[str, str]:
         if setup.scripted
         else POLICIES[settings.get("policy", "uniform")].format(ranked),
         "decay": "λ" if settings.get("decay") == "lambda" else "γλ",
-        "visits": "each first visit" if settings.get("visits") == "first" else "every visit",
-        "last": "Q(S_T, A_T)" if setup.learns_q else "V(S_T)",
-        "mixture": " + ".join(f"{numeral(w, 3)} G_{n}" for n, w in settings.get("weights", ())),
-        "q_sigma": Q_SIGMA[settings.get("form", "book")],
+        **method.words(settings, setup.approximate),
     }
     return words | {"target": method.target.format(**words), "final": method.final.format(**words)}
 
@@ -75,8 +67,6 @@ def _of_a_table(setup: Setup, letter: str, place: str) -> dict[str, str]:
         else f"e{place} += 1",
         "write": f"{value} ← target" if method.solves else write,
         "reach": f"e{place}" * method.traced,
-        "dutch_visit": "e(S) ← (1 − α) e(S) + 1",
-        "dutch_write": "V += α (δ + Δ) e;  V(S) −= α Δ",
     }
 
 
@@ -94,6 +84,4 @@ def _of_weights(setup: Setup, letter: str, place: str) -> dict[str, str]:
         "write": f"w ← w + α δ {way}",
         "reach": reach,
         "slope": slope,
-        "dutch_visit": "e += (1 − α φ·e) φ(S)",
-        "dutch_write": "w += α (δ + Δ) e − α Δ φ(S)",
     }

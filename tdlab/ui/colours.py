@@ -50,11 +50,15 @@ class Scale:
     high_text: str
 
     def colours(self, values: np.ndarray) -> np.ndarray:
-        finite = np.isfinite(values)
-        inside = np.clip(np.where(finite, values, self.low), self.low, self.high)
-        shades = ((inside - self.low) / (self.high - self.low) * (SHADES - 1)).round()
-        blank = np.where(np.isnan(values), argb(theme.BLANK), argb(ENDLESS)).astype(np.uint32)
-        return np.where(finite, ramp(self.ramp)[shades.astype(np.intp)], blank)
+        """In place where it can, since for a large grid each fresh array costs a millisecond."""
+        shades = np.fmax(values, self.low)
+        np.minimum(shades, self.high, out=shades)
+        shades -= self.low
+        shades /= self.high - self.low
+        shades *= SHADES - 1
+        found = ramp(self.ramp).take(shades.round(out=shades).astype(np.uint8))
+        found[np.isnan(values)], found[np.isinf(values)] = argb(theme.BLANK), argb(ENDLESS)
+        return found
 
 
 def _sample(values: np.ndarray) -> np.ndarray:

@@ -15,6 +15,7 @@ class Panel(QWidget):
     """Draws the latest frame while it can be seen."""
 
     rest = 0.0  # seconds between redraws while playing; text cannot be read at 30 a second
+    follows = False  # while paused, it is redrawn once the step itself is on screen
     _last_turn = 0
 
     def __init__(self, session: Session) -> None:
@@ -46,7 +47,9 @@ class Panel(QWidget):
         if not (self.isVisible() and self.is_news(frame)):
             return
         wait = self._drawn_at + self.rest - time.monotonic()
-        if wait < -self.rest or not (self.rest and self.session.playing):
+        if self.follows and not self.session.playing:
+            self._later.start(0)
+        elif wait < -self.rest or not (self.rest and self.session.playing):
             self.refresh()
         elif wait <= 0 and Panel._last_turn != frame.step:  # one a frame keeps frames even
             Panel._last_turn = frame.step

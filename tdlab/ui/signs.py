@@ -2,10 +2,21 @@
 
 from itertools import pairwise
 
+import numpy as np
+from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, Qt
-from PySide6.QtGui import QColor, QPainter, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from tdlab.ui import theme
+
+
+def draw_long_path(painter: QPainter, points: np.ndarray, ink: str, width: float) -> None:
+    """As square-ended stretches, which Qt draws ten times as fast as one line with joins."""
+    (pen := QPen(theme.pen(ink, width))).setCapStyle(Qt.PenCapStyle.SquareCap)
+    painter.setPen(pen)
+    (lines := PrimitiveArray(QLineF, 4)).resize(len(points) - 1)
+    lines.ndarray()[:] = np.hstack([points[:-1], points[1:]])
+    painter.drawLines(*lines.drawargs())
 
 
 def draw_route(

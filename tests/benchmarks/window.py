@@ -141,6 +141,7 @@ def measure(name, launched):
     session.play()
     wait_until(lambda: is_loaded() and len(paints) > 3)
     found["loading gap ms"] = longest_gap(paints[1:])
+    wait_until(lambda: session.exact.settled)  # solving is a case of its own
     for seconds in 1, STEADY_SECONDS:
         first = len(paints)
         wait_until(lambda first=first, s=seconds: paints[-1][0] > paints[first - 1][0] + s)

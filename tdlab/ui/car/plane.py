@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
@@ -15,7 +14,7 @@ from tdlab.ui.boxes import fill
 from tdlab.ui.colours import image_of
 from tdlab.ui.overlays import Placing
 from tdlab.ui.plots import new_plot, on_click, point_in
-from tdlab.ui.signs import draw_ring
+from tdlab.ui.signs import draw_long_path, draw_ring
 from tdlab.worlds.mountain_car import MountainCar
 
 LOW, HIGH = np.array(MountainCar.box).T
@@ -37,14 +36,13 @@ def draw_tracks(
 ) -> None:
     painter.setBrush(Qt.BrushStyle.NoBrush)
     for points, colour, width in (tracks.path, ink, 1.4), (tracks.greedy_path, theme.PATH, 2.2):
-        if len(points):
-            painter.setPen(theme.pen(colour, width))
-            painter.drawPolyline(pg.functions.arrayToQPolygonF(*place(points).T))
+        if len(points) > 1:
+            draw_long_path(painter, place(points), colour, width)
     painter.setPen(theme.pen(theme.PAPER, 1.5))
     for (x, y), part in zip(place(tracks.move).tolist(), (wording.OLD, wording.NEXT), strict=False):
         painter.setBrush(theme.brush(theme.PARTS[part]))
         painter.drawEllipse(QPointF(x, y), 4.5, 4.5)
-    for x, y in place(tracks.picked).tolist():
+    for x, y in place(tracks.picked).tolist() if len(tracks.picked) else ():
         draw_ring(painter, QPointF(x, y), 6)
 
 

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.typing import ArrayLike
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPolygonF
 from PySide6.QtWidgets import QWidget
@@ -24,13 +25,14 @@ class Valley(QWidget):
         self.position, self.action, self.goal = position, action, goal
         self.update()
 
-    def _point(self, position: float) -> QPointF:
-        across = (position - LEFT_BOUND) / (RIGHT_BOUND - LEFT_BOUND)
-        down = (1 - float(height(np.array(position)))) / 2
-        return QPointF(16 + across * (self.width() - 28), 30 + down * (self.height() - 40))
+    def _points(self, positions: ArrayLike) -> list[QPointF]:
+        along = np.asarray(positions)
+        across = 16 + (along - LEFT_BOUND) / (RIGHT_BOUND - LEFT_BOUND) * (self.width() - 28)
+        down = 30 + (1 - height(along)) / 2 * (self.height() - 40)
+        return list(map(QPointF, across.tolist(), down.tolist()))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        road = [self._point(x) for x in np.linspace(LEFT_BOUND, RIGHT_BOUND, 48)]
+        road = self._points(np.linspace(LEFT_BOUND, RIGHT_BOUND, 48))
         feet = [QPointF(road[-1].x(), self.height()), QPointF(road[0].x(), self.height())]
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -39,7 +41,7 @@ class Valley(QWidget):
             painter.drawPolygon(QPolygonF(road + feet))
             painter.setPen(theme.pen(theme.MUTED, 1.6))
             painter.drawPolyline(QPolygonF(road))
-            foot = self._point(self.goal)
+            [foot] = self._points([self.goal])
             painter.drawLine(foot, foot - QPointF(0, 26))
             painter.setBrush(QColor("#f5c443"))
             painter.setPen(theme.pen(theme.MUTED, 1))
@@ -49,8 +51,8 @@ class Valley(QWidget):
             self._draw_car(painter)
 
     def _draw_car(self, painter: QPainter) -> None:
-        here = self._point(self.position)
-        ahead = self._point(self.position + 1e-3) - here
+        here, there = self._points([self.position, self.position + 1e-3])
+        ahead = there - here
         painter.translate(here)
         painter.rotate(math.degrees(math.atan2(ahead.y(), ahead.x())))
         painter.setPen(Qt.PenStyle.NoPen)

@@ -47,9 +47,10 @@ class Picture:
         if self._raster is None or self._raster.key != (viewport, scene.facets, ratio):
             self._raster = Raster(viewport, scene.facets, ratio)
         raster = self._raster
-        numbers = layer.numbers[raster.states]
-        colours = np.full(numbers.shape, argb(theme.BLANK), np.uint32)
-        if layer.scale is not None:
+        numbers = layer.numbers.take(raster.states, axis=0)
+        if layer.scale is None:
+            colours = np.full(numbers.shape, argb(theme.BLANK), np.uint32)
+        else:
             colours = layer.scale.colours(layer.shade(numbers))
         pixels = raster.pixels(world, colours)
         painter.drawImage(raster.target, image_of(pixels))

@@ -43,19 +43,24 @@ class Raster:
         self.rows, row_of = np.unique(y.astype(int), return_inverse=True)
         self.columns, column_of = np.unique(x.astype(int), return_inverse=True)
         self.states = self.rows[:, None] * viewport.shape[1] + self.columns
-        self._slots = max(1, len(facets.actions)) + 1
-        cells = row_of[:, None] * len(self.columns) + column_of
-        self._index = cells * self._slots + facets.at(y[:, None] % 1, x % 1)
+        self._facets = max(1, len(facets.actions))
+        self._cell_of = row_of[:, None] * len(self.columns) + column_of
+        self._facet_of = facets.at(y[:, None] % 1, x % 1)
+        self._lookup: tuple[Grid, np.ndarray] | None = None
 
     def pixels(self, world: Grid, colours: np.ndarray) -> np.ndarray:
         """`colours` is [row, column, facet] for the cells in `states`."""
-        tiles = world.tiles.ravel()[self.states]
-        slots = np.empty((*tiles.shape, self._slots), np.uint32)
-        slots[..., :-1], slots[..., -1] = colours, argb(theme.BLANK)
-        blocked = ~can_stand(tiles)
-        palette = np.array([argb(TILE_COLOURS[tile]) for tile in Tile], np.uint32)
-        slots[blocked] = palette[tiles[blocked], None]
-        return slots.ravel().take(self._index)
+        plain = [*(argb(TILE_COLOURS[tile]) for tile in Tile), argb(theme.BLANK)]
+        return np.append(np.array(plain, np.uint32), colours).take(self._sources(world))
+
+    def _sources(self, world: Grid) -> np.ndarray:
+        """For each pixel, its place in a list of the tiles' colours, a blank, and the facets'."""
+        if self._lookup is None or self._lookup[0] is not world:
+            tiles = world.tiles.ravel()[self.states].ravel()[self._cell_of]
+            facets = len(Tile) + 1 + self._cell_of * self._facets + self._facet_of
+            facets[self._facet_of == self._facets] = len(Tile)
+            self._lookup = world, np.where(can_stand(tiles), facets, tiles)
+        return self._lookup[1]
 
     def edge_pixels(self, world: Grid) -> np.ndarray | None:
         """The thin walls on a clear ground, with a light rim that sets them off on dark cells."""
@@ -70,7 +75,7 @@ class Raster:
 
     def _near_edges(self, world: Grid, half: float) -> np.ndarray:
         padded = np.pad(world.edges, 1)
-        found = np.zeros(self._index.shape, bool)
+        found = np.zeros(self._cell_of.shape, bool)
         for bit, along, across, layer, out in (
             (RIGHT_EDGE, self._y, self._x, padded, found),
             (LOWER_EDGE, self._x, self._y, padded.T, found.T),

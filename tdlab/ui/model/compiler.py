@@ -1,18 +1,17 @@
 """Fetches kernels in the background, while the interpreter stands in for them."""
 
-import gc
-import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from tdlab.compiling.kernels import LOADERS, Kernel
+from tdlab.ui.model.collector import Collector
 from tdlab.ui.model.helper import Helper, Interrupted
 
 
 class Compiler:
-    def __init__(self, report: Callable[[Exception], None]) -> None:
-        self._report = report
+    def __init__(self, report: Callable[[Exception], None], collector: Collector) -> None:
+        self._report, self._collector = report, collector
         self._helper = Helper()
         self._thread = ThreadPoolExecutor(1, "compiler")
         self.wish: tuple[Kernel, tuple] | None = None  # the latest that was interpreted for long
@@ -32,19 +31,14 @@ class Compiler:
     def _load(self, kernel: Kernel, arguments: tuple) -> None:
         if kernel is not self._wanted or kernel.compiled is not None:
             return  # the user has moved on
-        # numba makes so many objects that each full collection would cost several frames.
-        first = "numba" not in sys.modules
-        gc.disable()
         try:
-            kernel.load(arguments, partial(self._elsewhere, kernel))
+            with self._collector.sparing_numba():
+                kernel.load(arguments, partial(self._elsewhere, kernel))
         except Interrupted:
             pass
         except Exception as error:
             self._report(error)
         finally:
-            if first:  # and only then, since what is frozen is never freed
-                gc.freeze()
-            gc.enable()
             self._helper.interrupt()  # it holds hundreds of megabytes
 
     def _elsewhere(self, kernel: Kernel, target: str, *arguments: object) -> None:

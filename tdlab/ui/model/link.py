@@ -9,6 +9,7 @@ from tdlab.engine.machine import NO_LIMIT
 from tdlab.engine.playhead import Goal
 from tdlab.explain.position import UPDATE
 from tdlab.inquiry.until import Condition
+from tdlab.ui.model.collector import Collector
 from tdlab.ui.model.frame import Frame, Times
 from tdlab.ui.model.player import Answer, Job, Player, Progress, Report
 from tdlab.ui.model.questions import Question
@@ -38,7 +39,8 @@ class Link(QObject):
         self._goal: Goal | None = None
         self._heard.connect(self._on_heard, Qt.ConnectionType.QueuedConnection)
         self.failed.connect(self._on_failure)
-        self._player = Player(self._heard.emit, self.failed.emit)
+        self._collector = Collector(self)
+        self._player = Player(self._heard.emit, self.failed.emit, self._collector)
 
     @property
     def settled(self) -> bool:
@@ -48,6 +50,11 @@ class Link(QObject):
     def close(self) -> None:
         self._closed = True  # what is already on its way still arrives
         self._player.close()
+        self._close_workers()
+        self._collector.close()
+
+    def _close_workers(self) -> None:
+        """Whatever else runs on other threads."""
 
     def play(self) -> None:
         self.post(Player.play, playing=True)

@@ -3,7 +3,7 @@
 import time
 
 from tdlab.engine.machine import NO_LIMIT
-from tdlab.engine.team import Focus
+from tdlab.engine.team import SLICE, Focus
 from tdlab.explain.position import STEP
 from tdlab.inquiry.until import Vigil
 from tdlab.run import Run
@@ -43,7 +43,7 @@ class Pacer:
         steps, self._owed, self.paid_at = int(self._owed), self._owed % 1, now
         return steps
 
-    def learn(self, steps: int, seconds: float) -> None:
+    def learn(self, steps: int, seconds: float, at_a_time: float = SLICE) -> None:
         """Up to this many steps. The last is recorded, which spares the frame a replay."""
         run, deadline = self._run, time.perf_counter() + seconds
         records = self.vigil is None and bool(seconds or steps == 1)
@@ -53,7 +53,7 @@ class Pacer:
             if self.vigil:
                 self.met = self.vigil.run_slice(*left)
             else:
-                run.timeline.run_slice(*left, Focus(run.who))
+                run.timeline.run_slice(*left, Focus(run.who), at_a_time)
             if time.perf_counter() > deadline:
                 break
         if records and not self.is_done:

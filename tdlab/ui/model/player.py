@@ -11,10 +11,12 @@ from tdlab.core.errors import Diverged, InputError
 from tdlab.engine.future import Future
 from tdlab.engine.machine import NO_LIMIT
 from tdlab.engine.playhead import Goal
+from tdlab.engine.team import SLICE
 from tdlab.explain.position import EPISODE, LINE, UPDATE
 from tdlab.inquiry.until import Condition, Vigil
 from tdlab.run import Run
 from tdlab.ui.model.camera import WHOLE, Camera
+from tdlab.ui.model.collector import Collector
 from tdlab.ui.model.compiler import Compiler
 from tdlab.ui.model.frame import Frame, Times
 from tdlab.ui.model.pacer import Pacer
@@ -24,6 +26,7 @@ from tdlab.worlds.graph import Graph
 
 FRAME_TIME = 0.025  # seconds; a slice may run over, and 30 frames a second must still fit
 INTERPRETER_TIME = 0.004  # a frame: the interpreter and the window cannot run at the same time
+LONGEST_SLICE = 0.014  # a kernel that returns while the window draws has to wait for its turn
 AT_ONCE = 0.1  # seconds of a task before it shows progress and can be cancelled
 
 Job = Callable[["Player"], object]
@@ -58,12 +61,13 @@ class Player:
         self,
         publish: Callable[[Report | Progress | Answer], None],
         fail: Callable[[Exception], None],
+        collector: Collector,
     ) -> None:
         self.run: Run
         self.camera, self.researcher = Camera(), Researcher(lambda *parts: publish(Answer(*parts)))
         self.speed: float | None = None  # steps a second; None is flat out
         self._publish, self._fail = publish, fail
-        self._compiler = Compiler(fail)
+        self._compiler = Compiler(fail, collector)
         self._jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
         self._jobs_done = 0
         self._pacer: Pacer | None = None
@@ -236,7 +240,8 @@ class Player:
         if frame_due:
             self._next_frame = now + FRAME_TIME
         if pacer and self._hurried and self._compiled:
-            self._learn(pacer, 1 if frame_due else NO_LIMIT, 0.0)
+            at_a_time = min(max(self._next_frame - now, SLICE), LONGEST_SLICE)
+            self._learn(pacer, 1 if frame_due else NO_LIMIT, 0.0, at_a_time)
         elif pacer and frame_due:
             seconds = FRAME_TIME if self._compiled else INTERPRETER_TIME
             self._learn(pacer, pacer.steps_due(self.speed, now), seconds)
@@ -256,10 +261,10 @@ class Player:
         if need := next(iter(needs), wish):
             self._compiler.request(*need)
 
-    def _learn(self, pacer: Pacer, steps: int, seconds: float) -> None:
+    def _learn(self, pacer: Pacer, steps: int, seconds: float, at_a_time: float = SLICE) -> None:
         if steps:
             self._stale = True
-            pacer.learn(steps, seconds)
+            pacer.learn(steps, seconds, at_a_time)
         if pacer.is_done:
             self._pacer, self._stale, self._news = None, True, ""
             if told := self.camera.position(self.run):

@@ -90,8 +90,7 @@ class Session(Link):
         """Whether all has been shown, answered and solved."""
         return self.settled and self.exact.settled and not self.unanswered
 
-    def close(self) -> None:
-        super().close()
+    def _close_workers(self) -> None:
         self.exact.close()
         self.studies.close()
 

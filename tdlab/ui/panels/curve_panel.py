@@ -47,7 +47,7 @@ class Level(NamedTuple):
 
 
 class CurvePanel(Panel):
-    rest = 0.11
+    rest, follows = 0.11, True
 
     def __init__(self, session: Session, unit: str, quantities: dict[int, str], ink: str) -> None:
         super().__init__(session)

@@ -19,7 +19,7 @@ SPARED = {"old": 4, "S′": 3, "step": 2, "A": 1}
 
 
 class TracePanel(Panel):
-    rest = 0.13
+    rest, follows = 0.13, True
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

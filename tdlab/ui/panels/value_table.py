@@ -35,7 +35,7 @@ def _colours(mark: str) -> tuple[str, str]:
 
 
 class ValueTable(Panel):
-    rest = 0.15
+    rest, follows = 0.15, True
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
