@@ -69,7 +69,8 @@ def carry_over(
     elif same_store(before, after):
         _carry_weights(before, theirs, after, ours)
     carry(was.sizes.counts, machine.sizes.counts, after.learns_q)
-    carry(watched.totals.visits, watch.totals.visits, True)
+    carry(watched.totals.low_visits, watch.totals.low_visits, True)
+    carry(watched.totals.high_visits, watch.totals.high_visits, True)
     for source, target in zip(_shapeless(*old), _shapeless(*new), strict=True):
         target[...] = source
     watch.forget_recent()  # its state and action numbers have another meaning now

@@ -11,7 +11,7 @@ from tdlab.engine.bins import Bins, Series, new_bins
 from tdlab.worlds.tabular import Tabular
 from tdlab.worlds.world import World
 
-ERROR_BINS = 4096
+ERROR_BINS, LAP = 4096, 1 << 16
 SIGNED_ERROR, ERROR_SIZE = range(2)  # the quantities of the error series
 
 
@@ -37,13 +37,23 @@ class ByNearestPoint(NamedTuple):
 
 
 class Totals(NamedTuple):
-    visits: np.ndarray  # [state, action]; in a continuous world, by the nearest point on show
+    # Visits by [state, action]; in a continuous world, by the nearest point on show. Only the last
+    # 16 bits change at each step, and so a large world's take little of the processor's cache.
+    low_visits: np.ndarray
+    high_visits: np.ndarray
     rows: Any
     errors: Bins
     open_bin: np.ndarray  # one record. Summing in one place is quicker than in the bins
 
     def note_departure(self, state: np.ndarray, key: int, action: int) -> None:
-        self.visits[self.rows.row_for(state, key), action] += 1
+        row = self.rows.row_for(state, key)
+        low = self.low_visits[row, action] + unsigned(1)
+        self.low_visits[row, action] = low & (LAP - 1)
+        if low == LAP:
+            self.high_visits[row, action] += 1
+
+    def all_visits(self) -> np.ndarray:
+        return self.high_visits * np.int64(LAP) + self.low_visits
 
     def note_update(self, key: int, action: int, old: float, delta: float, new: float) -> None:
         sums = self.open_bin[0]
@@ -80,7 +90,8 @@ def new_totals(world: World) -> Totals:
         scales = np.column_stack([low, (points - 1) / (high - low), points])
         states, rows = points.prod(), ByNearestPoint(frozen(scales))
     return Totals(
-        visits=np.zeros((states, len(world.action_names)), np.int64),
+        low_visits=np.zeros((states, len(world.action_names)), np.uint16),
+        high_visits=np.zeros((states, len(world.action_names)), np.uint32),
         rows=rows,
         errors=new_bins(ERROR_BINS, 2),
         open_bin=records(1, signed="f8", size="f8", updates="i8", binned="i8", mask="i8"),

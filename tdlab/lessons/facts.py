@@ -80,7 +80,7 @@ OF_RUNS: dict[str, Callable[[Run, list[str]], Any]] = {
     "v": lambda run, words: equation_of(run.learner, *_found(run, words)).v,
     "changed": lambda run, _: int(np.count_nonzero(_gains(run))),
     "changes": _changes,
-    "visited": lambda run, _: int(np.count_nonzero(run.learner.watch.totals.visits)),
+    "visited": lambda run, _: int(np.count_nonzero(run.learner.watch.totals.all_visits())),
     "steps": lambda run, _: run.step,
     "episodes": lambda run, _: run.episodes,
     "greedy": lambda run, _: run.test_greedy().words,

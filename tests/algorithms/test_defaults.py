@@ -48,7 +48,7 @@ def test_frozen_lake_is_crossed(algorithm):
 def test_td_comes_close_to_the_exact_values(world):
     run = compiled_run(world, "td")
     run.advance(steps=2_000_000)
-    exact, seen = solve(run.setup, "current").v, run.learner.watch.totals.visits.sum(1) > 500
+    exact, seen = solve(run.setup, "current").v, run.learner.watch.totals.all_visits().sum(1) > 500
     assert np.abs(run.values - exact)[seen].mean() < 0.1 * np.abs(exact[seen]).max()
 
 

@@ -33,7 +33,7 @@ def test_skimming_leaves_the_same_run():
         run.advance(episodes=50_000, steps=100_000)
         skim(run)
     assert state(skimming) == state(noted)
-    assert skimming.learner.watch.totals.visits.sum() == 400_700
+    assert skimming.learner.watch.totals.all_visits().sum() == 400_700
 
 
 def test_a_divergence_keeps_the_steps_that_led_to_it():
@@ -57,3 +57,11 @@ def test_the_errors_are_binned_means(steps, interpreted):
     bins = np.split(np.array(errors), series.ends[:-1])
     assert (series.ends[-1], series.width) == (steps, {4096: 1, 4097: 2, 9001: 4}[steps])
     assert series.means == pytest.approx(np.array([[b.mean(), abs(b).mean()] for b in bins]))
+
+
+def test_visits_are_counted_beyond_16_bits():
+    run = compiled_run("cliff", "sarsa", epsilon=0)
+    run.advance(episodes=140_000)
+    visits = run.learner.watch.totals.all_visits()
+    assert visits.sum() == run.step
+    assert visits[35].max() == 140_000  # the one move onto the goal, once an episode

@@ -117,7 +117,7 @@ def test_bellman_and_three_targets(seed):
 def test_monte_carlo_and_its_rivals(seed):
     assert -0.052 < numbers("monte-carlo", 2, seed)[-1] <= -0.0465
     [run] = runs_of("monte-carlo", 4, seed)
-    assert 63 <= np.count_nonzero(run.learner.watch.totals.visits) <= min(run.step, 4000)
+    assert 63 <= np.count_nonzero(run.learner.watch.totals.all_visits()) <= min(run.step, 4000)
     online, whole, batch = results_of("ten-episodes", 3, seed).curves[:, 29]
     assert batch < online < whole
     td, mc = results_of("batch", 2, seed).curves

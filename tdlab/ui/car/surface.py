@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -32,11 +33,16 @@ class Eye:
 
     def project(self, points: np.ndarray) -> np.ndarray:
         """From (x, y, z) about the box's centre to (right, down, away)."""
-        turn, tilt = math.radians(self.turn), math.radians(self.tilt)
-        right = np.array([math.cos(turn), -math.sin(turn), 0])
-        ahead = np.array([math.sin(turn), math.cos(turn), 0])
-        down = -math.sin(tilt) * ahead - (0, 0, math.cos(tilt))
-        return points @ np.column_stack([right, down, ahead])
+        return points @ _projection(self.turn, self.tilt)
+
+
+@lru_cache(1)
+def _projection(turn: float, tilt: float) -> np.ndarray:
+    turn, tilt = math.radians(turn), math.radians(tilt)
+    right = np.array([math.cos(turn), -math.sin(turn), 0])
+    ahead = np.array([math.sin(turn), math.cos(turn), 0])
+    down = -math.sin(tilt) * ahead - (0, 0, math.cos(tilt))
+    return np.column_stack([right, down, ahead])
 
 
 class Surface(QWidget):
@@ -50,6 +56,7 @@ class Surface(QWidget):
         self.eye, self.values, self.title, self.tracks = eye, np.zeros((2, 2)), "", Tracks()
         self.axes: Any = tuple(zip(MountainCar.axes, MountainCar.box, strict=True))
         self._scale = Scale("viridis", 0, 1, "0", "1")
+        self._heights = np.zeros((2, 2))
         self._pressed = self._grip = QPointF()
         self._quad = pg.functions.create_qpolygonf(4)
         self._corners = pg.functions.ndarray_from_qpolygonf(self._quad)
@@ -62,6 +69,10 @@ class Surface(QWidget):
         self, values: np.ndarray, scale: Scale, title: str, tracks: Tracks | None = None
     ) -> None:
         self.values, self._scale, self.title, self.tracks = values, scale, title, tracks or Tracks()
+        shares = (np.nan_to_num(values, posinf=1e300, neginf=-1e300) - scale.low) / (
+            scale.high - scale.low
+        )
+        self._heights = (np.clip(shares, 0, 1) - 0.5) * TALLNESS
         self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -94,22 +105,18 @@ class Surface(QWidget):
         shares = np.unravel_index(depths.argmin(), gaps.shape) / (np.array(gaps.shape) - 1)
         return tuple((LOW + shares * (HIGH - LOW)).tolist())
 
-    def _heights(self, values: np.ndarray) -> np.ndarray:
-        shares = (np.nan_to_num(values, posinf=1e300, neginf=-1e300) - self._scale.low) / (
-            self._scale.high - self._scale.low
-        )
-        return (np.clip(shares, 0, 1) - 0.5) * TALLNESS
-
     def mesh(self, stride: int) -> np.ndarray:
-        values = self.values[::stride, ::stride]
-        axes = np.meshgrid(*(np.linspace(-0.5, 0.5, n) for n in values.shape), indexing="ij")
-        return self._on_screen(np.stack([*axes, self._heights(values)], axis=-1))
+        heights = self._heights[::stride, ::stride]
+        points = np.empty((*heights.shape, 3))
+        across, along = (np.arange(n) / (n - 1) - 0.5 for n in heights.shape)
+        points[..., 0], points[..., 1], points[..., 2] = across[:, None], along, heights
+        return self._on_screen(points)
 
     def _lifted(self, points: np.ndarray) -> np.ndarray:
         """Points of the plane, on the surface."""
         shares, last = np.clip((points - LOW) / (HIGH - LOW), 0, 1), np.array(self.values.shape) - 1
         cells = np.minimum((shares * last).astype(int), last - 1)
-        (i, j), (u, v), heights = cells.T, (shares * last - cells).T, self._heights(self.values)
+        (i, j), (u, v), heights = cells.T, (shares * last - cells).T, self._heights
         near, far = ((1 - v) * heights[row, j] + v * heights[row, j + 1] for row in (i, i + 1))
         return self._on_screen(np.column_stack([shares - 0.5, (1 - u) * near + u * far]))[:, :2]
 

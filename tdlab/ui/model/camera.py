@@ -143,7 +143,7 @@ class Camera:
     ) -> dict[str, np.ndarray]:
         found = {}
         if wishes.VISITS in self.wanted:
-            found[wishes.VISITS] = learner.watch.totals.visits.copy()
+            found[wishes.VISITS] = learner.watch.totals.all_visits()
         traces = learner.traces() if self.wanted & {wishes.TRACES, wishes.STEP_CHANGES} else None
         if wishes.TRACES in self.wanted and traces is not None:
             found[wishes.TRACES] = traces

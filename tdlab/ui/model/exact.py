@@ -14,6 +14,7 @@ from tdlab.ui.model.helper import Helper, Interrupted
 
 WORTH_FINISHING = 1.0  # seconds; an outdated solve that has taken longer is ended
 PATIENCE = 1500  # milliseconds
+MANY_VALUES = 200_000  # take seconds to solve for, which the run on show must not pay
 REFRESH = 0.3  # seconds between solves for a policy that is still changing
 
 
@@ -118,10 +119,13 @@ class Exact(QObject):
                 same_question,
             )
             self._patience.start()
-            self._thread.submit(self._solve, self._question, arguments)
+            long = self._frame.values.size > MANY_VALUES
+            self._thread.submit(self._solve, self._question, arguments, long)
 
-    def _solve(self, question: tuple, arguments: tuple) -> None:
+    def _solve(self, question: tuple, arguments: tuple, long: bool) -> None:
         try:
+            if long:
+                self._helper.call("tdlab.ui.model.helper:stand_back")
             for name, found in self._helper.stream("tdlab.engine.answers:assess", *arguments):
                 self._answered.emit(question, name, found)
         except Interrupted:

@@ -83,6 +83,13 @@ def _send(pipe: Any, message: object) -> None:
     pipe.flush()
 
 
+def stand_back() -> None:
+    """For good, take only time that nothing else wants. Niceness would still take half a core."""
+    if sys.platform == "linux":
+        with contextlib.suppress(OSError):  # a sandbox may refuse
+            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+
+
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the window to answer
     if hasattr(os, "nice"):
