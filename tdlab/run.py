@@ -46,6 +46,7 @@ from tdlab.worlds.tabular import greedy_chances
 SLICES_BEFORE_A_CHECK = 20  # by then, looking for endless episodes costs little beside the learning
 PATIENCE = 100_000_000  # steps to wait for a condition, unless told
 USUAL_TRACE = 1024  # steps
+USUAL_FRAMES = 60  # of a GIF
 
 
 class Run:
@@ -324,7 +325,7 @@ class Run:
         view: str = "World",
         size: Any = None,
         first: int = 0,
-        frames: int = 60,
+        frames: int = USUAL_FRAMES,
     ) -> None:
         """That panel from step `first` to the present one, as an animation."""
         from tdlab.ui.offscreen import export_gif

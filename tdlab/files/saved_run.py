@@ -10,7 +10,7 @@ import hmac
 import io
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import count, takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -24,6 +24,7 @@ from tdlab.engine.bins import Series
 from tdlab.engine.checkpoints import Checkpoint
 from tdlab.engine.events import Adopt, Change
 from tdlab.engine.future import Future, Mark
+from tdlab.engine.playhead import Goal
 from tdlab.engine.stores import plain_weights
 from tdlab.engine.timeline import Timeline
 from tdlab.files.disk import decoded, read_bytes, write_bytes
@@ -46,7 +47,7 @@ DAMAGE = (
     MemoryError,
 )
 FROM_THE_VALUES = (
-    "This run cannot be replayed here, so it goes on from its saved values, "
+    "This run was not replayed here, so it goes on from its saved values, "
     "with its steps counted anew."
 )
 
@@ -140,7 +141,8 @@ def _seal(contents: Mapping[str, bytes]) -> bytes:
     return seal.hexdigest().encode()
 
 
-def load_run(path: Path) -> Loaded:
+def load_run(path: Path, go_on: Callable[[float], bool] = lambda share: True) -> Loaded:
+    """During a replay, `go_on` hears of its progress, and may give it up for the values alone."""
     content = read_bytes(path, LARGEST)
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
@@ -167,7 +169,7 @@ def load_run(path: Path) -> Loaded:
         for checkpoint in _checkpoints(contents, timeline) if sealed else ():
             timeline.checkpoints.add(checkpoint, timeline.future)
         with contextlib.suppress(Diverged, InputError):
-            timeline.seek(story.step)
+            all(map(go_on, timeline.seeking(Goal(story.step))))
         found = (plain_weights(each.machine.store) for each in timeline.learners)
         if timeline.step == story.step and all(
             np.array_equal(a, b, equal_nan=True) for a, b in zip(found, now.weights, strict=True)

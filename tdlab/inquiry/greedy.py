@@ -1,6 +1,8 @@
 """What the greedy policy would do, found without a step of the run."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -56,17 +58,24 @@ def walk(route: Route, learner: Learner) -> None:
 
 
 def try_greedy(learner: Learner) -> GreedyTest:
+    return prepare_greedy(learner)()
+
+
+def prepare_greedy(learner: Learner) -> Callable[[], GreedyTest]:
+    """What is left to do no longer needs the learner, so it can be done on another thread."""
     check_greedy(learner.setup)
-    world = learner.setup.world
-    return _drive(learner, world) if isinstance(world, MountainCar) else _solve(learner)
-
-
-def _solve(learner: Learner) -> GreedyTest:
-    from tdlab.exact.bellman import Bellman  # scipy takes a while to import
-
-    world, gamma, ranking = learner.setup.world, learner.setup.settings["gamma"], learner.ranking()
+    world, ranking = learner.setup.world, learner.ranking()
+    if isinstance(world, MountainCar):
+        test = _drive(learner, world)
+        return lambda: test
     assert isinstance(world, Tabular) and ranking is not None
     walk(route := path_route(world), learner)
+    return partial(_solve, world, learner.setup.settings["gamma"], ranking, route)
+
+
+def _solve(world: Tabular, gamma: float, ranking: np.ndarray, route: Route) -> GreedyTest:
+    from tdlab.exact.bellman import Bellman  # scipy takes a while to import
+
     model, states = world.model, route.queue[: route.walks[0]["length"]].tolist()
     actions, loops = route.marks["action"][states].tolist(), not route.walks[0]["ends"]
     likeliest = model.chances[min(states[-1], len(model.chances) - 1), actions[-1]].argmax()

@@ -111,7 +111,8 @@ class Form(QDialog):
         self._fields = [c.editor for c in self.controls.values() if isinstance(c.editor, Field)]
         for field in self._fields:
             field.refused.connect(lambda: self.resize(self.width(), self.sizeHint().height() + 40))
-        self._fields[0].selectAll()
+        for field in self._fields[:1]:
+            field.selectAll()
 
     def _accept_if_sound(self) -> None:
         for field in self._fields:

@@ -25,6 +25,7 @@ from tdlab.ui.model.opening import Map, Opened, held_in, opened
 from tdlab.ui.model.player import Player
 from tdlab.ui.model.recovery import Recovery
 from tdlab.ui.model.session import Session
+from tdlab.ui.replaying import Replay
 from tdlab.worlds import editing, generate
 from tdlab.worlds.graph import Graph
 from tdlab.worlds.graph_editing import new_graph
@@ -38,6 +39,8 @@ OPENED = (
 MOST_RECENT = 8
 USUAL_SIZE = 8, 12
 
+Reader = Callable[[Callable[[float], bool]], Opened]  # it tells of a replay's progress
+
 
 class Filing(QObject):
     _finished = Signal()
@@ -50,15 +53,22 @@ class Filing(QObject):
         if session.document.path:
             self._remember(session.document.path)
 
-    def while_drawing(self, work: Any, *arguments: Any) -> Any:
-        """Wait for work that takes seconds on a large world, and keep the frames coming."""
+    def while_drawing(self, work: Any, *arguments: Any, dialog: Replay | None = None) -> Any:
+        """Wait for work that takes seconds on a large world, and keep the frames coming.
+
+        Input waits too, unless the work brings up a dialog, which then has it all.
+        """
         loop = QEventLoop()
         self._finished.connect(loop.quit, Qt.ConnectionType.QueuedConnection)
+        if dialog:
+            dialog.appeared.connect(loop.quit)
         QApplication.setOverrideCursor(Qt.CursorShape.BusyCursor)
         with ThreadPoolExecutor(1) as thread:
             future = thread.submit(work, *arguments)
             future.add_done_callback(lambda _: self._finished.emit())
             loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+            if dialog and not future.done():
+                loop.exec()
         QApplication.restoreOverrideCursor()
         return future.result()
 
@@ -107,15 +117,22 @@ class Filing(QObject):
             self.open(Path(name))
 
     def open(self, source: str | Path) -> None:
-        if self._bring(lambda: opened(source)) and Path(source).is_file():
+        if self._bring(lambda go_on: opened(source, go_on=go_on)) and Path(source).is_file():
             self._remember(Path(source).resolve())
 
     def open_text(self, text: str) -> None:
-        self._bring(lambda: held_in(text.encode(errors="replace"), Path("Pasted"), on_disk=False))
+        self._bring(lambda _: held_in(text.encode(errors="replace"), Path("Pasted"), on_disk=False))
 
-    def _bring(self, read: Callable[[], Opened]) -> bool:
+    def _read(self, read: Reader) -> Opened:
+        replay = Replay(self._window)
         try:
-            self.show(self.while_drawing(read))
+            return self.while_drawing(read, replay.go_on, dialog=replay)
+        finally:
+            replay.finish()
+
+    def _bring(self, read: Reader) -> bool:
+        try:
+            self.show(self._read(read))
         except NeedsCode as needs:
             question = f"This file needs the code in {needs.name}. "
             question += "Code can do anything; run it only if you trust it."

@@ -20,7 +20,7 @@ from tdlab.ui.model.session import Session
 from tdlab.ui.pictures import image_of_widget
 
 FRAMES = count("frames", 2, 600)
-USUAL_FRAMES, CAPTION = 60, 24
+CAPTION = 24  # pixels
 FRAME_TIME, LAST_TIME = 120, 2000  # milliseconds; the end stays long enough to be seen
 MOST_PIXELS = 10**9  # of all frames together, at a byte each
 
@@ -48,7 +48,7 @@ def with_counts(image: QImage, frame: Frame) -> QImage:
         painter.fillRect(strip, theme.PAPER)
         painter.setFont(theme.text_font(13))
         painter.setPen(theme.INK)
-        painter.drawText(strip, CENTRE, f"Episode {frame.episode:,}, step {frame.step:,}")
+        painter.drawText(strip, CENTRE, frame.counts)
     return taller
 
 

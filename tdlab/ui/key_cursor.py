@@ -59,6 +59,9 @@ class KeyCursor(QWidget):
             return self._on_key(event.key(), Qt.KeyboardModifier.ShiftModifier in event.modifiers())
         if kind == Kind.FocusIn and event.reason() in TABBING:  # type: ignore[attr-defined]
             self._go(QPointF(), False)
+        elif kind == Kind.MouseButtonPress and event.spontaneous():  # the keys go on from there
+            self._at = event.position()  # type: ignore[attr-defined]
+            self.hide()
         elif kind == Kind.FocusOut:
             self._release()
             self.hide()

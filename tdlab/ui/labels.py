@@ -62,7 +62,7 @@ class Label(QLabel):
         return not self.wordWrap() and self._overflows(self._fitting_font())
 
 
-def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
+def label(text: str = "", style: str = "", wrap: bool = False) -> Label:
     """Never rich text, so a user's title cannot turn into markup."""
     made = Label(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     made.setObjectName(style)

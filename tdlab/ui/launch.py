@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tdlab.core.plugins import NeedsCode
+from tdlab.files.saved_run import Loaded
 from tdlab.ui.display import check_display, missing_library
 from tdlab.ui.model.document import Document, built_in_document
 from tdlab.ui.model.opening import opened
@@ -14,11 +15,14 @@ def launch(
 ) -> int:
     """`then` is given the window, once that shows."""
     try:
-        if not isinstance(document := opened(source, legend), Document):
-            found, document = document, built_in_document("cliff")
-            then = lambda window: window.filing.show(found)  # noqa: E731
-    except NeedsCode:  # the window asks
-        document, then = built_in_document("cliff"), lambda window: window.filing.open(source)
+        found = opened(source, legend, go_on=lambda share: False)
+    except NeedsCode:
+        found = None
+    if found is None or isinstance(found, Loaded):  # the window asks, or shows the replay
+        then = lambda window: window.filing.open(source)  # noqa: E731
+    elif not isinstance(found, Document):
+        then = lambda window: window.filing.show(found)  # noqa: E731
+    document = found if isinstance(found, Document) else built_in_document("cliff")
     check_display()
     try:
         from tdlab.ui.application import run_application

@@ -55,9 +55,8 @@ class Footer(Panel):
 
     def draw(self, frame: Frame) -> None:
         session, course = self.session, self.session.course
-        unit, busy = "Sweep" if frame.setup.method.plans else "Episode", session.progress
-        counts = f"{unit} {frame.episode:,}, step {frame.step:,}"
-        self.counts.setText(f"{busy.words}… {busy.share:.0%}" if busy else counts)
+        busy = session.progress
+        self.counts.setText(f"{busy.words}… {busy.share:.0%}" if busy else frame.counts)
         self.words.setText(f"{frame.setup.world.title}: {ALGORITHMS[frame.setup.algorithm].title}")
         if course.lesson and course.page:
             self.words.setText(

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QProgressDialog
 from tdlab.core.catalogue import count
 from tdlab.core.panels import WORLD
 from tdlab.core.parameter import Switch
+from tdlab.run import USUAL_FRAMES
 from tdlab.ui import dialogs
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ def ask_for_gif(window: Window) -> None:
         return
     last = session.frame.step or session.times.end or USUAL_STEPS
     frames = replace(film.FRAMES, title="Frames")
-    asked = [(FIRST, 0), (LAST, last), (frames, film.USUAL_FRAMES), (WHOLE, False)]
+    asked = [(FIRST, 0), (LAST, last), (frames, USUAL_FRAMES), (WHOLE, False)]
     if not (given := dialogs.Form(window, "Record a GIF", NOTE, asked).answers()):
         return
     steps = film.steps_of(given["first"], given["last"], given["frames"])

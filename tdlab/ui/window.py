@@ -10,7 +10,7 @@ from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QStackedWidget, QWidget
 
-from tdlab.core.panels import PANELS, WORLD
+from tdlab.core.panels import LESSONS, PANELS, WORLD
 from tdlab.engine.events import MOST_LEARNERS
 from tdlab.lessons.index import lessons
 from tdlab.lessons.reading import find_lesson
@@ -153,8 +153,17 @@ class Window(QMainWindow):
         self.enter(names[(place + by) % len(names)])
 
     def turn(self, by: int) -> None:
-        """As a clicker would have it."""
-        self.session.course.turn(by) if self.session.course.lesson else self.session.move(by > 0)
+        """As a clicker would have it: a page that is presented gives its answers first."""
+        shown = self.dresser.presentation
+        if not self.session.course.lesson:
+            self.session.move(by > 0)
+        elif not (
+            by > 0
+            and shown
+            and shown.chosen == LESSONS
+            and self.cards[LESSONS].content.reveal_the_next()
+        ):
+            self.session.course.turn(by)
 
     def _show_tabs(self) -> None:
         self.cards["Features"].offer(self.session.setup.approximate)
@@ -183,6 +192,7 @@ class Window(QMainWindow):
             ("resize", "map", "zoom in", "zoom out", "fit"): isinstance(setup.world, Grid),
             ("starting", "policy"): tabular is not None,
             ("edit episodes",): setup.scripted,
+            ("move",): not self.dresser.presentation,
             ("next page", "previous page"): bool(
                 self.session.course.lesson or self.dresser.presentation
             )

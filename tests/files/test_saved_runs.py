@@ -1,5 +1,3 @@
-import io
-import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +11,7 @@ from tdlab.experiments.study_file import read_study
 from tdlab.files import saved_run
 from tdlab.files.library import read_world
 from tdlab.lessons.reading import find_lesson
-from tests.support.runs import bits
+from tests.support.runs import bits, rewrite
 
 pytestmark = pytest.mark.usefixtures("interpreted")
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -24,12 +22,6 @@ def reopened(run, path, foreign=False):
     if foreign:
         rewrite(path, saved_run.SEAL, lambda _: b"")
     return tdlab.load(path)
-
-
-def rewrite(path, member, change):
-    with zipfile.ZipFile(io.BytesIO(path.read_bytes())) as old, zipfile.ZipFile(path, "w") as new:
-        for name in old.namelist():
-            new.writestr(name, change(old.read(name)) if name == member else old.read(name))
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,6 @@
+import io
+import zipfile
+
 import tdlab
 from tdlab.experiments.repeat import Repetition
 from tdlab.files.library import make_setup
@@ -32,3 +35,10 @@ def check_compiled_equals_interpreted(world, algorithm, given, steps=1500):
         for _ in range(3):
             mixed.timeline.record_step()
     assert bits(slow) == bits(fast) == bits(mixed)
+
+
+def rewrite(path, member, change):
+    """One member of a saved run."""
+    with zipfile.ZipFile(io.BytesIO(path.read_bytes())) as old, zipfile.ZipFile(path, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, change(old.read(name)) if name == member else old.read(name))

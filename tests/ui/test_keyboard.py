@@ -96,3 +96,35 @@ def test_the_sheet_lists_every_shortcut(app):
 def test_t_takes_up_the_brush_and_puts_it_down(app):
     tools = app.view.palette_bar.tools
     assert [app.keys("t") and tools.value for _ in range(2)] == ["Brush", "Inspect"]
+
+
+def test_the_marker_starts_at_the_last_click(app):
+    app.click_at(1.25, 9.5)
+    app.view.canvas.setFocus()
+    app.keys([Key.Key_Down, Key.Key_Down, Key.Key_Return])
+    assert app.session.hands.spot.place == (2, 9)
+
+
+def test_panels_are_moved_without_a_mouse(app):
+    def move(panel, place, other):
+        def reply(dialog):
+            for control, value in zip(dialog.controls.values(), (panel, place, other), strict=True):
+                control.editor.pick(value)
+            dialog.accept()
+
+        app.answer(reply)
+        app.window.commands["move"].trigger()
+        app.settle()
+        return (cards := app.window.cards)[panel], cards[other]
+
+    table, update = move("Table", "left", "Update")
+    assert table.is_seen and update.is_seen
+    assert (
+        table.mapTo(app.window, table.rect().topRight()).x()
+        < update.mapTo(app.window, update.rect().topLeft()).x()
+    )
+    table, world = move("Table", "floating", "World")
+    assert table.window() is not app.window
+    table, world = move("Table", "above", "World")
+    assert (table.container(), table.is_seen, world.is_seen) == (world.container(), True, False)
+    assert not app.window.area.tempAreas

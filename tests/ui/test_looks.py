@@ -100,6 +100,21 @@ def test_in_a_lesson_a_clicker_turns_the_page(app):
     assert (app.session.course.number, app.window.dresser.presentation.chosen) == (1, wanted)
 
 
+def test_a_clicker_gives_a_presented_page_s_answers_before_it_turns(app):
+    lesson = find_lesson("driving-home")
+    number = next(n for n, page in enumerate(lesson.pages) if page.quizzes)
+    app.session.course.open(lesson, number)
+    app.keys([Key.Key_F5])
+    cards = app.window.bring_up("Lessons").cards
+    for card in cards:
+        assert card.answer.isHidden()
+        app.keys([Key.Key_PageDown])
+        app.wait(lambda card=card: card.answer.text() not in ("", "Working it out…"))
+        assert app.session.course.page is lesson.pages[number]
+    app.keys([Key.Key_PageDown])
+    assert app.session.course.page is not lesson.pages[number]
+
+
 @pytest.mark.parametrize("presenting", [False, True])
 @pytest.mark.parametrize("world", ["cliff", "mountain-car", "driving-home", "tic-tac-toe"])
 def test_nothing_is_cut_off_at_720_lines_and_all_has_a_name(start, world, presenting):

@@ -1,17 +1,23 @@
 """Whatever goes wrong around the window, it goes on working and the user's work stays."""
 
 import errno
+import gc
 import os
 import subprocess
 import sys
+import threading
 
+import numpy as np
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
 import tdlab
 from tdlab.files.library import read_world
+from tdlab.files.saved_run import SEAL
+from tdlab.inquiry.until import Condition
 from tdlab.worlds.tiles import Tile
 from tests.support.driver import CONTROL, RIGHT
+from tests.support.runs import compiled_run, rewrite
 
 MINE = "tdlab world 1\nmap:\nS#.\n..G\n"
 
@@ -128,3 +134,59 @@ def test_an_unexpected_error_shows_a_dialog_and_keeps_the_work(tmp_path, place):
     assert (done.returncode, done.stdout.split()) == (0, ["True", "True"]), done.stderr
     [kept] = tmp_path.rglob("*.world")
     assert read_world(kept).slip == 0.5
+
+
+def test_garbage_is_freed_between_events_on_the_window_s_thread(app):
+    class Cycle:
+        def __init__(self):
+            self.me = self
+
+        def __del__(self):
+            freed_on.add(threading.current_thread())
+
+    freed_on = set()
+    app.session.post(lambda player: [bool(Cycle()) for _ in range(20_000)])
+    app.wait(lambda: freed_on)
+    assert freed_on == {threading.main_thread()}
+    app.window.shut_down(unsaved_work=False)
+    assert gc.isenabled()
+
+
+@pytest.fixture
+def from_elsewhere(tmp_path):
+    """A run with no checkpoints that can be trusted, so that it has to be replayed."""
+    (run := compiled_run("cliff", "sarsa")).advance(steps=30_000_000)
+    run.save(path := tmp_path / "run.tdlab")
+    rewrite(path, SEAL, lambda _: b"")
+    return run, path
+
+
+def test_a_long_replay_can_be_given_up_for_the_values(start, from_elsewhere, monkeypatch):
+    (run, path), app = from_elsewhere, start()
+    monkeypatch.setattr(run.learner.kernel, "compiled", None)
+    monkeypatch.setattr(run.learner.skimmer, "compiled", None)
+    app.answer("Open its values alone")
+    app.window.filing.open(path)
+    assert app.settle().step == 0
+    assert np.array_equal(app.frame.values, run.values, equal_nan=True)
+
+
+def test_a_replay_gets_its_kernel_while_the_run_on_show_is_idle(start, from_elsewhere, monkeypatch):
+    (run, path), app = from_elsewhere, start(compiling=True)
+    app.wait(lambda: app.session._desk.timeline.learners[0].kernel.compiled)
+    monkeypatch.setattr(run.learner.kernel, "compiled", None)
+    monkeypatch.setattr(run.learner.skimmer, "compiled", None)
+    app.window.filing.open(path)
+    assert app.settle().step == run.step
+
+
+@pytest.mark.parametrize(
+    "worlds", [("mountain-car", "gym:CartPole-v1"), ("gym:CartPole-v1", "mountain-car")]
+)
+def test_a_point_picked_in_one_world_is_none_in_a_world_of_other_axes(start, worlds):
+    app = start(worlds[0])
+    app.session.hands.click(app.keys(".").shown.record.state)
+    app.window.filing.open(worlds[1])
+    app.answered()
+    for name in "enters", "changes":
+        assert "Pick a value" in Condition(name, app.session.hands.spot).why_not(app.session.setup)

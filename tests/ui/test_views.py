@@ -13,7 +13,9 @@ from tdlab.engine.setup import unsuited
 from tdlab.files.library import built_in
 from tdlab.ui import theme
 from tdlab.ui.colours import signed_scale, value_scale
+from tdlab.ui.graph.tic_tac_toe import TicTacToeBoards
 from tdlab.ui.grid.raster import TILE_COLOURS
+from tdlab.worlds.tic_tac_toe import result_of
 from tdlab.worlds.tiles import Tile
 from tests.support.driver import LEFT, count_colour, pixels, shades
 
@@ -278,3 +280,13 @@ def test_a_curve_that_reaches_infinity_still_draws(app, values, log):
     curve.show_series(Series(np.arange(1, len(values) + 1), means, 1), [], np.zeros(0, int), [])
     assert np.isfinite(curve.plot.getViewBox().viewRange()).all()
     assert count_colour(curve.plot, theme.PARTS["delta"]) > 10
+
+
+def test_a_finished_game_shows_its_last_board(start):
+    app = start("tic-tac-toe")
+    for _ in range(6):
+        app.keys("e")
+        app.wait(lambda: not app.session.playing)
+        record, boards = app.settle().moved.record, app.window.findChild(TicTacToeBoards)
+        assert result_of(boards.after.board) == app.frame.setup.world.key_of(record.after[0])
+        assert boards.after.board[record.action] == "X"

@@ -21,6 +21,13 @@ from tdlab.worlds.tic_tac_toe import EMPTY, SQUARES, free_squares, played, resul
 SCALE = Scale("viridis", 0, 1, "0", "1")
 
 
+def _final_board(board: str, square: int, result: str) -> str:
+    """The state says only who won. Of O's winning replies, this takes the first."""
+    after = played(board, square)
+    boards = after, *(played(after, reply) for reply in free_squares(after))
+    return next((each for each in boards if result_of(each) == result), EMPTY)
+
+
 class Board(QWidget):
     clicked = Signal(int)
 
@@ -146,9 +153,10 @@ class TicTacToeBoards(QWidget):
             }
             if signs.picked and signs.picked[0] == (state,):
                 outlines[signs.picked[1] % 9] = theme.CHAIN
-            board.show_board(
-                name if live else EMPTY, table[state] if live else np.full(9, np.nan), outlines
-            )
+            shown = name if live else EMPTY
+            if moved and not live and state == moved.after[0]:
+                shown = _final_board(graph.key_of(moved.state[0]), moved.action, name)
+            board.show_board(shown, table[state] if live else np.full(9, np.nan), outlines)
             title.setText(text if live or state is None else f"S′: {name}")
 
     def _on_new_game(self) -> None:

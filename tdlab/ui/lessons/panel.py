@@ -3,7 +3,7 @@
 from functools import partial
 from itertools import groupby
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QWidget
 
 from tdlab.lessons.facts import needs_the_study
@@ -30,6 +30,8 @@ def _paragraph(text: str, style: str = "prose") -> QWidget:
 
 
 class QuizCard(QWidget):
+    said = Signal()
+
     def __init__(self, quiz: Quiz, reveal: partial) -> None:
         super().__init__()
         self.quiz, self.answer = quiz, _paragraph("", "answer")
@@ -56,6 +58,7 @@ class QuizCard(QWidget):
         self.reveal.hide()
         self.answer.setText(theme.look.notation.prose(words))  # type: ignore[attr-defined]
         self.answer.show()
+        self.said.emit()
 
 
 class LessonPanel(QWidget):
@@ -130,7 +133,22 @@ class LessonPanel(QWidget):
             cue = [label(HEADINGS[name], "cue")] if name in HEADINGS else []
             parts.append(column(*cue, _paragraph(text), spacing=3))
         self.cards = [QuizCard(quiz, partial(self._reveal)) for quiz in page.quizzes]
+        for card in self.cards:
+            card.said.connect(partial(self._scroll_to, card))
         return column(*parts, *self.cards, None, margins=(12, 4, 10, 6), spacing=10)
+
+    def _scroll_to(self, card: QuizCard) -> None:
+        """Once the answer has its size."""
+        QTimer.singleShot(20, card, lambda: self._area.ensureWidgetVisible(card.answer, 0, 8))
+
+    def reveal_the_next(self) -> bool:
+        """Whether an answer was still hidden."""
+        card = next(
+            (each for each in self.cards if each.quiz.answer and each.answer.isHidden()), None
+        )
+        if card:
+            self._reveal(card)
+        return card is not None
 
     def _reveal(self, card: QuizCard) -> None:
         card.say("Working it out…")

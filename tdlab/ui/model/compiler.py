@@ -14,13 +14,14 @@ class Compiler:
         self._report, self._collector = report, collector
         self._helper = Helper()
         self._thread = ThreadPoolExecutor(1, "compiler")
-        self.wish: tuple[Kernel, tuple] | None = None  # the latest that was interpreted for long
         self._wanted: Kernel | None = None
         self._closed = False
-        LOADERS.append(self._note_a_wish)
+        LOADERS.append(self._fetch_if_free)
 
-    def _note_a_wish(self, kernel: Kernel, arguments: tuple) -> None:
-        self.wish = kernel, arguments
+    def _fetch_if_free(self, kernel: Kernel, arguments: tuple) -> None:
+        """One that was interpreted for long. It asks again for as long as it still is."""
+        if self._wanted is None or self._wanted.compiled:
+            self.request(kernel, arguments)
 
     def request(self, kernel: Kernel, arguments: tuple) -> None:
         if kernel is not self._wanted:
@@ -49,7 +50,7 @@ class Compiler:
                 raise  # otherwise the child failed, and this process compiles instead
 
     def close(self) -> None:
+        LOADERS.remove(self._fetch_if_free)
         self._closed = True
         self._helper.close()
         self._thread.shutdown(cancel_futures=True)
-        LOADERS.remove(self._note_a_wish)

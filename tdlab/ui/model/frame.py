@@ -54,6 +54,11 @@ class Frame:
             return self.placed
         return told.record.after if told.has("act") else told.record.state
 
+    @property
+    def counts(self) -> str:
+        unit = "Sweep" if self.setup.method.plans else "Episode"
+        return f"{unit} {self.episode:,}, step {self.step:,}"
+
     def best_action(self, state: State) -> int:
         if isinstance(world := self.setup.world, Continuous):
             values = self.values[world.nearest_point(state)]

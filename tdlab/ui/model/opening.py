@@ -1,5 +1,6 @@
 """Whatever a name, a file or pasted text holds."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,13 +27,17 @@ class Map(NamedTuple):
 Opened = Document | Study | Lesson | Map | Loaded
 
 
-def opened(source: str | Path, legend: str | None = None) -> Opened:
+def opened(
+    source: str | Path,
+    legend: str | None = None,
+    go_on: Callable[[float], bool] = lambda share: True,
+) -> Opened:
     if name := library.built_in_name(source):
         return built_in_document(name)
     if gym_name(source):
         return Document((world := library.find_world(source)).title, world, world)
     if (path := library.world_path(source)).suffix.lower() == saved_run.SUFFIX:
-        return saved_run.load_run(path)
+        return saved_run.load_run(path, go_on)
     return held_in(read_bytes(path), path, legend)
 
 

@@ -93,6 +93,7 @@ class Player:
         self._jobs.put(None)
         self._thread.join()
         self._compiler.close()
+        self.researcher.close()
 
     def play(self) -> None:
         """Written-out episodes are played once through."""
@@ -256,10 +257,8 @@ class Player:
         if self._hurried or self._task:
             lacking = (each for each in learners if each.may_skim and not each.skimmer.compiled)
             needs += [(each.skimmer, each.skimming_arguments()) for each in lacking]
-        if (wish := self._compiler.wish) and wish[0].compiled:
-            wish = self._compiler.wish = None
-        if need := next(iter(needs), wish):
-            self._compiler.request(*need)
+        if needs:
+            self._compiler.request(*needs[0])
 
     def _learn(self, pacer: Pacer, steps: int, seconds: float, at_a_time: float = SLICE) -> None:
         if steps:
@@ -278,7 +277,7 @@ class Player:
         frames, times = self.camera.capture(run), self.camera.times(run.timeline, run.who)
         told, self._window_ready = frames[run.who].explanation, False
         midway = bool(told and not told.is_over)
-        self.researcher.follow(Scene(run, run.step, told, midway), playing)
+        self.researcher.follow(Scene(run, run.step, told, midway, self.researcher.aside), playing)
         slow = run.learner.kernel.why_slow * run.setup.world.modelled
         words, state = (self._notice, self._news or slow), (self._compiled, self.researcher.busy)
         self._publish(Report(frames, run.who, times, self._jobs_done, playing, *words, *state))

@@ -1,7 +1,7 @@
 """What panels ask about the moment on show. Each is answered a slice at a time."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -15,7 +15,7 @@ from tdlab.inquiry.candidates import Candidate
 from tdlab.inquiry.chain import Chain, Link, chain_of, sources_of
 from tdlab.inquiry.episode import episode_at
 from tdlab.inquiry.equation import equation_of
-from tdlab.inquiry.greedy import try_greedy
+from tdlab.inquiry.greedy import prepare_greedy
 from tdlab.inquiry.history import Cause, histories
 from tdlab.inquiry.others import Comparison
 from tdlab.inquiry.scan import AFTER_ALL, Moment
@@ -31,6 +31,7 @@ class Scene(NamedTuple):
     step: int
     told: Explanation | None
     midway: bool  # the values on show are from within the step
+    aside: Callable[[Callable[[], Any]], Iterator[Any]]  # does long work on another thread
 
     @property
     def moment(self) -> Moment:
@@ -113,12 +114,12 @@ class OtherTargets(Question):
 class GreedyPath(Question):
     def answers(self, scene: Scene) -> Iterator[Any]:
         """For each learner that has a greedy policy; the one in focus must."""
-        tests = {scene.run.who: try_greedy(scene.learner())}
+        tests = {scene.run.who: prepare_greedy(scene.learner())}
         for who, learner in enumerate(scene.run.timeline.learners):
             if who not in tests:
                 with contextlib.suppress(InputError):
-                    tests[who] = try_greedy(learner)
-        yield dict(sorted(tests.items()))
+                    tests[who] = prepare_greedy(learner)
+        yield from scene.aside(lambda: {who: tests[who]() for who in sorted(tests)})
 
 
 @dataclass(frozen=True)

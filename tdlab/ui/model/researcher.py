@@ -2,10 +2,12 @@
 
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Any
 
 from tdlab.core.errors import Diverged, InputError
+from tdlab.engine.team import SLICE
 from tdlab.ui.model.questions import Question, Scene
 
 REST, REST_PER_WORK = 0.15, 10  # while the run plays: seconds, and times the last answer's cost
@@ -26,6 +28,20 @@ class Researcher:
     def __init__(self, tell: Callable[[Question, Any, bool], None]) -> None:
         """An answer that is an exception says why there is none."""
         self._tell, self._inquiries = tell, dict[type, _Inquiry]()
+        self._thread = ThreadPoolExecutor(1, "researcher")
+
+    def aside(self, work: Callable[[], Any]) -> Iterator[Any]:
+        """Progress, and then the result of work that cannot be cut into slices."""
+        future = self._thread.submit(work)
+        try:
+            while not wait([future], SLICE).done:
+                yield 0.0
+        finally:
+            future.cancel()  # if the question is dropped before its turn
+        yield future.result()
+
+    def close(self) -> None:
+        self._thread.shutdown(cancel_futures=True)
 
     def ask(self, kind: type, question: Question | None) -> None:
         self._inquiries.pop(kind, None)

@@ -39,6 +39,7 @@ LIMIT = Number(
     high=1e15,
 )
 MOST_MARKS, FEW = 60, 30
+LOW = 200  # pixels
 
 
 class Level(NamedTuple):
@@ -223,13 +224,17 @@ class CurvePanel(Panel):
 
     def _describe(self, width: int, window: int, keys: list[str]) -> None:
         unit, title = self._unit, self._quantities[self.quantity.value]
-        self.caption.setText(f"bold: mean of {window * width:,} {unit}{'s' * (window * width > 1)}")
-        pale = f"pale: each {unit}" if width == 1 else f"pale: means of {width:,}"
+        bold = f"bold: mean of {window * width:,}"
+        self.caption.setText(f"{bold} {unit}{'s' * (window * width > 1)}")
+        if self.caption.is_cut:
+            self.caption.setText(bold)
+        pale = f"pale: each {unit}" if width == 1 else f"pale: means of {width:,} {unit}s"
         self.key.setText("    ".join([pale, *keys]))
-        if (title, unit) != self._titles:
-            self._titles = title, unit
+        low = self.height() < LOW  # the key names the unit too
+        if (title, unit, low) != self._titles:
+            self._titles = title, unit, low
             self.plot.getAxis("left").setLabel(title)
-            self.plot.getAxis("bottom").setLabel(unit.title())
+            self.plot.getAxis("bottom").setLabel(None if low else unit.title())
 
     def refresh(self) -> None:
         if (title := self.session.setup.world.title) != self._world_title:

@@ -3,7 +3,7 @@
 import math
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from tdlab.explain.diagram import ACTION, FOLD, TERMINAL, Node
@@ -11,6 +11,7 @@ from tdlab.ui import theme
 from tdlab.ui.labels import CENTRE, LEFT, RIGHT
 
 TOP, BOTTOM, WIDEST_SLOT, LONGEST_EDGE = 32, 54, 100, 105
+NARROW = 150  # pixels, in which labels have no room beside a node or an edge
 SHORT_EDGE, FAN_EDGE, BELOW_A_FAN = 28, 50, 72  # the least that each needs for its labels
 ARROWS = dict(
     zip(
@@ -23,7 +24,8 @@ ARROWS = dict(
 
 def _least_drop(node: Node, in_a_fan: bool) -> int:
     if len(node.children) > 1:
-        return FAN_EDGE + 14 * any("\n" in child.edge for child in node.children)
+        lines = any("\n" in child.edge for child in node.children)
+        return FAN_EDGE + 14 * lines + 24 * in_a_fan
     return BELOW_A_FAN if in_a_fan else SHORT_EDGE + 6 * bool(node.children[0].edge)
 
 
@@ -102,8 +104,9 @@ class DiagramView(QWidget):
             for child, (x, width) in zip(node.children, places, strict=True):
                 self._draw(painter, child, QPointF(x, y), width, node)
         _draw_node(painter, node, at, faded=in_a_fan and not (node.part or node.children))
-        if in_a_fan and not node.children:
-            _label_below(painter, node, at, room)
+        if not node.children and parent and (in_a_fan or room < NARROW):
+            odd = next(i for i, each in enumerate(parent.children) if each is node) % 2
+            _label_below(painter, node, at, room, _is_crowded(parent, room), odd)
         else:
             _label_beside(painter, node, at, min(room, 130) if in_a_fan else self.width(), in_a_fan)
 
@@ -142,15 +145,17 @@ def _draw_edge(
         theme.PARTS.get(child.edge_part, theme.MUTED),
         theme.look.notation.labels(child.edge),
     )
-    if child.edge and not fan and room > 150:
+    if child.edge and not fan and room > NARROW:
         middle = start * 0.3 + end * 0.7 if low else (start + end) / 2
         box = QRectF(middle.x() + 9, middle.y() - 9, 170, 18)
         _write(painter, box, LEFT, edge.replace("\n", ",  "), ink, True, 12)
     elif child.edge:
         lines = edge.split("\n")
-        middle = end + (start - end) * min(0.5, (14 + 7 * len(lines)) / (end.y() - start.y()))
+        middle = end + (start - end) * min(0.4, (14 + 7 * len(lines)) / (end.y() - start.y()))
         for index, line in enumerate(lines):
             painter.setFont(theme.text_font(11))
+            if painter.fontMetrics().horizontalAdvance(line) > 0.62 * room:
+                line = line.removeprefix("π ")
             width = min(0.72 * room, painter.fontMetrics().horizontalAdvance(line) + 2)
             box = QRectF(
                 middle.x() - width / 2, middle.y() + 12 * (index - len(lines) / 2), width, 12
@@ -218,16 +223,26 @@ def _label_beside(painter: QPainter, node: Node, at: QPointF, width: float, in_a
     _write(painter, right, LEFT, value, ink, bool(node.part), size)
 
 
-def _label_below(painter: QPainter, node: Node, at: QPointF, slot: float) -> None:
+def _is_crowded(parent: Node, slot: float) -> bool:
+    metrics = QFontMetrics(theme.text_font(9, True))
+    return any(metrics.horizontalAdvance(each.value) > slot for each in parent.children)
+
+
+def _label_below(
+    painter: QPainter, node: Node, at: QPointF, slot: float, crowded: bool, odd: int
+) -> None:
+    """Where values are wider than their slots, every other one is a line lower."""
     box, ink = QRectF(at.x() - slot / 2, at.y() + 9, slot, 14), theme.PARTS.get(node.part)
     size = 13 if slot > 70 else 11
     _write(painter, box, CENTRE, _short(node.name, slot), ink or theme.MUTED, size=size)
     plain = ink if ink and not node.note else theme.MUTED
-    _write(painter, box.translated(0, 14), CENTRE, node.value, plain, plain == ink, size)
+    wide = slot / 2 * crowded
+    place = box.adjusted(-wide, 0, wide, 0).translated(0, 14 + 13 * (crowded and odd))
+    _write(painter, place, CENTRE, node.value, plain, plain == ink, size)
     if node.note:
         _write(
             painter,
-            box.adjusted(-30, 28, 30, 28),
+            box.adjusted(-30, 28, 30, 28).translated(0, 13 * crowded),
             CENTRE,
             node.note,
             ink or theme.MUTED,

@@ -1,0 +1,54 @@
+"""Rearranges the panels without a mouse."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QApplication
+
+from tdlab.core.errors import InputError
+from tdlab.core.panels import WORLD
+from tdlab.core.parameter import Choice
+from tdlab.ui import dialogs
+
+if TYPE_CHECKING:
+    from tdlab.ui.window import Window
+
+FLOATING = "floating"
+PLACES = {  # by pyqtgraph's names
+    "left": "To the left of",
+    "right": "To the right of",
+    "top": "Above",
+    "bottom": "Below",
+    "above": "In a tab with",
+    FLOATING: "In a window of its own",
+}
+NOTE = "A panel can also be dragged by its title. View ▸ Reset layout puts them all back."
+
+
+def ask_to_move_a_panel(window: Window) -> None:
+    names, focus = window.offered_panels(), QApplication.focusWidget()
+    panels = dict(zip(names, names, strict=True))
+    in_use = next((name for name in names if window.cards[name].isAncestorOf(focus)), names[0])
+    asked = [
+        (Choice(name=name, title=title, help="", default=usual, options=options), usual)
+        for name, title, options, usual in (
+            ("moved", "Panel", panels, in_use),
+            ("place", "Goes", PLACES, "right"),
+            ("other", "This one", panels, WORLD),
+        )
+    ]
+    if given := dialogs.Form(window, "Move a panel", NOTE, asked).answers():
+        _move(window, **given)
+
+
+def _move(window: Window, moved: str, place: str, other: str) -> None:
+    card, neighbour = window.cards[moved], window.cards[other]
+    if place == FLOATING:
+        card.float()
+    elif card is neighbour:
+        raise InputError(f"Choose another panel than {moved} to put it by.")
+    else:
+        neighbour.come_forward()
+        neighbour.area.moveDock(card, place, neighbour)
+    window.enter(moved)
