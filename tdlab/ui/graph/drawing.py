@@ -130,16 +130,21 @@ def _label(letters: Lettering, geometry: Geometry, numbers: Numbers) -> None:
         )
     for pair, dot in geometry.dots.items():
         chance, ink = graph.policy.get(pair[0], {}).get(pair[1]), numbers.inks.get(pair)
-        words = pair[1], chance is not None and f"π {brief(chance)}", numbers.values.get(pair)
-        text = "  ".join(each for each in words if each)
+        words = pair[1], "" if chance is None else f"π {brief(chance)}", numbers.values.get(pair)
+        if pair in geometry.stacked:  # above or below, it could be taken for the neighbour's
+            texts = {-1: words[2] or "", 1: "  ".join(filter(None, words[:2]))}
+            for side, text in texts.items():
+                place = letters.beside(dot, side * (DOT + 5), text, 11)
+                letters.write([place], text, ink or theme.INK, 11, bool(ink))
+            continue
+        text = "  ".join(filter(None, words))
         letters.write(letters.around(dot, 13, text, 11), text, ink or theme.INK, 11, bool(ink))
     # Of parallel arrows that say the same, the last says it for all.
     labels = {(a.edge.state, a.edge.to, _edge_text(a.edge)): a for a in geometry.arrows}
     for (_, _, text), arrow in labels.items() if len(labels) <= MOST_LABELLED_ARROWS else ():
         along = [arrow.path.pointAtPercent(share) for share in (0.5, 0.65, 0.35, 0.8)]
-        letters.write(
-            [*along, *letters.around(along[0], 12, text, 10)], text, theme.PARTS[REWARD], 10
-        )
+        near = (at for gap in (12, 40) for at in letters.around(along[0], gap, text, 10))
+        letters.write([*along, *near], text, theme.PARTS[REWARD], 10)
 
 
 def _name_font(radius: float) -> QFont:

@@ -68,6 +68,7 @@ class Geometry:
         self.centres = {node.name: mapping.to_screen(node) for node in graph.nodes}
         self.radius = max(6.0, min(LARGEST_RADIUS, 0.3 * self._closest()))
         self.dotted = editing or len(graph.action_names) > 1
+        self.stacked: set[Pair] = set()  # dots that lie close above one another
         self.dots = self._dots(graph, mapping.room.height() + 2 * MARGIN_Y) if self.dotted else {}
         self.arrows = [
             arrow
@@ -90,8 +91,11 @@ class Geometry:
             way = sum((self.centres[to] - here for to in targets), QPointF()) / max(1, len(targets))
             reach = way * 0.45
             if math.hypot(reach.x(), reach.y()) < self.radius + 14:
-                way = reach = QPointF(0, -self.radius - 24)
+                way = QPointF(0, -self.radius - 24)
+                reach = way + QPointF(reach.x(), 0)  # above, and on the side that it leads to
             pitch = min(54, (height - 44) / len(pairs))
+            if len(pairs) > 2 and pitch < 44 and abs(way.x()) > 2 * abs(way.y()):
+                self.stacked.update(pairs)
             lane = min(30, self.radius * 1.3) * any((to, state) in joined for to in targets)
             for index, pair in enumerate(pairs):
                 aside = lane + (index - (0 if lane else (len(pairs) - 1) / 2)) * pitch

@@ -1,5 +1,6 @@
 """Sets a graph's labels where they cover neither one another nor a state."""
 
+import math
 from collections.abc import Iterable
 
 from PySide6.QtCore import QPointF, QRectF
@@ -16,10 +17,15 @@ class Lettering:
     def keep_clear(self, at: QPointF, radius: float) -> None:
         self._taken += QRectF(at.x() - radius, at.y() - radius, 2 * radius, 2 * radius).toRect()
 
+    def beside(self, at: QPointF, gap: float, text: str, size: int) -> QPointF:
+        """To the right, or with a gap below 0 to the left."""
+        self._painter.setFont(theme.text_font(size, True))
+        half = self._painter.fontMetrics().horizontalAdvance(text) / 2
+        return at + QPointF(math.copysign(half + abs(gap) - 3, gap), 0)
+
     def around(self, at: QPointF, gap: float, text: str, size: int) -> list[QPointF]:
         """Above a point, below it, and to either side. A gap below 0 turns that about."""
-        self._painter.setFont(theme.text_font(size, True))
-        aside = self._painter.fontMetrics().horizontalAdvance(text) / 2 + abs(gap) - 3
+        aside = self.beside(QPointF(), abs(gap), text, size).x()
         ways = (0, -gap), (0, gap), (aside, 0), (-aside, 0), (aside, -gap), (-aside, gap)
         return [at + QPointF(*way) for way in ways]
 

@@ -130,9 +130,9 @@ class UpdatePanel(Panel):
         self.mixture.setVisible(mixes_returns(frame.setup))
         self.mixture.show_weights(told.mixture if told else [])
         hint = (
-            "The target's line will draw it."
+            "The target's line will draw the diagram."
             if told and told.update
-            else "The next update will draw it."
+            else "The next update will draw its diagram."
         )
         self.diagram.show_tree(told.diagram if told else None, hint)
 
