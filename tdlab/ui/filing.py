@@ -69,6 +69,8 @@ class Filing(QObject):
             loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
             if dialog and not future.done():
                 loop.exec()
+            if dialog:
+                dialog.finish()  # which ends the work, if the program is quitting
         QApplication.restoreOverrideCursor()
         return future.result()
 
@@ -125,10 +127,7 @@ class Filing(QObject):
 
     def _read(self, read: Reader) -> Opened:
         replay = Replay(self._window)
-        try:
-            return self.while_drawing(read, replay.go_on, dialog=replay)
-        finally:
-            replay.finish()
+        return self.while_drawing(read, replay.go_on, dialog=replay)
 
     def _bring(self, read: Reader) -> bool:
         try:

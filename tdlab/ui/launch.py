@@ -18,7 +18,9 @@ def launch(
         found = opened(source, legend, go_on=lambda share: False)
     except NeedsCode:
         found = None
-    if found is None or isinstance(found, Loaded):  # the window asks, or shows the replay
+    if isinstance(found, Loaded):  # it is sound
+        found = None
+    if found is None:  # the window asks, or shows the replay
         then = lambda window: window.filing.open(source)  # noqa: E731
     elif not isinstance(found, Document):
         then = lambda window: window.filing.show(found)  # noqa: E731

@@ -83,7 +83,7 @@ class TimeBar(Panel):
         times = self.session.times
         assert times is not None
         self.scrubber.show_time(frame.step, times.end, times.marks)
-        self._episode_word.setText("Sweep" if frame.setup.method.plans else "Episode")
+        self._episode_word.setText(frame.unit.title())
         self.episode.show_count(frame.episode)
         self.step.show_count(frame.step)
         self.futures.setVisible(len(times.futures) > 1)

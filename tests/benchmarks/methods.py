@@ -38,17 +38,17 @@ def rates(world, algorithm, given):
     return f"{steps / alone.seconds / 1e6:.3g} / {steps / (time.perf_counter() - start) / 1e6:.3g}"
 
 
-def main():
+def print_table(cell, algorithms):
     print(f"{'':<22}" + "".join(f"{name:>15}" for name in CASES))
-    for algorithm in sys.argv[1:] or ALGORITHMS:
+    for algorithm in algorithms or ALGORITHMS:
         cells = (
-            rates(world, algorithm, given)
+            cell(world, algorithm, given)
             if (world == "tic-tac-toe") == (algorithm == "afterstate-td")
             else ""
             for world, given in CASES.values()
         )
-        print(f"{algorithm:<22}" + "".join(f"{cell:>15}" for cell in cells), flush=True)
+        print(f"{algorithm:<22}" + "".join(f"{each:>15}" for each in cells), flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    print_table(rates, sys.argv[1:])

@@ -7,6 +7,7 @@ COMPILING = 0, which loads none, is the test for leaks.
 """
 
 import ctypes
+import faulthandler
 import gc
 import sys
 import tempfile
@@ -24,6 +25,8 @@ from tdlab.ui.application import start_qt
 from tdlab.ui.model.compiler import Compiler
 from tests.support.driver import Driver
 from tests.support.monkey import Monkey
+
+SLOW = 20  # seconds of one action, after which all threads show where they are
 
 
 class Bot:
@@ -48,6 +51,7 @@ def main(actions=10_000, seed=0, compiling=1):
     print(" actions  seconds       MB  widgets  kernels   faults")
     try:
         for number in range(1, actions + 1):
+            faulthandler.dump_traceback_later(SLOW)
             try:
                 monkey.act()
             except Exception:
@@ -72,6 +76,7 @@ def main(actions=10_000, seed=0, compiling=1):
                 )
                 print("".join(f"{each:8.0f} " for each in row), flush=True)
     finally:
+        faulthandler.cancel_dump_traceback_later()
         sys.excepthook = sys.__excepthook__
         monkey.stop()
         app.window.shut_down(unsaved_work=False)

@@ -15,12 +15,13 @@ class Compiler:
         self._helper = Helper()
         self._thread = ThreadPoolExecutor(1, "compiler")
         self._wanted: Kernel | None = None
+        self._failed: Kernel | None = None
         self._closed = False
         LOADERS.append(self._fetch_if_free)
 
     def _fetch_if_free(self, kernel: Kernel, arguments: tuple) -> None:
         """One that was interpreted for long. It asks again for as long as it still is."""
-        if self._wanted is None or self._wanted.compiled:
+        if self._wanted in (None, self._failed) or self._wanted.compiled:  # type: ignore[union-attr]
             self.request(kernel, arguments)
 
     def request(self, kernel: Kernel, arguments: tuple) -> None:
@@ -38,6 +39,7 @@ class Compiler:
         except Interrupted:
             pass
         except Exception as error:
+            self._failed = kernel
             self._report(error)
         finally:
             self._helper.interrupt()  # it holds hundreds of megabytes

@@ -14,7 +14,7 @@ from tdlab.ui.model.helper import Helper, Interrupted
 
 WORTH_FINISHING = 1.0  # seconds; an outdated solve that has taken longer is ended
 PATIENCE = 1500  # milliseconds
-MANY_VALUES = 200_000  # take seconds to solve for, which the run on show must not pay
+MANY_VALUES = 200_000  # take seconds to solve for
 REFRESH = 0.3  # seconds between solves for a policy that is still changing
 
 
@@ -63,6 +63,11 @@ class Exact(QObject):
         self._chosen_kind = kind
         if self._frame is not None:
             self.follow(self._frame)
+
+    def give_way(self) -> None:
+        """To a run that is playing."""
+        if self._busy and self._frame and self._frame.values.size > MANY_VALUES:
+            self._helper.stand_back()
 
     def follow(self, frame: Frame) -> None:
         before, self._frame = self._frame, frame
@@ -119,13 +124,12 @@ class Exact(QObject):
                 same_question,
             )
             self._patience.start()
-            long = self._frame.values.size > MANY_VALUES
-            self._thread.submit(self._solve, self._question, arguments, long)
+            if self._helper.stands_back and self._frame.values.size <= MANY_VALUES:
+                self._helper.interrupt()
+            self._thread.submit(self._solve, self._question, arguments)
 
-    def _solve(self, question: tuple, arguments: tuple, long: bool) -> None:
+    def _solve(self, question: tuple, arguments: tuple) -> None:
         try:
-            if long:
-                self._helper.call("tdlab.ui.model.helper:stand_back")
             for name, found in self._helper.stream("tdlab.engine.answers:assess", *arguments):
                 self._answered.emit(question, name, found)
         except Interrupted:

@@ -55,9 +55,12 @@ class Frame:
         return told.record.after if told.has("act") else told.record.state
 
     @property
+    def unit(self) -> str:
+        return "sweep" if self.setup.method.plans else "episode"
+
+    @property
     def counts(self) -> str:
-        unit = "Sweep" if self.setup.method.plans else "Episode"
-        return f"{unit} {self.episode:,}, step {self.step:,}"
+        return f"{self.unit.title()} {self.episode:,}, step {self.step:,}"
 
     def best_action(self, state: State) -> int:
         if isinstance(world := self.setup.world, Continuous):

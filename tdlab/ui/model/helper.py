@@ -28,7 +28,7 @@ class Helper:
 
     def __init__(self) -> None:
         self._process: Any = None
-        self._closed = False
+        self._closed = self.stands_back = False
         self._lock = threading.Lock()
 
     def stream(self, target: str, *arguments: Any) -> Iterator[Any]:
@@ -58,16 +58,32 @@ class Helper:
         for _ in self.stream(target, *arguments):
             pass
 
+    def stand_back(self) -> None:
+        """Leave this child only the time that nothing else wants, which cannot be undone.
+        Merely nice, it would still take half a core from the run."""
+        with self._lock, contextlib.suppress(OSError):  # a sandbox may refuse
+            if sys.platform == "linux" and self._process and not self.stands_back:
+                os.sched_setscheduler(self._process.pid, os.SCHED_IDLE, os.sched_param(0))
+                self.stands_back = True
+
     def interrupt(self) -> None:
-        with self._lock, contextlib.suppress(OSError):  # what was still to be sent
+        with self._lock:
             if self._process is not None:
-                with self._process:
-                    self._process.kill()
-                self._process = None
+                self._process.kill()
+                if self.stands_back:  # on a busy machine, it is slow even to die
+                    threading.Thread(target=_bury, args=(self._process,), daemon=True).start()
+                else:
+                    _bury(self._process)
+            self._process, self.stands_back = None, False
 
     def close(self) -> None:
         self._closed = True
         self.interrupt()
+
+
+def _bury(process: subprocess.Popen) -> None:
+    with contextlib.suppress(OSError), process:  # the error is for what was still to be sent
+        pass
 
 
 @contextlib.contextmanager
@@ -81,13 +97,6 @@ def _ending_as_interrupted() -> Iterator[None]:
 def _send(pipe: Any, message: object) -> None:
     pickle.dump(message, pipe)
     pipe.flush()
-
-
-def stand_back() -> None:
-    """For good, take only time that nothing else wants. Niceness would still take half a core."""
-    if sys.platform == "linux":
-        with contextlib.suppress(OSError):  # a sandbox may refuse
-            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
 
 
 def _serve() -> None:

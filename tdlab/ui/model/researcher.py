@@ -29,15 +29,17 @@ class Researcher:
         """An answer that is an exception says why there is none."""
         self._tell, self._inquiries = tell, dict[type, _Inquiry]()
         self._thread = ThreadPoolExecutor(1, "researcher")
+        self._spent_aside = 0.0
 
     def aside(self, work: Callable[[], Any]) -> Iterator[Any]:
         """Progress, and then the result of work that cannot be cut into slices."""
-        future = self._thread.submit(work)
+        future, began = self._thread.submit(work), time.perf_counter()
         try:
             while not wait([future], SLICE).done:
                 yield 0.0
         finally:
             future.cancel()  # if the question is dropped before its turn
+        self._spent_aside = time.perf_counter() - began
         yield future.result()
 
     def close(self) -> None:
@@ -83,7 +85,7 @@ class Researcher:
         except (InputError, Diverged) as error:
             inquiry.draft = error
         now = time.perf_counter()
-        inquiry.spent += now - start
+        inquiry.spent, self._spent_aside = inquiry.spent + now - start + self._spent_aside, 0.0
         if inquiry.draft is not None and (
             not inquiry.work or now > inquiry.told_at + BETWEEN_DRAFTS
         ):

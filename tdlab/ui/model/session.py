@@ -377,6 +377,8 @@ class Session(Link):
         if frame.step and frame.setup.finite and not frame.setup.method.predicts:
             self.learned = frame
         self.exact.follow(frame)
+        if self.playing:
+            self.exact.give_way()
 
 
 def _method_for(world: World, in_use: str, alone: bool = True) -> str:

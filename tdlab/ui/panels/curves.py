@@ -35,7 +35,7 @@ class LearningCurve(CurvePanel):
     def draw(self, frame: Frame) -> None:
         self._drawn = self._about(frame)
         plans = frame.setup.method.plans
-        self._unit = "sweep" if plans else "episode"
+        self._unit = frame.unit
         self._quantities = (
             {RETURN: "Start value"} if plans else {RETURN: "Return", LENGTH: "Length"}
         )

@@ -1,0 +1,71 @@
+"""Every method and store of methods.py, played flat out in the window.
+
+xvfb-run -s "-screen 0 1440x900x24" python -m tests.benchmarks.methods_in_the_window [METHOD ...]
+
+Each cell is million steps a second / frames a second / the longest gap between frames in ms.
+"""
+
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QEventLoop, QTimer
+
+import tdlab
+from tdlab.engine.playhead import Goal
+from tdlab.ui.application import settle_in, start_qt
+from tdlab.ui.model.document import Document, built_in_document
+from tdlab.ui.window import Window
+from tests.benchmarks.methods import print_table
+
+WARMING, TIMED = 0.4, 1.0  # seconds
+
+
+def rest(seconds):
+    QTimer.singleShot(int(1000 * seconds), (loop := QEventLoop()).quit)
+    loop.exec()
+
+
+def play(window, world, algorithm, given):
+    try:
+        run = tdlab.Run(world, algorithm, **given)
+    except tdlab.InputError:
+        return ""
+    learner, session, frames, world = run.learner, window.session, [], run.setup.world
+    learner.kernel.load(learner.arguments())
+    if learner.may_skim:
+        learner.skimmer.load(learner.skimming_arguments())
+
+    def note(frame):
+        frames.append((time.perf_counter(), frame.step))
+
+    session.stage("case", Document(world.title, world, world), run.timeline, Goal(0))
+    session.play()
+    rest(WARMING)
+    session.frame_ready.connect(note)
+    note(session.frame)
+    rest(TIMED)
+    note(session.frame)
+    session.frame_ready.disconnect(note)
+    times, steps = np.array(frames).T
+    if session.frame.divergence:
+        return "diverges"
+    rate, gap = np.ptp(steps) / np.ptp(times) / 1e6, 1e3 * np.diff(times).max()
+    return f"{rate:.3g}/{(len(times) - 2) / np.ptp(times):.0f}/{gap:.0f}"
+
+
+def main():
+    _qt = start_qt()
+    window = Window(built_in_document("cliff"), Path(tempfile.mkdtemp()))
+    window.show()
+    window.session.exact.follow = lambda frame: None  # window.py times solving
+    window.toolbar.speed.setValue(window.toolbar.speed.maximum())
+    settle_in()
+    print_table(lambda *case: play(window, *case), sys.argv[1:])
+    window.shut_down(unsaved_work=False)
+
+
+if __name__ == "__main__":
+    main()
