@@ -77,7 +77,8 @@ def figure_of(study: Study, tallies: Sequence[Tally], name: str | None = None) -
         )
         over = scored_words(*spans) if len(spans) == 1 else "mean of all episodes"
         upward = f"{measure.title}, {over}"
-    runs = " or ".join(f"{count:,}" for count in sorted({each.runs for each in tallies})[:2])
+    counts = sorted({each.runs for each in tallies} - {0})
+    runs = (" to " if counts[2:] else " or ").join(f"{n:,}" for n in counts[:1] + counts[1:][-1:])
     notes = [f"Bands: {BAND} of {runs} runs"] * (
         view != HEAT and any(each.runs > 1 for each in tallies)
     )

@@ -186,6 +186,8 @@ class Explanation(Position):
                 else "The target equals the value, so nothing changes.",
             ]
         side, drift = ("above", "rises") if update.push > 0 else ("below", "falls")
+        if len({numeral(each, self.formula.decimals) for each in (update.old, update.new)}) == 1:
+            drift += " by too little to show"
         plain = (update.delta > 0) == (update.push > 0)
         return [*remarks, f"The target is {side} the value, which {drift}." if plain else ""]
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QWidget
 
 from tdlab.core.errors import InputError
@@ -15,6 +15,7 @@ from tdlab.ui.fields import Control, Field
 from tdlab.ui.labels import label
 
 Role = QMessageBox.ButtonRole
+CONFIRMING = 2500  # milliseconds
 
 
 def _box(parent: QWidget | None, text: str) -> QMessageBox:
@@ -39,6 +40,17 @@ def tell(
 
 def inform(parent: QWidget, text: str) -> None:
     tell(parent, text, icon=QMessageBox.Icon.NoIcon)
+
+
+def confirm(parent: QWidget, text: str) -> None:
+    """A few words at the foot of the window, which go away by themselves."""
+    window, words = parent.window(), label(text, "confirmation")
+    words.setParent(window)
+    words.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+    words.adjustSize()
+    words.move((window.width() - words.width()) // 2, window.height() - words.height() - 14)
+    words.show()
+    QTimer.singleShot(CONFIRMING, words, words.deleteLater)
 
 
 def tell_of_fault(parent: QWidget | None, error: BaseException) -> None:
@@ -87,6 +99,7 @@ def save_as(parent: QWidget, name: str, filters: str, write: Callable[[Path], ob
             box.deleteLater()
         else:
             parent.window().setProperty("folder", str(path.parent))
+            confirm(parent, f"Saved {path.name}")
             return
 
 

@@ -218,6 +218,7 @@ class Filing(QObject):
         self._unlink_others(document)
         self._remember(document.path)
         self._session.documents_changed.emit()
+        dialogs.confirm(self._window, f"Saved {path.name}")
         return True
 
     def _ask_where(self, document: Document) -> Path | None:
@@ -226,12 +227,16 @@ class Filing(QObject):
         return dialogs.ask_where(self._window, "Save as", start, FILTER)
 
     def may_close(self) -> bool:
-        for document in [each for each in self._session.documents if each.modified]:
-            if document is not self._session.document:  # so that nobody decides blind
-                self._session.open(document)
+        session, shown = self._session, 0
+        for document in [each for each in session.documents if each.modified]:
+            if document is not session.document:  # so that nobody decides blind
+                session.open(document)
+                shown += 1
             question = f"Save your edits to “{document.title}”?"
             wanted = dialogs.ask(self._window, question, "Save", "Discard", "Cancel")
             if wanted is None or (wanted and not self.save(document)):
+                for _ in range(shown):  # back to the run that was on show
+                    session.undo_stack.undo()
                 return False
         return True
 

@@ -10,7 +10,7 @@ from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QStackedWidget, QWidget
 
-from tdlab.core.panels import LESSONS, PANELS, WORLD
+from tdlab.core.panels import LESSONS, PANELS, STUDY, WORLD
 from tdlab.engine.events import MOST_LEARNERS
 from tdlab.lessons.index import lessons
 from tdlab.lessons.reading import find_lesson
@@ -75,6 +75,7 @@ class Window(QMainWindow):
         self.setCentralWidget(self.pages)
         self._restore_layout()
         session.documents_changed.connect(self._show_document)
+        session.moved_on.connect(self._uncover_the_world)
         session.undo_stack.indexChanged.connect(self._show_document)
         session.hands.picked.connect(self._on_pick)
         session.studies.started.connect(lambda: self.bring_up("Study"))
@@ -121,6 +122,10 @@ class Window(QMainWindow):
     def _on_pick(self) -> None:
         if not self.cards["Bellman"].is_seen:
             self.bring_up("Why")
+
+    def _uncover_the_world(self) -> None:
+        if self.cards[STUDY].is_seen and not self.cards[WORLD].is_seen:
+            self.bring_up(WORLD)
 
     def _watch_the_car(self) -> None:
         self.session.open(built_in_document("mountain-car"))

@@ -190,3 +190,12 @@ def test_a_point_picked_in_one_world_is_none_in_a_world_of_other_axes(start, wor
     app.answered()
     for name in "enters", "changes":
         assert "Pick a value" in Condition(name, app.session.hands.spot).why_not(app.session.setup)
+
+
+def test_a_cancelled_quit_returns_to_the_run_on_show(app):
+    app.drag((3, 3), button=RIGHT)
+    app.window.filing.open("windy")
+    app.go_to(40)
+    app.answer("Cancel")
+    assert not app.window.close()
+    assert (app.settle().step, app.session.document.built_in) == (40, "windy")

@@ -3,15 +3,18 @@
 import numpy as np
 import pyqtgraph as pg
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit
 
 import tdlab
+from tdlab.engine.playhead import Goal
 from tdlab.experiments.study import Contender, Study
 from tdlab.lessons.reading import find_lesson
+from tdlab.ui.model.document import built_in_document
 from tdlab.ui.study.figure_view import FigureView
+from tdlab.ui.study.form import StudyForm, study_from
 from tdlab.ui.study.legend import look_of
 from tests.support.driver import LEFT, count_colour, saving_to
 
@@ -153,3 +156,35 @@ def test_the_drawn_share_is_the_mean_of_the_single_runs(themed, qtbot, interpret
         left = np.mean([run.lengths - 1 for run in runs], axis=0)  # going left takes a second step
         assert curve.xData.tolist() == list(range(1, 13))
         assert curve.yData == pytest.approx(left)
+
+
+@pytest.mark.parametrize("x", [10, 80], ids=["box", "name"])
+def test_a_click_ticks_and_unticks_a_method(app, x):
+    (form := StudyForm(app.window, study_from(app.session), "")).show()
+    seen = []
+    for row in 0, 0, 1, 2, 1:
+        spot = QPoint(x, form.methods.visualItemRect(item := form.methods.item(row)).center().y())
+        QTest.mouseClick(form.methods.viewport(), LEFT, pos=spot)
+        seen.append(item.checkState() == Qt.CheckState.Checked)
+    assert seen == [False, True, True, True, False]
+    form.reject()
+
+
+def test_another_world_comes_up_in_front_of_a_study(app):
+    app.window.bring_up("Study")
+    app.window.filing.open("maze")
+    assert app.window.cards["World"].is_seen
+
+
+def test_a_page_that_takes_long_shows_its_own_world_meanwhile(app, monkeypatch):
+    app.click_at(2.5, 3.5)
+    assert app.session.answers
+    run = tdlab.Run("windy", "sarsa")
+    for kernel in run.learner.kernel, run.learner.skimmer:
+        monkeypatch.setattr(kernel, "compiled", None)
+    app.session.stage("page", built_in_document("windy"), run.timeline, Goal(10**9))
+    assert not app.session.answers
+    app.wait(lambda: app.session.progress)
+    assert (app.frame.setup.world.title, app.session.settled) == (run.setup.world.title, False)
+    app.session.pause()
+    assert app.settle().step > 0

@@ -124,7 +124,9 @@ def draw_never_ending(painter: QPainter, viewport: Viewport, cells: np.ndarray) 
     painter.setOpacity(1)
 
 
-def draw_trail(painter: QPainter, viewport: Viewport, world: Grid, frame: Frame) -> None:
+def draw_trail(
+    painter: QPainter, viewport: Viewport, world: Grid, frame: Frame, numbered: bool
+) -> None:
     """This episode's latest moves. The jump from a cliff back to the start is no move."""
     moves = frame.trail[-TRAIL:, :, 0].tolist()
     width = min(2.2, max(1.0, viewport.cell / 14))
@@ -134,6 +136,8 @@ def draw_trail(painter: QPainter, viewport: Viewport, world: Grid, frame: Frame)
             break
         if start != end:
             line, fade = QLineF(viewport.centre(start), viewport.centre(end)), 1 - age / TRAIL
+            if numbered:  # only across the border, clear of the numbers
+                line = QLineF(line.pointAt(0.42), line.pointAt(0.58))
             painter.setPen(theme.pen(QColor(20, 25, 40, int(90 * fade)), width + 1.6))
             painter.drawLine(line)
             painter.setPen(theme.pen(QColor(255, 255, 255, int(255 * fade)), width))

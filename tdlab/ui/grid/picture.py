@@ -65,7 +65,7 @@ class Picture:
         )
         told = scene.frame.moved
         if scene.trail:
-            marks.draw_trail(painter, viewport, world, scene.frame)
+            marks.draw_trail(painter, viewport, world, scene.frame, scene.numbers is not None)
         marks.draw_update(painter, viewport, world, scene.facets, scene.frame)
         marks.draw_signs(painter, viewport, world, scene.facets, scene.signs)
         if cell := _agent_cell(world, scene.frame):

@@ -73,7 +73,7 @@ class Director(QObject):
         """Once the panels have seen the page's world, and so have the switches for it."""
         if (page := self._unswitched) and self._session.settled and not self._session.progress:
             self._unswitched = None
-            self._window.cards["Set-up"].content.scroll_to_parameters()
+            self._window.cards["Set-up"].content.scroll_to_parameters(page.words.get("try", ""))
             for name in {WORLD: [], **page.shown}:
                 restore_switches(self._window.cards[name].content, page.shown.get(name, ()))
 

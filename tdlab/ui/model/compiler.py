@@ -21,7 +21,7 @@ class Compiler:
 
     def _fetch_if_free(self, kernel: Kernel, arguments: tuple) -> None:
         """One that was interpreted for long. It asks again for as long as it still is."""
-        if self._wanted in (None, self._failed) or self._wanted.compiled:  # type: ignore[union-attr]
+        if self._wanted in (None, self._failed) or self._wanted.compiled:
             self.request(kernel, arguments)
 
     def request(self, kernel: Kernel, arguments: tuple) -> None:

@@ -115,6 +115,12 @@ class Link(QObject):
             if question is None and self.answers.pop(kind, None) is not None:
                 self.answered.emit(kind)
 
+    def forget_answers(self) -> None:
+        """They were about another run."""
+        kinds, self.answers = list(self.answers), {}
+        for kind in kinds:
+            self.answered.emit(kind)
+
     def answer(self, kind: type) -> Any:
         """None while there is none, for whatever reason."""
         found = self.answers.get(kind)

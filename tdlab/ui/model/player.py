@@ -12,6 +12,7 @@ from tdlab.engine.future import Future
 from tdlab.engine.machine import NO_LIMIT
 from tdlab.engine.playhead import Goal
 from tdlab.engine.team import SLICE
+from tdlab.engine.timeline import Timeline
 from tdlab.explain.position import EPISODE, LINE, UPDATE
 from tdlab.inquiry.until import Condition, Vigil
 from tdlab.run import Run
@@ -72,6 +73,7 @@ class Player:
         self._jobs_done = 0
         self._pacer: Pacer | None = None
         self._task: tuple[str, Iterator[float]] | None = None
+        self._shown: Timeline | None = None
         self._stale = self._closing = self._started = False
         self._window_ready = True
         self._next_frame = 0.0
@@ -178,6 +180,8 @@ class Player:
         for share in work:
             if time.perf_counter() > deadline:
                 self._task = words, work
+                if self._shown is not self.run.timeline:  # or the last run would stay on show
+                    self._report(done=False)
                 self._publish(
                     Progress(words if self._compiled else f"{words}, still compiling", share)
                 )
@@ -272,12 +276,13 @@ class Player:
                 opening = "Already" if pacer.vigil.holds_already else f"Step {self.run.step:,}:"
                 self._news = f"{opening} {pacer.vigil.condition.words(self.run.setup)}."
 
-    def _report(self) -> None:
-        run, playing, self._stale = self.run, self._pacer is not None, False
+    def _report(self, done: bool = True) -> None:
+        run, playing, self._stale = self.run, self._pacer is not None, not done
+        self._shown, jobs = run.timeline, self._jobs_done - (not done)
         frames, times = self.camera.capture(run), self.camera.times(run.timeline, run.who)
         told, self._window_ready = frames[run.who].explanation, False
         midway = bool(told and not told.is_over)
         self.researcher.follow(Scene(run, run.step, told, midway, self.researcher.aside), playing)
         slow = run.learner.kernel.why_slow * run.setup.world.modelled
         words, state = (self._notice, self._news or slow), (self._compiled, self.researcher.busy)
-        self._publish(Report(frames, run.who, times, self._jobs_done, playing, *words, *state))
+        self._publish(Report(frames, run.who, times, jobs, playing, *words, *state))

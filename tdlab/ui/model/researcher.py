@@ -56,6 +56,10 @@ class Researcher:
             if inquiry.work:
                 inquiry.about, inquiry.work = (), None
 
+    def begin_anew(self) -> None:
+        for inquiry in self._inquiries.values():
+            inquiry.about, inquiry.work = (), None
+
     @property
     def busy(self) -> bool:
         return any(inquiry.work for inquiry in self._inquiries.values())

@@ -48,6 +48,7 @@ class Desk:
 class Session(Link):
     setup_changed = Signal()
     documents_changed = Signal()
+    moved_on = Signal()  # to another run
 
     def __init__(
         self, document: Document, algorithm: str = "q-learning", run: Run | None = None
@@ -304,10 +305,13 @@ class Session(Link):
                 others[-1].timeline.lighten()
             player.pause()
             player.let_go()
+            player.researcher.begin_anew()
 
         self.post(switch, playing=False)
+        self.forget_answers()
         self._list(desk.document)
         self.setup_changed.emit()
+        self.moved_on.emit()
 
     # Side by side
 

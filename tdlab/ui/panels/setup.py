@@ -1,6 +1,7 @@
 """The world, the method, and the parameters that apply to them."""
 
 import random
+import re
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -92,6 +93,7 @@ class SetupPanel(QWidget):
         self.setMinimumWidth(226)
         session.setup_changed.connect(self._show_setup)
         session.documents_changed.connect(self._show_worlds)
+        session.moved_on.connect(self.help.clear)
         self._marked_for: object = None
         self._show_worlds()
         self._show_setup()
@@ -109,9 +111,10 @@ class SetupPanel(QWidget):
         self.world.offer(worlds, current.built_in or current)
         self.world.setToolTip(WORLDS[current.built_in].summary if current.built_in else "")
 
-    def scroll_to_parameters(self) -> None:
-        """Where there is room for little else."""
-        numbers = (each for each in self.controls.values() if isinstance(each.parameter, Number))
+    def scroll_to_parameters(self, hint: str) -> None:
+        """Where there is room for little else: to the one that the hint names, or the first."""
+        numbers = [each for each in self.controls.values() if isinstance(each.parameter, Number)]
+        numbers.sort(key=lambda each: each.parameter.symbol not in re.findall(r"\w+", hint))
         if first := next((each for each in numbers if each.isVisible()), None):
             content: Any = self.scroller.widget()
             content.layout().activate()
@@ -167,7 +170,7 @@ class SetupPanel(QWidget):
     def _show_algorithms(self) -> None:
         setup, titles = self.session.setup, dict[str, str]()
         for family, methods in FAMILIES.items():
-            titles |= {family: family.upper()} | {
+            titles |= {family: family.upper().replace("Λ", "λ")} | {
                 name: entry.title for name, entry in methods.items()
             }
         self.algorithm.offer(titles, setup.algorithm)

@@ -26,10 +26,9 @@ def ask_for_figure(parent: QWidget, figure: Figure) -> None:
         return figure.reworded(title.text(), names), PIXELS.parse(size.text())
 
     names = "\n".join(line.label for line in figure.lines)
-    dialog = TextDialog(
-        parent, "Export the figure", "The legend, a name on each line.", names, read
-    )
-    dialog.add(row(label("Title"), (title, 1), label("Size in pixels"), size))
+    note = "The legend, a name on each line. A PNG has two pixels for each unit of the size."
+    dialog = TextDialog(parent, "Export the figure", note, names, read)
+    dialog.add(row(label("Title"), (title, 1), label("Size"), size))
     dialog.resize(520, 300)
     if found := dialog.answer():
         dialogs.save_as(

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -87,17 +88,28 @@ def study_from(session: Session) -> Study:
     )
 
 
+class CheckList(QListWidget):
+    """A click on a name does as a click on its box."""
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        item = self.itemAt(event.position().toPoint())
+        was = item and item.checkState()
+        super().mouseReleaseEvent(event)
+        if item and item is self.currentItem():
+            item.setCheckState(UNCHECKED if was == CHECKED else CHECKED)
+
+
 class StudyForm(QDialog):
     """Stays open until the study can run."""
 
     def __init__(self, parent: QWidget, study: Study, picked: str) -> None:
         super().__init__(parent)
         self.setWindowTitle("Compare over many runs")
-        self._study, self._picked, self.found, self._ticked = study, picked, None, UNCHECKED
+        self._study, self._picked, self.found = study, picked, None
         self._world = Stage(study.world).world_of(study.given)
         suited = [name for name in ALGORITHMS if not unsuited(name, self._world)]
         others = [Contender(n) for n in suited if all(m.algorithm != n for m in study.methods)]
-        self._contenders, self.methods = [*study.methods, *others], QListWidget()
+        self._contenders, self.methods = [*study.methods, *others], CheckList()
         for index, title in enumerate(
             [*study.labels, *(ALGORITHMS[m.algorithm].title for m in others)]
         ):
@@ -123,8 +135,6 @@ class StudyForm(QDialog):
         fill(self, column((form, 1), self.error, buttons, margins=(16, 14, 16, 14), spacing=8))
         self.resize(560, 540)
         self.methods.itemChanged.connect(lambda _: self._offer_sweeps())
-        self.methods.itemPressed.connect(self._on_press)
-        self.methods.itemClicked.connect(self._on_click)
         self.measure.picked.connect(self._on_measure)
         self._fill_in(study)
 
@@ -134,13 +144,6 @@ class StudyForm(QDialog):
             field.setText(sweep_text(name, values))
         self.measure.pick(study.measure.name)
         self.subject.setText(str(study.measure).partition(" of ")[2])
-
-    def _on_press(self, item: QListWidgetItem) -> None:
-        self._ticked = item.checkState()
-
-    def _on_click(self, item: QListWidgetItem) -> None:
-        """The name does as its box does."""
-        item.setCheckState(UNCHECKED if self._ticked == CHECKED else CHECKED)
 
     def _chosen(self) -> list[Contender]:
         return [
