@@ -150,7 +150,7 @@ class Batch(NamedTuple):
             self.episode.pick_last_action(agent, tape)
             self.count_episode(agent)
 
-    def waiting(self) -> list[tuple[int, int]]:
+    def waiting(self) -> np.ndarray:
         return self.episode.path.pairs()
 
 

@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+import numpy as np
+
 from tdlab.algorithms.agent import Agent, Step
 from tdlab.core.compilable import compilable_like
 from tdlab.core.tape import NO_ACTION, Tape
@@ -51,9 +53,9 @@ class Rule:
     def cut_off(self, agent: Agent, tape: Tape) -> None:
         """The episode was ended from outside: make the updates that still wait."""
 
-    def waiting(self) -> list[tuple[int, int]]:
-        """The (state, action) of the steps whose update is still to come."""
-        return []
+    def waiting(self) -> np.ndarray:
+        """[step, (state, action)] of the steps whose update is still to come."""
+        return np.zeros((0, 2), int)
 
 
 def update_rule(rule: Class) -> Class:

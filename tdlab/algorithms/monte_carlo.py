@@ -6,6 +6,8 @@ Sutton and Barto, sections 5.1 to 5.4 and 12.1. Monte Carlo is the case λ = 1.
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from tdlab.algorithms import method as box
 from tdlab.algorithms.agent import Agent, Step
 from tdlab.algorithms.episode import Episode, new_episode
@@ -81,7 +83,7 @@ class Offline(NamedTuple):
         self.episode.pick_last_action(agent, tape)
         self.update_all(agent, tape)
 
-    def waiting(self) -> list[tuple[int, int]]:
+    def waiting(self) -> np.ndarray:
         return self.episode.path.pairs()
 
 

@@ -68,7 +68,7 @@ class Compound(NamedTuple):
     def cut_off(self, agent: Agent, tape: Tape) -> None:
         self.catch_up(True, agent, tape)
 
-    def waiting(self) -> list[tuple[int, int]]:
+    def waiting(self) -> np.ndarray:
         return self.path.pairs()
 
 

@@ -65,9 +65,9 @@ class Path(NamedTuple):
     def doubled(self) -> "Path":
         return Path(np.tile(self.visits, 2), self.times)  # each time finds its entry in one copy
 
-    def pairs(self) -> list[tuple[int, int]]:
-        waiting = self.visits[np.arange(self.due(), self.now()) % len(self.visits)]
-        return waiting[["key", "action"]].tolist()
+    def pairs(self) -> np.ndarray:
+        places = np.arange(self.due(), self.now()) & (len(self.visits) - 1)
+        return np.column_stack([self.visits[name][places] for name in ("key", "action")])
 
 
 def new_path(longest: int = 0) -> Path:

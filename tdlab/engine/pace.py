@@ -1,15 +1,22 @@
 """Cuts long work into slices of about equal time, between which Python gets a turn."""
 
+import math
+
+FORGETTING = 1.05  # a slice
+
 
 class Pace:
     def __init__(self, seconds: float, first: int) -> None:
         self.seconds = seconds
         self.steps = first
+        self._fewest = math.inf  # that have fitted of late
 
     def steps_in(self, seconds: float) -> int:
-        return max(1, round(self.steps * seconds / self.seconds))
+        """A longer slice goes by the slowest steps of late, as some methods work in bursts."""
+        return max(self.steps, int(min(self.steps, self._fewest) * seconds / self.seconds))
 
     def measure(self, steps: int, seconds: float) -> None:
         fitting = int(steps * self.seconds / max(seconds, 1e-7))
         if steps >= self.steps or seconds > self.seconds:  # a short call says little about speed
             self.steps = max(1, min(fitting, 8 * self.steps))
+            self._fewest = min(fitting, self._fewest * FORGETTING + 1)

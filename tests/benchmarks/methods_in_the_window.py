@@ -38,6 +38,8 @@ def play(window, world, algorithm, given):
     if learner.may_skim:
         learner.skimmer.load(learner.skimming_arguments())
 
+    settle_in()  # as the window does once numba is loaded
+
     def note(frame):
         frames.append((time.perf_counter(), frame.step))
 
@@ -62,7 +64,6 @@ def main():
     window.show()
     window.session.exact.follow = lambda frame: None  # window.py times solving
     window.toolbar.speed.setValue(window.toolbar.speed.maximum())
-    settle_in()
     print_table(lambda *case: play(window, *case), sys.argv[1:])
     window.shut_down(unsaved_work=False)
 

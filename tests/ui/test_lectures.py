@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit
 from tdlab.core.registry import ALGORITHMS, FAMILIES
 from tdlab.files.library import built_in, read_world
 from tdlab.ui import theme
+from tdlab.ui.panels.value_table import WAITING, _colours
 from tdlab.worlds.graph import Edge
 from tdlab.worlds.tic_tac_toe import free_squares, result_of
 from tests.algorithms.test_scripted_episode import ACTION_VALUES, STATE_VALUES
@@ -260,3 +261,13 @@ def test_playing_tic_tac_toe_against_the_learner(start):
         "The learner wins.",
         0,
     )
+
+
+def test_the_table_marks_every_step_of_a_long_episode_as_waiting(start):
+    app = start("open")
+    app.choose("algorithm", "mc-prediction")
+    frame = app.go_to(900)
+    met = set(frame.recent.states[:, 0, 0].astype(int).tolist())
+    assert len(frame.waiting) == 900
+    assert set(frame.is_waiting.nonzero()[0].tolist()) == met
+    assert count_colour(app.panel("Table").sheet, _colours(WAITING)[1]) > 500

@@ -108,7 +108,7 @@ class Surface(QWidget):
     def mesh(self, stride: int) -> np.ndarray:
         heights = self._heights[::stride, ::stride]
         points = np.empty((*heights.shape, 3))
-        across, along = (np.arange(n) / (n - 1) - 0.5 for n in heights.shape)
+        across, along = (np.linspace(-0.5, 0.5, n) for n in heights.shape)
         points[..., 0], points[..., 1], points[..., 2] = across[:, None], along, heights
         return self._on_screen(points)
 

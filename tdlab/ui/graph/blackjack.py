@@ -51,7 +51,7 @@ class BlackjackCharts(QWidget):
         )
         read, written = frame.touched
         marked = (
-            (frame.waiting, theme.PENDING),
+            (np.argwhere(frame.is_waiting).tolist(), theme.PENDING),
             (read, theme.PARTS[NEXT]),
             (written, theme.PARTS[OLD]),
             ([(state[0], 0) for state in signs.greedy_path], theme.PATH),

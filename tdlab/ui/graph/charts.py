@@ -107,7 +107,7 @@ class ChainChart(RowChart):
             for a in range(min(len(inks), learned.shape[1]))
         }
         for pairs, ink in (
-            (frame.waiting[-MOST_DOTS:], theme.PENDING),
+            (frame.last_waiting(MOST_DOTS), theme.PENDING),
             (read[:MOST_DOTS], theme.PARTS[NEXT]),
             (written, theme.PARTS[OLD]),
             (

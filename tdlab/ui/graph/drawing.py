@@ -57,7 +57,7 @@ def numbers_of(frame: Frame, table: np.ndarray | None, signs: Signs) -> Numbers:
         for s, a in cells:
             values[place(s, a)] += f"  e {brief(traces[s, a], 2)}" * bool(traces[s, a] > 0)
     read, written = frame.touched
-    inks = {place(*pair): theme.PENDING for pair in frame.waiting}
+    inks = {place(*pair): theme.PENDING for pair in np.argwhere(frame.is_waiting).tolist()}
     for pairs, part in (read, NEXT), (written, OLD):
         inks |= {place(*pair): theme.PARTS[part] for pair in pairs}
     moves, agent = set(), graph.key_of(frame.agent[0]) if frame.agent else ""

@@ -149,7 +149,7 @@ def draw_update(
 ) -> None:
     """The values that wait, were read and were written, in their colours from the formula."""
     read, written = frame.touched
-    inks = dict.fromkeys(frame.waiting[-MOST_OUTLINES:], theme.WAITING)
+    inks = dict.fromkeys(frame.last_waiting(MOST_OUTLINES), theme.WAITING)
     for pairs, part in (read[:MOST_OUTLINES], wording.NEXT), (written, wording.OLD):
         inks = {pair: ink for pair, ink in inks.items() if pair not in pairs} | dict.fromkeys(
             pairs, theme.PARTS[part]

@@ -1,6 +1,7 @@
 """Makes frames. It holds the place within the latest step, which the run itself does not have."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from tdlab.engine.events import Adopt
 from tdlab.engine.learner import Learner
@@ -97,7 +98,7 @@ class Camera:
         if shown and not shown.is_over:
             learner = timeline.midway(shown.number, run.who, shown.made)
             later = shown.record.updates[shown.made :] if shown.setup.method.waits else []
-            waiting = [(update.state[0], update.action) for update in later] + waiting
+            waiting = _pairs([(each.state[0], each.action) for each in later], waiting)
         values, column = learner.values(), shown.written[1] if shown and shown.written else 0
         return Frame(
             who=run.who,
@@ -108,7 +109,7 @@ class Camera:
             values=values,
             twins=learner.twins(),
             ranking=learner.ranking(values),
-            waiting=waiting,
+            waiting=_pairs(waiting),
             overlay=overlay_of(learner, column) if wishes.WEIGHTS in self.wanted else None,
             recent=learner.watch.recent(),
             curve=learner.curve(),
@@ -169,6 +170,10 @@ class Camera:
         return Times(
             timeline.lineup, future, future.end, self._marks[1], [*timeline.futures], curves
         )
+
+
+def _pairs(*parts: ArrayLike) -> np.ndarray:
+    return np.concatenate([np.reshape(part, (-1, 2)).astype(int) for part in parts])
 
 
 def _means_the_same(run: Run, step: int) -> bool:

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 
 from PySide6.QtCore import QAbstractEventDispatcher, QObject
 
-YOUNG, OLD = 5000, 60_000  # new objects, after which the young ones, or all, are looked through
+YOUNG, OLD = 5000, 30_000  # new objects, after which the young ones, or all, are looked through
 
 _on_duty: list["Collector"] = []
 
@@ -20,16 +20,22 @@ _on_duty: list["Collector"] = []
 class Collector(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._aged, self._held = 0, threading.Lock()
+        self._aged, self._alive, self._held = 0, 0, threading.Lock()
         self._events = QAbstractEventDispatcher.instance()
         self._events.awake.connect(self._collect)
         _on_duty.append(self)
         gc.disable()
 
     def _collect(self) -> None:
-        if (young := gc.get_count()[0]) > YOUNG and not self._held.locked():
-            self._aged = (self._aged + young) * (self._aged < OLD)
-            gc.collect(1 if self._aged else 2)
+        if (young := gc.get_count()[0]) < YOUNG or self._held.locked():
+            return
+        gc.collect(1)
+        self._aged += young
+        if self._aged > OLD:  # many have died since, and counting is far quicker than collecting
+            self._aged = 0
+            if len(gc.get_objects()) > self._alive + OLD:
+                gc.collect()
+                self._alive = len(gc.get_objects())
 
     @contextmanager
     def sparing_numba(self) -> Iterator[None]:

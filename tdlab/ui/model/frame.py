@@ -1,6 +1,7 @@
 """One moment of a run, copied so that views can draw it while the run goes on."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -34,7 +35,7 @@ class Frame:
     values: np.ndarray  # with a last axis for the action, of length 1 for state values
     twins: list[np.ndarray]  # Double Q's two tables
     ranking: np.ndarray | None  # [state, action]: largest for the actions that the agent favours
-    waiting: list[Pair]  # for their update
+    waiting: np.ndarray  # [step, (state, action)]: up to a whole episode that waits for its updates
     extras: dict[str, np.ndarray]
     overlay: Overlay | None
     recent: Recent
@@ -61,6 +62,17 @@ class Frame:
     @property
     def counts(self) -> str:
         return f"{self.unit.title()} {self.episode:,}, step {self.step:,}"
+
+    def last_waiting(self, count: int) -> list[Pair]:
+        return list(map(tuple, self.waiting[-count:].tolist()))
+
+    @cached_property
+    def is_waiting(self) -> np.ndarray:
+        """Shaped as the values. In a continuous world, none is."""
+        marked = np.zeros_like(self.values, bool)
+        if self.setup.finite:
+            marked[self.waiting[:, 0], self.waiting[:, 1] % marked.shape[-1]] = True
+        return marked
 
     def best_action(self, state: State) -> int:
         if isinstance(world := self.setup.world, Continuous):

@@ -117,7 +117,7 @@ class UpdatePanel(Panel):
             )
         if told and told is frame.committed:
             remarks = f"This is step {told.number:,}, which your key completed. {remarks}"
-        if frame.waiting:
+        if len(frame.waiting):
             where = ", marked in yellow" * frame.setup.finite
             remarks += f" Waiting for an update: {len(frame.waiting):,}{where}."
         rows = told.formula.rows if told else symbols_of(frame.setup)

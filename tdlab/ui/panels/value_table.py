@@ -54,6 +54,7 @@ class ValueTable(Panel):
         self._states = np.zeros(0, int)
         self._places: np.ndarray = np.zeros((0, 2))
         self._values, self._names = np.zeros((0, 0)), list[str]()
+        self._is_waiting: np.ndarray | None = None
         self._marks: dict[tuple[int, int], str] = {}
         self._followed: object = None
         for chosen in self.sheet.clicked, self.sheet.activated:
@@ -102,16 +103,13 @@ class ValueTable(Panel):
                 len(self._names),
             )
             self._names = [f"{table} {name}" for table in ("Q₁", "Q₂") for name in self._names]
-        self._marks = {
-            (state, action * setup.learns_q): WAITING
-            for state, action in frame.waiting
-            if setup.finite
-        }
+        marks_waiting = setup.method.waits and setup.finite
+        self._marks, self._is_waiting = {}, frame.is_waiting if marks_waiting else None
         if told and told.written:
             for pairs, mark in (told.reads, NEXT), ([told.written], OLD):
                 self._marks |= {(state[0], action - skipped): mark for state, action in pairs}
         self._key.setVisible(setup.finite)
-        self._waiting.setVisible(setup.method.waits and setup.finite)
+        self._waiting.setVisible(marks_waiting)
         largest = np.fmax.reduce(np.abs(self._values[self._states[:2000]]), None, initial=10)
         widest = "−" + "0" * len(f"{largest:.3f}"[:12])
         headings = [Heading(name, widest) for name in self._names]
@@ -135,10 +133,9 @@ class ValueTable(Panel):
 
     def _entry(self, place: int, column: int) -> Entry:
         cell = int(self._states[place]), column
-        text, mark = (
-            "" if np.isnan(value := self._values[cell]) else numeral(value, 3),
-            self._marks.get(cell),
-        )
+        text = "" if np.isnan(value := self._values[cell]) else numeral(value, 3)
+        waits = self._is_waiting is not None and self._is_waiting[cell]
+        mark = self._marks.get(cell, WAITING if waits else "")
         return Entry(text, *_colours(mark), bold=True) if mark else Entry(text)
 
     def _copy_selection(self) -> None:
