@@ -199,7 +199,9 @@ def test_the_car(seed):
     assert semi < 200 and full > 900
 
 
-def test_every_page_opens_in_the_window(start):  # noqa: F811
+def test_every_page_opens_in_the_window(start, monkeypatch):  # noqa: F811
+    for place in "compiler.Compiler._elsewhere", "studies._Task.compile_elsewhere":
+        monkeypatch.setattr(f"tdlab.ui.model.{place}", lambda *_: None)  # a child starts cold
     app = start(compiling=True)
     assert set(SHOWABLE) == set(app.window.cards) - {"Set-up", "Lessons"}
     for name in lessons():

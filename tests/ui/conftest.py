@@ -5,14 +5,37 @@ from PySide6.QtWidgets import QApplication
 
 from tdlab.ui import theme
 from tdlab.ui.model.compiler import Compiler
+from tdlab.ui.model.helper import Helper
 from tests.support.driver import Driver
 
 REQUEST = Compiler.request
 
 
+class LastingHelper(Helper):
+    """One solver for window after window, since starting it takes longer than most tests."""
+
+    calls = 0
+
+    def stream(self, *call):
+        self.calls += 1
+        try:
+            yield from super().stream(*call)
+        finally:
+            self.calls -= 1
+
+    def close(self):
+        if self.calls:
+            self.interrupt()
+
+
+SOLVER = LastingHelper()
+
+
 @pytest.fixture(scope="session")
 def themed(qapp):
     theme.install(qapp)
+    yield
+    SOLVER.interrupt()
 
 
 @pytest.fixture
@@ -23,6 +46,7 @@ def start(themed, qtbot, tmp_path, monkeypatch):
     def open_window(source="cliff", compiling=False):
         """Most tests take a few steps, for which a compiler in the background is a waste."""
         monkeypatch.setattr(Compiler, "request", REQUEST if compiling else lambda *_: None)
+        monkeypatch.setattr("tdlab.ui.model.exact.Helper", Helper if drivers else lambda: SOLVER)
         drivers.append(Driver(qtbot, source, tmp_path / "home"))
         return drivers[-1]
 
