@@ -23,7 +23,7 @@ PLACES = {  # by pyqtgraph's names
     "above": "In a tab with",
     FLOATING: "In a window of its own",
 }
-NOTE = "A panel can also be dragged by its title. View ▸ Reset layout puts them all back."
+NOTE = "A panel can also be dragged by its title. View > Reset layout puts them all back."
 
 
 def ask_to_move_a_panel(window: Window) -> None:

@@ -53,7 +53,7 @@ class TimeBar(Panel):
         self.episode = Counter("episode", 1, 96, "Type one to go to its end.")
         self.step = Counter("step", 0, 112, "Type one to go there.")
         self._episode_word, self._doing = label("Episode", "caption"), label(style="caption")
-        self.bar = QProgressBar(textVisible=False, maximum=1000)
+        self.bar = QProgressBar(maximum=1000)
         self.bar.setFixedWidth(120)
         self.cancel = button("Cancel", "Stay where the run is", session.pause)
         self._busy = row(self._doing, self.bar, self.cancel)
