@@ -14,7 +14,6 @@ import numba
 import platformdirs
 from numba.extending import overload_method, register_jitable
 
-from tdlab.compiling import prefetch
 from tdlab.compiling.apart import compile_apart
 from tdlab.compiling.sources import digest, source_digest
 from tdlab.core import plugins
@@ -26,7 +25,6 @@ COMMON = {"error_model": "numpy", "no_cfunc_wrapper": True}  # that wrapper is a
 # Inlining doubles the speed. The private _nrt=False removes the reference counts that remain;
 # in return, marked code may not allocate. Neither changes a result.
 OPTIONS = {"forceinline": True, "_nrt": False, **COMMON}
-prefetch.register(OPTIONS)
 
 _methods: dict[str, dict[type, Call]] = {}
 _registered: set[Any] = set()

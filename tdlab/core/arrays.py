@@ -21,10 +21,6 @@ def aligned_zeros(*shape: int) -> np.ndarray:
     return raw[-raw.ctypes.data % 64 // 8 :][:size].reshape(shape)
 
 
-def read_ahead(table: np.ndarray, row: int) -> None:
-    """A hint that this row is needed soon. Compiled, its wait for memory overlaps with others."""
-
-
 def frozen(array: np.ndarray) -> np.ndarray:
     """Read-only arrays can be shared, and checkpoints leave them out."""
     array.flags.writeable = False

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdlab.core.arrays import frozen, read_ahead
+from tdlab.core.arrays import frozen
 from tdlab.core.compilable import compilable
 from tdlab.core.stream import Stream
 from tdlab.core.tape import NO_ACTION, Tape
@@ -82,7 +82,6 @@ class FiniteSampler(NamedTuple):
         outcome = self.outcomes[state, move]
         tape.drew(move, outcome["to"])
         self.state[0] = outcome["to"]
-        read_ahead(self.outcomes, outcome["to"])
         if outcome["fate"] == RESTARTS:
             self.state[0] = self.after_a_fall.draw_state(self.luck)
         return outcome["reward"] + noise, outcome["fate"] == ENDS
