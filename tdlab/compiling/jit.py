@@ -5,13 +5,15 @@ import inspect
 import re
 import shutil
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from types import FunctionType
 from typing import Any
 
 import numba
 import platformdirs
+from llvmlite.binding import set_option
 from numba.extending import overload_method, register_jitable
 
 from tdlab.compiling.apart import compile_apart
@@ -95,14 +97,24 @@ def _dispatcher(function: Call, name: str, types: tuple, cache: bool) -> Call:
     # can overwrite each other's code, and numba alone would miss a change in another file.
     copy = FunctionType(function.__code__, function.__globals__)
     copy.__qualname__ = name.replace("-", "_")
-    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_folder(name))
-    try:  # the entry point keeps its reference counts, which it needs to release its arguments
+    with _own_settings(name):  # the entry keeps its reference counts, to release its arguments
         compiled = numba.njit([types], nogil=True, cache=cache, **COMMON)(copy)
-    finally:
-        numba.config.CACHE_DIR = usual
     # numba keeps a copy for inlining into callers. A kernel has none, and that is half its memory.
     compiled.overloads[types].library._shared_module = None
     return compiled
+
+
+@contextmanager
+def _own_settings(name: str) -> Iterator[None]:
+    """They belong to the whole process, which may compile code of its own afterwards."""
+    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_folder(name))
+    # Rows are short. A loop that takes four vectors at a time leaves them to its slow remainder.
+    set_option("tdlab", "-force-vector-interleave=1")
+    try:
+        yield
+    finally:
+        numba.config.CACHE_DIR = usual
+        set_option("tdlab", "-force-vector-interleave=0")  # the compiler's own choice
 
 
 def _register_marked(foreign: bool = False) -> None:

@@ -118,7 +118,7 @@ def _chances(setup: Setup, learned: np.ndarray | None, episodes: int = 0) -> np.
         assert learned is not None
         policy.epsilon.fade_to(episodes)
         store, states = (
-            Table(np.where(allowed, learned, -np.inf), absent()),
+            Table(np.where(allowed, learned, -np.inf), absent(), policy.actions),
             np.flatnonzero(allowed.any(1)),
         )
         kernels.call(fill_chances, policy, store, states, chances, heavy=chances.size > 1e5)

@@ -6,17 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from tdlab.algorithms.agent import StepSizes
-from tdlab.core.arrays import frozen
 from tdlab.core.parameter import BY_COUNT
 from tdlab.core.plugins import blaming_plugins
 from tdlab.core.stream import new_stream
 from tdlab.engine.bins import new_bins
 from tdlab.engine.machine import CURVE_BINS, NO_LIMIT, RUNAWAY, WORLD_LANE, Machine, new_clock
 from tdlab.engine.setup import Setup
-from tdlab.engine.stores import new_store
+from tdlab.engine.stores import counted, new_store
 from tdlab.policies.policy import Policy, new_fading, new_policy
 from tdlab.worlds.finite import new_sampler
-from tdlab.worlds.graph import Graph
 from tdlab.worlds.tabular import Tabular
 
 LONGEST_REMEMBERED = 100_000  # steps of an episode, for methods that keep it whole
@@ -40,10 +38,22 @@ def lead_of(leader: Setup, sharing: Sequence[Setup]) -> Lead:
 
 @blaming_plugins()
 def new_machine(setup: Setup, lead: Lead | None = None) -> Machine:
+    machine = unseeded_machine(setup, lead)
+    machine.start_run(setup.seed, setup.run)
+    if lead:
+        machine.world.luck.sow(lead.seed, lead.run, WORLD_LANE)
+    if setup.approximate:
+        machine.store.wipe(setup.seed, setup.run)
+    return machine
+
+
+@blaming_plugins()
+def unseeded_machine(setup: Setup, lead: Lead | None = None) -> Machine:
+    """For a kernel that begins each run itself, far faster than the interpreter would."""
     world, method = setup.world, setup.method
     model = world.model if isinstance(world, Tabular) else None
     lead = lead or lead_of(setup, [setup])
-    machine = Machine(
+    return Machine(
         world=new_sampler(model, new_stream(), True)
         if model and lead.anywhere
         else world.sampler(new_stream()),
@@ -56,11 +66,6 @@ def new_machine(setup: Setup, lead: Lead | None = None) -> Machine:
         step_cap=lead.step_cap,
         exploring_starts=lead.anywhere,
     )
-    machine.start_run(setup.seed, setup.run)
-    machine.world.luck.sow(lead.seed, lead.run, WORLD_LANE)
-    if setup.approximate:
-        machine.store.wipe(setup.seed, setup.run)
-    return machine
 
 
 def with_room(machine: Machine) -> Machine:
@@ -70,9 +75,8 @@ def with_room(machine: Machine) -> Machine:
 
 
 def policy_for(setup: Setup) -> Policy:
-    world, settings, count = setup.world, setup.settings, len(setup.world.action_names)
-    # Graphs come with any number of actions, and share one kernel in return for plain loops.
-    actions = frozen(np.arange(count)) if isinstance(world, Graph) else tuple(range(count))
+    world, settings = setup.world, setup.settings
+    actions = counted(world, len(world.action_names))
     if not isinstance(world, Tabular):
         return new_policy(actions, settings, new_stream())
     fixed = None

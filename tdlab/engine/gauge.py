@@ -15,6 +15,7 @@ from tdlab.values.store import Lens
 RETURN, LENGTH, SHARE, VALUE, ERROR, GREEDY = range(6)  # the last three look at the values
 WHOLE, CAPPED, DIVERGED, STUCK = range(4)  # how a run went
 ANYWHERE, NOT_COUNTING = -1, -2
+NOT_BEGUN = -1  # in place of the episodes noted
 
 
 class Counter(NamedTuple):
@@ -49,6 +50,11 @@ class Gauge(NamedTuple):
     fates: np.ndarray  # [run]
     spans: np.ndarray  # [run]: the steps that it took
     job: np.ndarray  # one record
+
+    def begin_run(self, machine: Machine, counter: Counter) -> None:
+        job = self.job[0]
+        job["noted"], counter.moves[0], counter.moves[1] = 0, 0, 0
+        machine.begin_anew(self.seed, job["first"] + job["row"])
 
     def take_reading(self, machine: Machine, counter: Counter) -> float:
         clock = machine.clock[0]
@@ -95,7 +101,10 @@ class Gauge(NamedTuple):
 
 def run_gauged(machine: Machine, tape: Tape, gauge: Gauge, budget: int) -> int:
     """Spend about `budget` steps on a job's runs. Returns how many it did."""
+    machine.store.assert_width()
     job, clock, spent = gauge.job[0], machine.clock[0], 0
+    if job["noted"] == NOT_BEGUN:
+        gauge.begin_run(machine, tape.watch)
     while spent < budget and job["row"] < len(gauge.fates):
         if job["noted"] == clock["episodes"]:
             left = gauge.patience - clock["steps"] + clock["began"]
@@ -108,9 +117,8 @@ def run_gauged(machine: Machine, tape: Tape, gauge: Gauge, budget: int) -> int:
             gauge.fates[job["row"]] = DIVERGED if clock["diverged"] else STUCK
         if clock["diverged"] or stuck or job["noted"] == gauge.episodes:
             gauge.spans[job["row"]] = clock["steps"]
-            job["row"], job["noted"] = job["row"] + 1, 0
-            tape.watch.moves[0], tape.watch.moves[1] = 0, 0
-            machine.begin_anew(gauge.seed, job["first"] + job["row"])
+            job["row"] += 1
+            gauge.begin_run(machine, tape.watch)
         elif job["asking"] or machine.rule.is_full():
             break
     return spent
@@ -119,5 +127,5 @@ def run_gauged(machine: Machine, tape: Tape, gauge: Gauge, budget: int) -> int:
 def new_job(first_run: int) -> np.ndarray:
     counts = dict.fromkeys(("first", "row", "noted"), "i8")
     job = records(1, **counts, greedy="f8", stale="?", asking="?")
-    job["first"], job["stale"] = first_run, True
+    job["first"], job["noted"], job["stale"] = first_run, NOT_BEGUN, True
     return job

@@ -126,11 +126,13 @@ def new_clock() -> np.ndarray:
 
 
 def run_machine(machine: Machine, tape: Tape, steps: int, episodes: int) -> int:
+    machine.store.assert_width()
     return machine.advance(tape, steps, episodes)
 
 
 def run_batch(machine: Machine, tape: Tape, batch: np.ndarray, budget: int) -> int:
     """Spend up to `budget` steps on a batch of runs. A short run costs less than a Python call."""
+    machine.store.assert_width()
     job, clock, spent = batch[0], machine.clock[0], 0
     while spent < budget and job["run"] < job["end"]:
         steps = min(budget - spent, job["steps"] - clock["steps"])

@@ -1,5 +1,6 @@
 """Builds the store for a set-up."""
 
+from collections.abc import Sized
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from tdlab.values.twins import Twins
 from tdlab.worlds.continuous import Continuous
 from tdlab.worlds.graph import Graph
 from tdlab.worlds.tabular import Tabular
+from tdlab.worlds.world import World
 
 
 def new_store(setup: Setup) -> Any:
@@ -34,9 +36,16 @@ def _new_table(setup: Setup, copies: int) -> Any:
     if kind == "afterstates":
         assert isinstance(world, Graph) and world.afterstates is not None
         return new_shared_table(world.afterstates, np.where(world.model.legal, start, -np.inf))
+    columns = counted(world, start.shape[1] * copies)
     if kind == "traced":
-        return new_traced_table(states, start, settings.get("trace") == "replacing")
-    return new_table(states, frozen(np.tile(start, copies)))
+        return new_traced_table(states, start, settings.get("trace") == "replacing", columns)
+    return new_table(states, frozen(np.tile(start, copies)), columns)
+
+
+def counted(world: World, count: int) -> Sized:
+    """A tuple's length is known when compiling, so its loops unroll. Graphs come with any number
+    of actions, and share one kernel in return for plain loops."""
+    return frozen(np.arange(count)) if isinstance(world, Graph) else tuple(range(count))
 
 
 def _new_approximator(setup: Setup, copies: int) -> Any:

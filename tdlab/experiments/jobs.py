@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ import numpy as np
 from tdlab.compiling.kernels import Call, kernel_for
 from tdlab.core.tape import Tape
 from tdlab.engine import gauge
-from tdlab.engine.assembly import new_machine, with_room
+from tdlab.engine.assembly import unseeded_machine, with_room
 from tdlab.engine.gauge import Counter, Gauge, new_job, run_gauged
 from tdlab.engine.machine import Machine
 from tdlab.engine.pace import Pace
@@ -45,7 +45,7 @@ class Job:
 
     def arguments(self) -> tuple[Machine, Tape, Gauge]:
         arm, sight, setup = self.arm, self.sight, self.arm.setup
-        machine, route = new_machine(replace(setup, run=self.first)), no_route()
+        machine, route = unseeded_machine(setup), no_route()
         columns = setup.columns * setup.tables
         if self.measure == "greedy" and isinstance(setup.world, Tabular):
             route = every_route(setup.world.model, np.zeros((0, 0), bool))

@@ -45,7 +45,7 @@ def new_fading(first: float, halving: int) -> Fading:
 
 @compilable
 class Policy(NamedTuple):
-    actions: Sized  # a tuple's length is known when compiling, so its loops unroll
+    actions: Sized
     kind: int
     epsilon: Fading
     temperature: float

@@ -36,4 +36,4 @@ class SharedTable(NamedTuple):
 def new_shared_table(slots: np.ndarray, start: np.ndarray) -> SharedTable:
     by_slot = np.zeros((int(slots.max()) + 1, 1))
     by_slot[slots, 0] = start
-    return SharedTable(new_table(len(by_slot), frozen(by_slot)), slots)
+    return SharedTable(new_table(len(by_slot), frozen(by_slot), (0,)), slots)

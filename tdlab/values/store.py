@@ -36,6 +36,10 @@ class Store:
     A table writes few of these methods; `value_store` gives it the rest as they stand here.
     """
 
+    def assert_width(self) -> None:
+        """Lets the compiler find a row without multiplying. A kernel calls it before any loop,
+        since the compiler lifts no work out of a loop that may raise."""
+
     def look(self, state: np.ndarray) -> int:
         """A key for this state. The latest two keys can be read and moved."""
         return state[0]

@@ -1,5 +1,6 @@
 """One number for each state and action, with or without eligibility traces."""
 
+from collections.abc import Sized
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,10 @@ def refill(weights: np.ndarray, start: np.ndarray) -> None:
 class Table(NamedTuple):
     weights: np.ndarray  # [state, action]; −∞ where the action is not allowed
     start: np.ndarray  # the weights before learning, or one row for all states
+    columns: Sized
+
+    def assert_width(self) -> None:
+        assert self.weights.shape[1] == len(self.columns)
 
     def read(self, key: int, action: int) -> float:
         return self.weights[key, action]
@@ -62,6 +67,10 @@ class TracedTable(NamedTuple):
     ledger: np.ndarray  # one record
     start: np.ndarray
     replacing: bool
+    columns: Sized
+
+    def assert_width(self) -> None:
+        assert self.cells.shape[1] == len(self.columns)
 
     @property
     def weights(self) -> np.ndarray:
@@ -131,12 +140,16 @@ class TracedTable(NamedTuple):
         cell["weight"], cell["mark"] = value, self.ledger[0]["total"]
 
 
-def new_table(states: int, start: np.ndarray) -> Table:
-    return Table(np.broadcast_to(start, (states, start.shape[1])).copy(), start)
+def new_table(states: int, start: np.ndarray, columns: Sized) -> Table:
+    return Table(np.broadcast_to(start, (states, start.shape[1])).copy(), start, columns)
 
 
-def new_traced_table(states: int, start: np.ndarray, replacing: bool) -> TracedTable:
+def new_traced_table(
+    states: int, start: np.ndarray, replacing: bool, columns: Sized
+) -> TracedTable:
     cells = records((states, start.shape[1]), weight="f8", trace="f8", mark="f8")
     ledger = records(1, total="f8", scale="f8", used="i8", age="i8")
     cells["weight"], ledger["scale"] = start, 1.0
-    return TracedTable(cells, np.zeros((cells.size, 2), np.uint32), ledger, start, replacing)
+    return TracedTable(
+        cells, np.zeros((cells.size, 2), np.uint32), ledger, start, replacing, columns
+    )

@@ -15,6 +15,9 @@ class Twins(NamedTuple):
     both: Any  # a store of Q₁ and Q₂ side by side
     actions: int
 
+    def assert_width(self) -> None:
+        self.both.assert_width()
+
     def look(self, state: np.ndarray) -> int:
         return self.both.look(state)
 

@@ -1,10 +1,10 @@
 """A finite world as one table, read by the sampler and the exact solver alike."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tdlab.core.arrays import frozen
+from tdlab.core.arrays import absent, frozen
 from tdlab.core.compilable import compilable
 from tdlab.core.stream import Stream
 from tdlab.core.tape import NO_ACTION, Tape
@@ -30,6 +30,7 @@ class Model(NamedTuple):
     legal: np.ndarray  # [state, action]; no rows if every action always is
     acting: np.ndarray  # [state]: whether an agent can stand here and choose
     terminal: np.ndarray  # [state]
+    onward: np.ndarray  # [state, plain move]: the next state; after a fall, the first start
 
     def allowed_in(self, state: int) -> np.ndarray:
         return (
@@ -40,6 +41,13 @@ class Model(NamedTuple):
         """[state, action]"""
         every = np.broadcast_to(self.acting[:, None], (len(self.acting), len(self.moves)))
         return self.legal & every if len(self.legal) else every
+
+
+def new_model(*parts: Any) -> Model:
+    """From all fields but `onward`. Each step waits for that, so it is a compact table apart."""
+    model = Model(*(frozen(np.ascontiguousarray(part)) for part in (*parts, absent())))
+    falls, first = model.outcomes["fate"] == RESTARTS, model.starts[:1].sum(dtype=np.uint32)
+    return model._replace(onward=frozen(np.where(falls, first, model.outcomes["to"])))
 
 
 @compilable
@@ -59,6 +67,7 @@ class Lottery(NamedTuple):
 @compilable
 class FiniteSampler(NamedTuple):
     outcomes: np.ndarray
+    onward: np.ndarray
     deviations: np.ndarray
     moves: np.ndarray
     bounds: np.ndarray  # the model's chances, cumulative
@@ -81,8 +90,8 @@ class FiniteSampler(NamedTuple):
             noise = self.deviations[state, move] * self.luck.normal()
         outcome = self.outcomes[state, move]
         tape.drew(move, outcome["to"])
-        self.state[0] = outcome["to"]
-        if outcome["fate"] == RESTARTS:
+        self.state[0] = self.onward[state, move]
+        if len(self.after_a_fall.states) > 1 and outcome["fate"] == RESTARTS:
             self.state[0] = self.after_a_fall.draw_state(self.luck)
         return outcome["reward"] + noise, outcome["fate"] == ENDS
 
@@ -104,5 +113,5 @@ def new_sampler(model: Model, luck: Stream, anywhere: bool = False) -> FiniteSam
     if anywhere:
         states = frozen(np.flatnonzero(model.acting).astype(np.uint32))
         first = Lottery(states, _bounds(np.ones(len(states))))
-    table = model.outcomes, model.deviations, model.moves, _bounds(model.chances)
+    table = model.outcomes, model.onward, model.deviations, model.moves, _bounds(model.chances)
     return FiniteSampler(*table, first, starts, np.zeros(1, np.uint32), luck)

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tdlab.core.arrays import absent, frozen
+from tdlab.core.arrays import absent
 from tdlab.core.errors import InputError
 from tdlab.core.stream import Stream
-from tdlab.worlds.finite import CONTINUES, ENDS, OUTCOME, Model
+from tdlab.worlds.finite import CONTINUES, ENDS, OUTCOME, Model, new_model
 from tdlab.worlds.script import Trial, new_script
 from tdlab.worlds.tabular import Tabular
 from tdlab.worlds.world import Sampler
@@ -177,4 +177,4 @@ class Graph(Tabular):
             legal.any(axis=1),
             terminal,
         )
-        return Model(*(frozen(np.ascontiguousarray(part)) for part in parts))
+        return new_model(*parts)

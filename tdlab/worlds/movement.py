@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tdlab.core.arrays import absent, frozen
+from tdlab.core.arrays import absent
 from tdlab.worlds import finite
 from tdlab.worlds.tiles import (
     COMPASS,
@@ -48,7 +48,7 @@ def build_model(grid: Grid) -> finite.Model:
         *(starts, np.ones(len(starts)) / max(1, len(starts))),
         *(absent(bool), can_stand(tiles), is_terminal(tiles)),
     )
-    return finite.Model(*map(frozen, parts))
+    return finite.new_model(*parts)
 
 
 def _neighbours(grid: Grid) -> np.ndarray:

@@ -29,7 +29,7 @@ DRAWS = 6000
     ],
 )
 def test_actions_are_drawn_with_the_chances_that_are_reported(settings, values, expected):
-    luck, store = new_stream(), Table(np.array([values], float), absent())
+    luck, store = new_stream(), Table(np.array([values], float), absent(), values)
     luck.sow(0, 0, 0)
     policy = new_policy(range(4), settings, luck, legal=np.isfinite([values]))
     policy.weigh(store, 0, SAME)
