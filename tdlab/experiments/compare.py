@@ -1,5 +1,6 @@
 """Maps a study's jobs over an executor."""
 
+import math
 import os
 import sys
 import threading
@@ -69,9 +70,10 @@ def running(
     tallies = [Tally.empty(arm) for arm in study.arms]
     yield Results(study, tuple(tallies))
     measure, by_arm = study.measure.name, []
+    fewest = math.ceil((os.cpu_count() or 1) / len(study.arms))  # so that each core gets a job
     for index, arm in enumerate(study.arms):
-        sight = study.measure.sight(arm.setup)
-        by_arm.append([(index, Job(arm, measure, sight, *span)) for span in spans_of(arm, measure)])
+        sight, spans = study.measure.sight(arm.setup), spans_of(arm, measure, fewest)
+        by_arm.append([(index, Job(arm, measure, sight, *span)) for span in spans])
     jobs = [job for job in chain(*zip_longest(*by_arm)) if job]  # so that all arms fill in at once
     pool = executor or ThreadPoolExecutor(os.cpu_count(), "study", _give_way if elsewhere else None)
     stop = threading.Event()

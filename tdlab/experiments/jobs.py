@@ -23,7 +23,7 @@ from tdlab.values.store import new_lens
 from tdlab.worlds.tabular import Tabular
 
 PATIENCE, PATIENCE_A_STATE = 1_000_000, 100  # steps in one episode, after which a run is given up
-EPISODES_A_JOB = 25_000  # in a small world: a few hundredths of a second
+EPISODES_A_JOB = 50_000  # in a small world: a few hundredths of a second
 MOST_JOBS, MOST_READINGS = 64, 500_000  # of an arm; of a job
 SLICE = 0.05  # seconds between looks at a request to stop
 
@@ -78,7 +78,7 @@ def _states(arm: Arm) -> int:
     return len(world.model.acting) if isinstance(world, Tabular) else 0
 
 
-def spans_of(arm: Arm, measure: str) -> Iterator[tuple[int, int]]:
+def spans_of(arm: Arm, measure: str, fewest: int = 1) -> Iterator[tuple[int, int]]:
     """(first run, runs) of each job. How runs are cut into jobs changes no result."""
     slow = (
         not arm.setup.world.modelled
@@ -88,7 +88,7 @@ def spans_of(arm: Arm, measure: str) -> Iterator[tuple[int, int]]:
     )
     effort = arm.episodes * (100 if slow else 1 + _states(arm) // 100)
     size = max(EPISODES_A_JOB // effort, -(-arm.runs // MOST_JOBS))
-    size = min(size, MOST_READINGS // len(arm.ends))
+    size = min(size, MOST_READINGS // len(arm.ends), -(-arm.runs // fewest))
     return ((first, min(size, arm.runs - first)) for first in range(0, arm.runs, size))
 
 

@@ -15,7 +15,7 @@ import time
 from itertools import pairwise
 from pathlib import Path
 
-STEADY_SECONDS, STEPS = 4, 60
+STEADY_SECONDS, STEPS, SLIP = 4, 60, 0.2
 COLUMNS = "shown s", "step ms", "idle %", "loading gap ms", "frames/s", "gap ms", "M steps/s"
 
 
@@ -41,7 +41,7 @@ def surfaces(window):
 
 
 def solving(window):
-    window.session.edit("slip", window.session.setup.world.with_changes(slip=0.2))
+    window.session.edit("slip", window.session.setup.world.with_changes(slip=SLIP))
 
 
 def studying(window):
@@ -181,7 +181,8 @@ def main():
             cache = {"XDG_CACHE_HOME": empty} if name == "compiling" else {}
             found = output_of(__file__, "--measure", name, str(time.time()), **cache)
         steps = str(found["steps"])
-        run = output_of("-m", "tdlab", "run", *CASES[name][0].split(), "--steps", steps, "--json")
+        words = CASES[name][0].split() + [f"slip={SLIP}"] * (name == "solving")
+        run = output_of("-m", "tdlab", "run", *words, "--steps", steps, "--json")
         share = 100e6 * found["M steps/s"] * run["seconds"] / run["steps"]
         cells = (f"{found[each]:15.1f}" if each in found else " " * 15 for each in COLUMNS)
         print(f"{name:<11}{''.join(cells)}{share:15.0f}", flush=True)
