@@ -4,8 +4,9 @@ import math
 import os
 import sys
 import threading
-from collections.abc import Generator, Iterable, Mapping
-from concurrent.futures import Executor, ThreadPoolExecutor, wait
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Mapping
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from itertools import chain, zip_longest
 from pathlib import Path
@@ -60,33 +61,47 @@ def compare(
 def _give_way() -> None:
     """To a window's frames. Only on Linux does this touch one thread alone."""
     if sys.platform == "linux":
-        os.nice(5)
+        os.nice(10)
 
 
 def running(
-    study: Study, executor: Executor | None = None, elsewhere: Call | None = None
+    study: Study,
+    executor: Executor | None = None,
+    elsewhere: Call | None = None,
+    crowded: Callable[[], bool] = lambda: False,
 ) -> Generator[Results, None, None]:
-    """Yields the results so far, and at last all of them. Closing it cancels what is left."""
+    """Yields the results so far, and at last all of them. Closing it cancels what is left.
+
+    While the machine is `crowded`, it leaves one core free.
+    """
+    cores = os.cpu_count() or 1
     tallies = [Tally.empty(arm) for arm in study.arms]
     yield Results(study, tuple(tallies))
     measure, by_arm = study.measure.name, []
-    fewest = math.ceil((os.cpu_count() or 1) / len(study.arms))  # so that each core gets a job
+    fewest = math.ceil(cores / len(study.arms))  # so that each core gets a job
     for index, arm in enumerate(study.arms):
         sight, spans = study.measure.sight(arm.setup), spans_of(arm, measure, fewest)
         by_arm.append([(index, Job(arm, measure, sight, *span)) for span in spans])
-    jobs = [job for job in chain(*zip_longest(*by_arm)) if job]  # so that all arms fill in at once
-    pool = executor or ThreadPoolExecutor(os.cpu_count(), "study", _give_way if elsewhere else None)
+    jobs = deque(filter(None, chain(*zip_longest(*by_arm))))  # so that all arms fill in at once
+    pool = executor or ThreadPoolExecutor(cores, "study", _give_way if elsewhere else None)
     stop = threading.Event()
     extras = () if executor else (stop, elsewhere)  # which cannot be sent to another process
-    futures = [(index, pool.submit(run_job, job, *extras)) for index, job in jobs][::-1]
+    futures: deque[tuple[int, Future]] = deque()  # in the order of their runs
+    unfinished: set[Future] = set()
     try:
-        while futures:
-            index, future = futures[-1]
-            if (
-                executor or wait([future], BREATH).done
-            ):  # another engine's future may not be Python's
+        while jobs or futures:
+            most = max(1, cores - 1) if crowded() else 2 * cores
+            while jobs and (executor or len(unfinished) < most):
+                index, job = jobs.popleft()
+                futures.append((index, future := pool.submit(run_job, job, *extras)))
+                unfinished.add(future)
+            index, future = futures[0]
+            if not executor:  # another engine's future may not be Python's
+                patience = 0 if future.done() else BREATH
+                unfinished = wait(unfinished, patience, FIRST_COMPLETED).not_done
+            if executor or future.done():
                 tallies[index] = tallies[index].with_batch(future.result())  # type: ignore[arg-type]
-                futures.pop()
+                futures.popleft()
             yield Results(study, tuple(tallies))
     finally:
         stop.set()

@@ -47,6 +47,8 @@ def new_plot(across: str, upward: str) -> pg.PlotWidget:
         part.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     plot.setAccessibleName(f"A plot of {upward or 'values'} by {across or 'step'}".lower())
     plot.disableAutoRange()
+    # Left until the paint, a new range would move the items and ask for a second one.
+    plot.getViewBox().sigRangeChanged.connect(lambda box: box.prepareForPaint())
     plot.getPlotItem().setContentsMargins(0, 4, 10, 0)
     plot.setMinimumSize(120, 90)
     return plot

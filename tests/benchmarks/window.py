@@ -23,15 +23,25 @@ def all_docks(window):
     from tdlab.ui.layout import split, tabs
 
     def line(*names):
-        return split("horizontal", *((tabs(name), 300) for name in names)), 300
+        return split("horizontal", *((tabs(*name.split("+")), 300) for name in names)), 300
 
     rows = (
-        line("Set-up", "World", "Update"),
+        line("Set-up", "World+Study+Features", "Update"),
         line("Learning curve", "TD error", "Episode", "Trace"),
-        line("Table", "Bellman", "Why", "Other methods"),
+        line("Table", "Bellman", "Why", "Other methods", "Lessons"),
     )
     window.arrange({"main": split("vertical", *rows), "float": []})
     window.session.hands.click((36,))
+
+
+def study_beside(window):
+    """Were the world covered by the study, most frames would have nothing to paint."""
+    from tdlab.core.panels import PANELS
+    from tdlab.ui.layout import split, tabs
+
+    others = (name for name in PANELS if name not in ("World", "Update", "Study"))
+    below = split("horizontal", (tabs("Study"), 900), (tabs("Update", *others), 500))
+    window.arrange({"main": split("vertical", (tabs("World"), 300), (below, 300)), "float": []})
 
 
 def surfaces(window):
@@ -48,7 +58,7 @@ def studying(window):
     from tdlab.experiments.study import Contender, Study
 
     methods = Contender("sarsa"), Contender("q-learning")
-    window.session.studies.start(Study("cliff", methods, runs=20_000, episodes=500))
+    window.session.studies.start(Study("cliff", methods, runs=40_000, episodes=500))
 
 
 def saving(window):
@@ -97,6 +107,8 @@ def measure(name, launched):
     window = Window(built_in_document(world, options), Path(tempfile.mkdtemp()))
     session, paints, loop = window.session, [], QEventLoop()
     session.set_algorithm(algorithm)
+    if during is studying:
+        study_beside(window)
 
     class Watcher(QObject):
         def eventFilter(self, watched, event):

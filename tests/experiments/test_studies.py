@@ -1,6 +1,7 @@
 import csv
 import json
 import multiprocessing
+import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 from xml.etree import ElementTree
@@ -95,6 +96,23 @@ def test_no_bit_depends_on_the_workers_or_the_jobs(tmp_path, monkeypatch):
     for executor in ThreadPoolExecutor(1), ThreadPoolExecutor(5), ProcessPoolExecutor(2, spawn):
         with executor:
             assert list(tdlab.compare(path, executor=executor).rows("curves")) == usual
+
+
+def test_a_crowded_machine_keeps_a_core_free(monkeypatch):
+    study, at_work, most = parsed(STUDY), [], []
+    usual = list(list(running(study))[-1].rows("curves"))
+
+    def counted(job, *extras):
+        at_work.append(job)
+        time.sleep(0.01)  # so that jobs would overlap, if they might
+        most.append(len(at_work))
+        at_work.pop()
+        return jobs.run_job(job, *extras)
+
+    monkeypatch.setattr("os.cpu_count", lambda: 3)
+    monkeypatch.setitem(running.__globals__, "run_job", counted)
+    assert list(list(running(study, crowded=lambda: True))[-1].rows("curves")) == usual
+    assert len(most) == 4 and max(most) <= 2
 
 
 def test_a_run_opens_alone():

@@ -56,7 +56,8 @@ class Session(Link):
         super().__init__()
         self.undo_stack = QUndoStack(self, undoLimit=UNDO_LIMIT)
         self.exact, self.hands = Exact(self.failed.emit), Hands(self)
-        self.studies, self.course = Studies(self.failed.emit), Course()
+        self.studies = Studies(self.failed.emit, lambda: self.playing and self.flat_out)
+        self.course = Course()
         self.documents: list[Document] = []  # the user's own, as opposed to built-in worlds
         self.learned: Frame | None = None  # the latest that has a greedy policy to evaluate
         self._set_aside: deque[Desk] = deque()

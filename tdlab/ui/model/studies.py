@@ -42,12 +42,13 @@ class Studies(QObject):
     opened = Signal()  # one of its runs, in the debugger
     _heard = Signal(object, object, bool)
 
-    def __init__(self, fail: Callable[[Exception], None]) -> None:
+    def __init__(self, fail: Callable[[Exception], None], crowded: Callable[[], bool]) -> None:
         super().__init__()
         self.study: Study | None = None
         self.results: Results | None = None
         self.busy, self.trouble = False, ""
         self._task: _Task | None = None
+        self._crowded = crowded
         self._fail, self._thread = fail, ThreadPoolExecutor(1, "studies")
         self._heard.connect(self._on_heard, Qt.ConnectionType.QueuedConnection)
 
@@ -84,7 +85,9 @@ class Studies(QObject):
     def _work(self, task: _Task) -> None:
         due, told = 0.0, -1.0
         try:
-            with closing(running(task.study, elsewhere=task.compile_elsewhere)) as stages:
+            with closing(
+                running(task.study, None, task.compile_elsewhere, self._crowded)
+            ) as stages:
                 for results in stages:
                     if task.stop.is_set():
                         return

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication, QShowEvent
 from PySide6.QtWidgets import QMenu, QProgressBar, QWidget
 
@@ -25,6 +26,7 @@ TIPS = {
     figures.CURVES.capitalize(): "Episode by episode; of many settings, the best",
 }
 HINT = "Click a curve or point to open one of its runs."
+A_FRAME = 40  # milliseconds
 
 
 def duration(seconds: float) -> str:
@@ -46,12 +48,26 @@ class StudyPanel(QWidget):
         parts = self.progress, self.cancel, self.full, self.change, self.export
         heading = row(self.view, (yielding(self.status), 1), *parts, margins=(10, 6, 8, 0))
         fill(self, column(heading, (self.figure, 1), spacing=0))
-        self._studies.changed.connect(self.refresh)
+        self._soon = QTimer(self, singleShot=True)
+        self._soon.timeout.connect(self.refresh)
+        self._studies.changed.connect(self._on_change)
+        session.frame_ready.connect(self._on_frame)
         self.view.picked.connect(self.refresh)
         self.figure.picked.connect(self._open)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
+
+    def _on_change(self) -> None:
+        """A growing figure is drawn just after a frame, if one comes soon, and not in its way."""
+        if self._studies.busy and self._studies.results:
+            self._soon.start(A_FRAME)
+        else:
+            self.refresh()
+
+    def _on_frame(self) -> None:
+        if self._soon.isActive():
+            self._soon.start(0)
 
     def refresh(self) -> None:
         studies, study, results = self._studies, self._studies.study, self._studies.results
@@ -69,6 +85,7 @@ class StudyPanel(QWidget):
             self.full.setText(f"Full size, about {duration(studies.seconds_for(larger))}")
         shown = {
             (self.progress, self.cancel): studies.busy,
+            (self.view,): study,
             (self.full,): larger,
             (self.export,): share,
         }
