@@ -16,7 +16,7 @@ from tdlab.run import Run
 from tdlab.ui import dialogs, exporting, homework
 from tdlab.ui.model.hands import DRIVE, GREEDY, PREDICT
 from tdlab.ui.model.looks import DARK, LIGHT, SYSTEM, Looks
-from tdlab.ui.moving import ask_to_move_a_panel
+from tdlab.ui.moving import ask_to_move_a_panel, scale_the_panel
 from tdlab.ui.recording import ask_for_gif
 from tdlab.ui.shortcuts import show_shortcuts
 from tdlab.ui.study.form import ask_for_study
@@ -201,6 +201,10 @@ def _menus(window: Window) -> dict[str, list[Command | Submenu | None]]:
                 "last panel", "Pre&vious panel", "Shift+F6", lambda: window.enter_next_panel(-1)
             ),
             Command("move", "&Move a panel…", "", lambda: ask_to_move_a_panel(window)),
+            Command("larger", "Enlarge t&he panel", "F8", lambda: scale_the_panel(window, 1.25)),
+            Command(
+                "smaller", "Shrin&k the panel", "Shift+F8", lambda: scale_the_panel(window, 0.8)
+            ),
             Command("layout", "Reset &layout", "", window.reset_layout),
             None,
             Command("lessons", "Le&ssons", "Ctrl+L", lambda: window.enter("Lessons")),

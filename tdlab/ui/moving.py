@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QSplitter, QWidget
 
 from tdlab.core.errors import InputError
 from tdlab.core.panels import WORLD
@@ -26,14 +27,34 @@ PLACES = {  # by pyqtgraph's names
 NOTE = "A panel can also be dragged by its title. View > Reset layout puts them all back."
 
 
-def ask_to_move_a_panel(window: Window) -> None:
+def _in_use(window: Window) -> str:
     names, focus = window.offered_panels(), QApplication.focusWidget()
-    panels = dict(zip(names, names, strict=True))
-    in_use = next((name for name in names if window.cards[name].isAncestorOf(focus)), names[0])
+    return next((name for name in names if window.cards[name].isAncestorOf(focus)), WORLD)
+
+
+def scale_the_panel(window: Window, factor: float) -> None:
+    """The one that has the keys, against its neighbours both beside it and above or below."""
+    part: QWidget = window.cards[_in_use(window)]
+    done: set[Qt.Orientation] = set()
+    while (holder := part.parentWidget()) is not None:
+        if (
+            isinstance(holder, QSplitter)
+            and holder.count() > 1
+            and holder.orientation() not in done
+        ):
+            sizes = holder.sizes()
+            sizes[holder.indexOf(part)] = round(factor * sizes[holder.indexOf(part)])
+            holder.setSizes(sizes)  # as shares of the room there is
+            done.add(holder.orientation())
+        part = holder
+
+
+def ask_to_move_a_panel(window: Window) -> None:
+    panels = {name: name for name in window.offered_panels()}
     asked = [
         (Choice(name=name, title=title, help="", default=usual, options=options), usual)
         for name, title, options, usual in (
-            ("moved", "Panel", panels, in_use),
+            ("moved", "Panel", panels, _in_use(window)),
             ("place", "Goes", PLACES, "right"),
             ("other", "This one", panels, WORLD),
         )

@@ -197,7 +197,7 @@ class Window(QMainWindow):
             ("resize", "map", "zoom in", "zoom out", "fit"): isinstance(setup.world, Grid),
             ("starting", "policy"): tabular is not None,
             ("edit episodes",): setup.scripted,
-            ("move",): not self.dresser.presentation,
+            ("move", "larger", "smaller"): not self.dresser.presentation,
             ("next page", "previous page"): bool(
                 self.session.course.lesson or self.dresser.presentation
             )

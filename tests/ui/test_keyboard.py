@@ -128,3 +128,15 @@ def test_panels_are_moved_without_a_mouse(app):
     table, world = move("Table", "above", "World")
     assert (table.container(), table.is_seen, world.is_seen) == (world.container(), True, False)
     assert not app.window.area.tempAreas
+
+
+def test_a_panel_is_resized_by_keys(app):
+    app.window.enter("Learning curve")
+    card = app.window.cards["Learning curve"]
+    sizes = [card.size()]
+    for modifier in Qt.KeyboardModifier.NoModifier, SHIFT:
+        app.keys([Key.Key_F8], modifier)
+        sizes.append(card.size())
+    usual, larger, smaller = sizes
+    assert larger.width() > max(usual.width(), smaller.width()) + 10
+    assert larger.height() > max(usual.height(), smaller.height()) + 10

@@ -120,3 +120,14 @@ def test_a_planner_gives_walls_and_cliffs_no_value_and_no_best_move(interpreted)
     assert run.values == pytest.approx(expected, nan_ok=True)
     assert run.reference() == pytest.approx(expected, nan_ok=True)
     assert np.isnan(run.learner.ranking()[3:5]).all()
+
+
+@pytest.mark.parametrize(("row", "starts"), [(".SC.G", {1}), (".SCSG", {1, 3})])
+def test_a_fall_is_sampled_as_a_move_to_any_start(row, starts):
+    sampler, reached = grid(row).sampler(luck := new_stream()), []
+    luck.sow(0, 0, 1)
+    for _ in range(60):
+        sampler.state[0] = 1
+        assert sampler.take(1, TAPE) == (-100, False)
+        reached.append(int(sampler.state[0]))
+    assert set(reached) == starts
