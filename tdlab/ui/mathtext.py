@@ -1,7 +1,7 @@
 """Mathematics set by hand: italic variables, subscripts and coloured terms."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF
@@ -12,6 +12,7 @@ from tdlab.ui import theme
 
 # A sub- or superscript, or a letter that stands alone.
 PIECES = re.compile(r"([_^][\w≠′−+]+|(?<![A-Za-z\d])[A-Za-z](?![A-Za-z]))")
+INDENT = Span("   ")
 
 
 class Glyphs(NamedTuple):
@@ -54,17 +55,25 @@ def draw(
             x += glyphs.width
 
 
-def wrapped(spans: Iterable[Span], size: int, room: float) -> list[list[Span]]:
-    """Lines that break before a sign."""
+def _groups(spans: Iterable[Span], begins_one: Callable[[str], bool]) -> list[list[Span]]:
     groups: list[list[Span]] = [[]]
     for span in spans:
-        if span.text in (" + ", " − ", " = ", " ≈ "):
+        if begins_one(span.text):
             groups.append([])
         groups[-1].append(span)
+    return groups
+
+
+def wrapped(spans: Iterable[Span], size: int, room: float) -> list[list[Span]]:
+    """Lines that break before a sign; and within a term that is too long, before any space."""
+    groups = []
+    for term in _groups(spans, lambda text: text in (" + ", " − ", " = ", " ≈ ")):
+        fits = width([INDENT, *term], size) <= room
+        groups += [term] if fits else _groups(term, lambda text: text.startswith(" "))
     lines: list[list[Span]] = [groups[0]]
     for group in groups[1:]:
         if width(lines[-1] + group, size) <= room:
             lines[-1] += group
         else:
-            lines.append([Span("   "), *group])
+            lines.append([INDENT, *group])
     return lines

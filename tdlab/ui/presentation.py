@@ -42,13 +42,18 @@ class Footer(Panel):
     def __init__(self, window: Window, *buttons: QWidget) -> None:
         super().__init__(session := window.session)
         self.words, self.counts, self.scrubber = (
-            label(style="strong"),
-            label(style="caption"),
+            label(style="strong", wrap=True),
+            label(style="caption", wrap=True),
             Scrubber(),
         )
         self.counts.setAlignment(RIGHT)
         self.scrubber.setMinimumWidth(70)
-        parts = (yielding(self.words), 5), (self.scrubber, 2), (yielding(self.counts), 4), *buttons
+        parts = (
+            (yielding(self.words), 15),
+            (self.scrubber, 4),
+            (yielding(self.counts), 10),
+            *buttons,
+        )
         fill(self, row(*parts, margins=(10, 0, 6, 3), spacing=4))
         self.scrubber.moved.connect(session.seek)
         session.progressed.connect(self.refresh)

@@ -7,8 +7,9 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QAbstractButton, QLabel
 
 import tdlab
+from tdlab.explain.wording import Span
 from tdlab.lessons.reading import find_lesson
-from tdlab.ui import theme
+from tdlab.ui import mathtext, theme
 from tdlab.ui.car.scene import ACTION_COLOURS
 from tdlab.ui.car.view import PALE
 from tdlab.ui.film import wait_until_drawn
@@ -133,6 +134,14 @@ def test_nothing_is_cut_off_at_720_lines_and_all_has_a_name(start, world, presen
         root = app.window.dresser.presentation.stage if presenting else app.window
         assert (clipped(root), nameless(root)) == ([], []), name
         assert app.window.size().toTuple() == (1280, height), name
+
+
+@pytest.mark.parametrize("joint", [(" + ",), (" × ",), (",", " ")])
+def test_a_long_formula_breaks_into_lines_that_fit(themed, joint):
+    spans = [Span(text) for _ in range(9) for text in (*joint, "0.123")][len(joint) :]
+    lines = mathtext.wrapped(spans, 16, 150)
+    assert max(mathtext.width(line, 16) for line in lines) <= 150
+    assert [span for line in lines for span in line if span != mathtext.INDENT] == spans
 
 
 def test_a_run_is_recorded_as_a_gif_and_left_where_it_was(app, tmp_path):

@@ -17,7 +17,7 @@ from tdlab.worlds.grid import Cell, Grid
 from tdlab.worlds.tiles import Tile, can_stand
 
 WIND = "#9cc9f2"
-SMALLEST_LINED, SMALLEST_LABELLED = 7, 22  # pixels a cell
+SMALLEST_LINED, SMALLEST_LABELLED, ROOMY = 7, 22, 36  # pixels a cell
 MOST_PINS = 200
 
 
@@ -90,12 +90,25 @@ def draw_tiles(painter: QPainter, viewport: Viewport, world: Grid) -> None:
         name = tile.name.title() if viewport.cell >= 30 else tile.name[0]
         painter.drawText(viewport.box(cell), CENTRE, f"{name}\n{pays}".strip())
     _draw_cliffs(painter, viewport, world, size)
-    for cell in _cells(viewport, world.windy & can_stand(world.tiles)):
-        _draw_wind(painter, viewport.box(cell), world.wind[cell])
+    _draw_winds(painter, viewport, world)
     for cell in _cells(viewport, np.isin(world.tiles, (Tile.START, Tile.REWARD))):
         start = world.tiles[cell] == Tile.START
         text = ("Start" if viewport.cell > 80 else "S") if start else _pays(world.amounts[cell])
         _draw_tag(painter, viewport.box(cell), text or "R", Tile(world.tiles[cell]))
+
+
+def _draw_winds(painter: QPainter, viewport: Viewport, world: Grid) -> None:
+    """In small cells badges hide the arrows, so a column of even wind has one, below a thread."""
+    badged, (rows, columns) = world.windy & can_stand(world.tiles), viewport.cells_seen()
+    painter.setPen(theme.pen(WIND, 1.5))
+    for column in columns if rows and viewport.cell < ROOMY else ():
+        winds, foot = world.wind[rows.start : rows.stop, column], rows[-1]
+        if badged[foot, column] and (winds == winds[-1]).all():
+            badged[:foot, column] = False
+            ends = (viewport.box((row, column)).topRight() for row in (rows[0], foot))
+            painter.drawLine(*(end + QPointF(-4, 2) for end in ends))
+    for cell in _cells(viewport, badged):
+        _draw_wind(painter, viewport.box(cell), world.wind[cell])
 
 
 def _pays(amount: float) -> str:

@@ -82,7 +82,7 @@ class LessonPanel(QWidget):
             "  ‹  ", "The page before   ( PgUp )", partial(self._course.turn, -1)
         )
         self.next = button(" Next  › ", "The next page   ( PgDn )", partial(self._course.turn, 1))
-        self.place = label(style="caption")
+        self.place = label(style="caption", wrap=True)
         footer = row(
             self.restore, None, self.previous, self.next, margins=(12, 2, 10, 4), spacing=2
         )
@@ -103,7 +103,7 @@ class LessonPanel(QWidget):
         for lecture, group in groupby(lessons().items(), key=lambda each: each[1].lecture):
             heading = QListWidgetItem(lecture, self.list)
             heading.setFlags(Qt.ItemFlag.NoItemFlags)
-            heading.setFont(theme.text_font(12, True))
+            heading.setFont(theme.text_font(11, True))
             heading.setForeground(theme.brush(theme.ACCENT))
             for name, listed in group:
                 QListWidgetItem(listed.title, self.list).setData(NAME, name)

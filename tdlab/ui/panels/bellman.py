@@ -52,9 +52,9 @@ def rows_of(equation: Equation) -> tuple[Row, ...]:
         listed = [
             s
             for a in equation.outcomes
-            for s in (Span(", "), Span(numeral(equation.q(a), DECIMALS), part))
+            for s in (Span(","), Span(" "), Span(numeral(equation.q(a), DECIMALS), part))
         ]
-        rule, terms = "max_a Q(s, a)", [[Span("max("), *listed[1:], Span(")")]]
+        rule, terms = "max_a Q(s, a)", [[Span("max("), *listed[2:], Span(")")]]
     else:
         chances = [(action, chance) for action, chance in equation.chances.items() if chance]
         rule = "Σ_a π(a | s) Q(s, a)"

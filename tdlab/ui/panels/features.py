@@ -26,7 +26,7 @@ class FeaturesPanel(AskingPanel):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.headline, self.sum_title = label(style="strong", wrap=True), label(style="caption")
+        self.headline, self.sum_title = (label(style=s, wrap=True) for s in ("strong", "caption"))
         self.maps = [
             FeatureMap(theme.look.notation.labels("Active at S"), theme.PARTS[OLD]),
             FeatureMap(theme.look.notation.labels("Active at S′"), theme.PARTS[NEXT]),

@@ -37,7 +37,8 @@ class WhyPanel(AskingPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._hands = session.hands
-        self.name, self.value = label(style="strong"), ValueField(catalogue.VALUE, " ", width=92)
+        self.name = label(style="strong", wrap=True)
+        self.value = ValueField(catalogue.VALUE, " ", width=92)
         self.action, self.table = Picker("Action"), Picker("Table", dict(enumerate(TWINS)))
         for picker in self.action, self.table:
             picker.setObjectName("small")

@@ -39,7 +39,7 @@ class StudyPanel(QWidget):
         self._session, self._studies = session, session.studies
         self._study: Study | None = None
         self.figure, self.view = FigureView(), Segments(TIPS, "toggle", 0)
-        self.status, self.progress = label(style="caption"), QProgressBar()
+        self.status, self.progress = label(style="caption", wrap=True), QProgressBar()
         self.progress.setFixedSize(110, 8)
         self.cancel = button("Cancel", "Stop, and keep the runs so far", self._studies.cancel)
         self.full = button("", "Run it again with all the runs", self._run_in_full)
