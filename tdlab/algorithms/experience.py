@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdlab.core.arrays import records
+from tdlab.core.arrays import as_bytes, records
 from tdlab.core.compilable import compilable
 
 NONE = -1
@@ -82,7 +82,9 @@ class Experience(NamedTuple):
                 self.heads[state, column], self.totals[state, column] = NONE, 0
 
     def with_more_links(self) -> "Experience":
-        return self._replace(links=np.tile(self.links, 2))
+        links = np.zeros(2 * len(self.links), self.links.dtype)  # its far half costs nothing yet
+        as_bytes(links[: len(self.links)])[...] = as_bytes(self.links)
+        return self._replace(links=links)
 
 
 def new_experience(states: int, columns: int) -> Experience:

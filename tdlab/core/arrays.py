@@ -27,6 +27,12 @@ def frozen(array: np.ndarray) -> np.ndarray:
     return array
 
 
+def as_bytes(array: np.ndarray) -> np.ndarray:
+    """For copying: numpy copies records field by field, up to ten times as slowly."""
+    plain = array.dtype.names is None or array.dtype.hasobject
+    return array if plain else array.view(f"V{array.itemsize}")
+
+
 def changing_arrays(part: object) -> Iterator[np.ndarray]:
     """Every writable array in nested tuples: all that a step can change."""
     if isinstance(part, tuple):

@@ -5,7 +5,7 @@ import numpy as np
 from tdlab.algorithms.agent import Agent
 from tdlab.algorithms.planning import Sweep
 from tdlab.compiling.kernels import kernel_for
-from tdlab.core.arrays import changing_arrays, with_arrays
+from tdlab.core.arrays import as_bytes, changing_arrays, with_arrays
 from tdlab.core.errors import InputError
 from tdlab.core.plugins import blaming_plugins
 from tdlab.core.record import State
@@ -137,7 +137,7 @@ class Learner:
         ours = self.arrays()
         for place, saved in enumerate(arrays):
             if ours[place].shape == saved.shape:
-                ours[place][...] = saved  # in place, which keeps an array's alignment
+                as_bytes(ours[place])[...] = as_bytes(saved)  # in place, to keep its alignment
             else:
                 ours[place] = saved.copy()
         self.machine = with_arrays(self.machine, iter(ours))

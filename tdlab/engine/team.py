@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tdlab.core.arrays import as_bytes
 from tdlab.core.record import StepRecord
 from tdlab.core.tape import AS_LED, BY_HAND, GOES_ON, NO_ACTION, Tape
 from tdlab.engine.assembly import Lead, lead_of
@@ -124,7 +125,10 @@ class Team:
         return [learner.count("episodes") for learner in self.learners]
 
     def copy_arrays(self) -> list[list[np.ndarray]]:
-        return [[array.copy() for array in learner.arrays()] for learner in self.learners]
+        return [
+            [as_bytes(array).copy().view(array.dtype) for array in learner.arrays()]
+            for learner in self.learners
+        ]
 
     def restore(self, lineup: Lineup, arrays: list[list[np.ndarray]]) -> None:
         self.lineup = lineup

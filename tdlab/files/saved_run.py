@@ -200,7 +200,10 @@ def _futures(story: Story, arrays: Mapping[str, np.ndarray]) -> Iterator[Future]
 
 def _checkpoints(contents: Mapping[str, bytes], timeline: Timeline) -> Iterator[Checkpoint]:
     def array(name: str) -> np.ndarray:
-        return np.load(io.BytesIO(contents[f"checkpoints/{name}.npy"]), allow_pickle=False)
+        read = np.load(io.BytesIO(contents[f"checkpoints/{name}.npy"]), allow_pickle=False)
+        found = np.zeros(read.shape, read.dtype)
+        found[...] = read  # which has stray memory in the gaps between a record's fields
+        return found
 
     events = timeline.future.events
     for number in takewhile(lambda n: f"checkpoints/{n}.npy" in contents, count()):
