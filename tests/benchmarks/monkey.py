@@ -48,7 +48,7 @@ def main(actions=10_000, seed=0, compiling=1):
     sys.excepthook = lambda *error: complaints.append("".join(traceback.format_exception(*error)))
     app, start = Driver(Bot(), "cliff", home / "state"), time.monotonic()
     monkey, told = Monkey(app, seed, home, compiling), 0
-    print(" actions  seconds       MB k-objects widgets  kernels   faults")
+    print(" actions  seconds       MB k-blocks widgets  kernels   faults")
     try:
         for number in range(1, actions + 1):
             faulthandler.dump_traceback_later(SLOW)
@@ -70,7 +70,7 @@ def main(actions=10_000, seed=0, compiling=1):
                     number,
                     time.monotonic() - start,
                     memory,
-                    len(gc.get_objects()) / 1000,
+                    sys.getallocatedblocks() / 1000,
                     len(qt.allWidgets()),
                     kernels,
                     len(complaints),

@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from PySide6.QtCore import QAbstractEventDispatcher, QObject
 
 YOUNG, OLD = 5000, 30_000  # new objects, after which the young ones, or all, are looked through
+BLOCKS = 60_000  # of memory: about what so many objects and their contents take
 
 _on_duty: list["Collector"] = []
 
@@ -33,9 +34,9 @@ class Collector(QObject):
         self._aged += young
         if self._aged > OLD:  # many have died since, and counting is far quicker than collecting
             self._aged = 0
-            if len(gc.get_objects()) > self._alive + OLD:
+            if sys.getallocatedblocks() > self._alive + BLOCKS:
                 gc.collect()
-                self._alive = len(gc.get_objects())
+                self._alive = sys.getallocatedblocks()
 
     @contextmanager
     def sparing_numba(self) -> Iterator[None]:
