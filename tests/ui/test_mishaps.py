@@ -199,3 +199,14 @@ def test_a_cancelled_quit_returns_to_the_run_on_show(app):
     app.answer("Cancel")
     assert not app.window.close()
     assert (app.settle().step, app.session.document.built_in) == (40, "windy")
+
+
+def test_a_family_can_be_picked_while_another_method_is_on_its_way(app):
+    panel = app.panel("Other methods")
+    offered = list(panel.preset.options)
+    app.session.set_algorithm("td")
+    for name in offered:
+        panel.preset.picked.emit(name)
+        assert panel.candidates
+    app.answered()
+    assert set(offered) - set(panel.preset.options)

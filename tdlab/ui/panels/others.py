@@ -80,6 +80,7 @@ class OthersPanel(AskingPanel):
         self.preset, self.cards = Picker("Family"), list[MethodCard]()
         self.preset.setObjectName("small")
         self.candidates: list[Candidate] = []
+        self._presets: dict[str, list[Candidate]] = {}  # on offer; the set-up may have moved on
         self.add = menu_button("Add", "Another method", self._fill_menu)
         self.numbers = toggle(
             "Numbers", "Without them, the textbook's diagrams", self.show_answers, True
@@ -90,7 +91,7 @@ class OthersPanel(AskingPanel):
         self._content = column(row(self.caption, margins=(12, 0, 8, 0)), board, None, spacing=4)
         heading = row((yielding(self.preset), 1), self.add, self.numbers, margins=(10, 8, 8, 0))
         fill(self, column(heading, (scrolling(self._content), 1)))
-        self.preset.picked.connect(lambda name: self._choose(presets_for(session.setup)[name]))
+        self.preset.picked.connect(lambda name: self._choose(self._presets[name]))
 
     @property
     def figure(self) -> QWidget:
@@ -100,7 +101,8 @@ class OthersPanel(AskingPanel):
         return [OtherTargets(tuple(self.candidates))]
 
     def draw(self, frame: Frame) -> None:
-        if list(presets := presets_for(frame.setup)) != list(self.preset.options):
+        self._presets = presets = presets_for(frame.setup)
+        if list(presets) != list(self.preset.options):
             self.preset.offer({name: name for name in presets}, first := next(iter(presets)))
             self.candidates = presets[first]
         self.ask()
