@@ -154,6 +154,8 @@ def measure(name, launched):
     wait_until(lambda: is_loaded() and len(paints) > 3)
     found["loading gap ms"] = longest_gap(paints[1:])
     wait_until(lambda: session.exact.settled)  # solving is a case of its own
+    session.reset()  # steps cost more or less as a run goes on, and `tdlab run` starts at 0
+    session.play()
     for seconds in 1, STEADY_SECONDS:
         first = len(paints)
         wait_until(lambda first=first, s=seconds: paints[-1][0] > paints[first - 1][0] + s)
