@@ -53,7 +53,8 @@ class Quiz(QWidget):
 
     def _say(self, words: str, ink: str) -> None:
         self.verdict.setText(theme.look.notation.prose(words))
-        self.verdict.setStyleSheet(f"color: {ink}")
+        if self.verdict.styleSheet() != (sheet := f"color: {ink}"):  # it lays all out again
+            self.verdict.setStyleSheet(sheet)
 
     def draw(self, frame: Frame) -> None:
         told, on = frame.explanation, PREDICT in self._hands.modes
