@@ -78,7 +78,7 @@ def _states(arm: Arm) -> int:
     return len(world.model.acting) if isinstance(world, Tabular) else 0
 
 
-def spans_of(arm: Arm, measure: str, fewest: int = 1) -> Iterator[tuple[int, int]]:
+def spans_of(arm: Arm, measure: str, fewest: int) -> Iterator[tuple[int, int]]:
     """(first run, runs) of each job. How runs are cut into jobs changes no result."""
     slow = (
         not arm.setup.world.modelled

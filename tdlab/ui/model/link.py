@@ -30,7 +30,6 @@ class Link(QObject):
         self.times: Times | None = None
         self.progress: Progress | None = None
         self.playing, self.compiled, self.notice, self.news = False, False, "", ""
-        self.flat_out = False
         self.unit = UPDATE  # of Step and Back
         self.answers: dict[type, Any] = {}
         self._questions: dict[type, Question | None] = {}
@@ -101,7 +100,6 @@ class Link(QObject):
         self.post(lambda player: player.pick(step), playing=False)
 
     def set_speed(self, speed: float | None) -> None:
-        self.flat_out = speed is None
         self.post(lambda player: player.set_speed(speed))
 
     def want(self, *extras: str) -> None:

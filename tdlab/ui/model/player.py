@@ -81,7 +81,11 @@ class Player:
         self._thread = threading.Thread(target=self._serve, name="player", daemon=True)
         self._thread.start()
 
-    # These three are for the window's thread; all others run in jobs.
+    # These four are for other threads; all the rest run in jobs.
+
+    @property
+    def flat_out(self) -> bool:
+        return (pacer := self._pacer) is not None and (self.speed is None or pacer.hurried)
 
     def post(self, job: Job) -> None:
         self._jobs.put(job)
@@ -213,22 +217,18 @@ class Player:
                 self._fail(error)
 
     @property
-    def _hurried(self) -> bool:
-        return self._pacer is not None and (self.speed is None or self._pacer.hurried)
-
-    @property
     def _compiled(self) -> bool:
         return all(learner.kernel.compiled is not None for learner in self.run.timeline.learners)
 
     def _idle_time(self) -> float | None:
-        if self._task or (self._hurried and self._compiled):
+        if self._task or (self.flat_out and self._compiled):
             return 0.0 if self._compiled else INTERPRETER_TIME
         if self._pacer is None:
             return 0.0 if (self.researcher.busy or self._stale) and self._window_ready else None
         if not self._window_ready:
             return None
         due = self._next_frame
-        if self.speed is not None and not (self._hurried or self._stale or self.researcher.busy):
+        if self.speed is not None and not (self.flat_out or self._stale or self.researcher.busy):
             due = max(due, self._pacer.next_step_at(self.speed))
         return max(0.0, due - time.perf_counter())
 
@@ -244,7 +244,7 @@ class Player:
         frame_due = self._window_ready and (now >= self._next_frame or pacer is None)
         if frame_due:
             self._next_frame = now + FRAME_TIME
-        if pacer and self._hurried and self._compiled:
+        if pacer and self.flat_out and self._compiled:
             at_a_time = min(max(self._next_frame - now, SLICE), LONGEST_SLICE)
             self._learn(pacer, 1 if frame_due else NO_LIMIT, 0.0, at_a_time)
         elif pacer and frame_due:
@@ -258,7 +258,7 @@ class Player:
     def _request_a_kernel(self) -> None:
         learners = self.run.timeline.learners
         needs = [(each.kernel, each.arguments()) for each in learners if not each.kernel.compiled]
-        if self._hurried or self._task:
+        if self.flat_out or self._task:
             lacking = (each for each in learners if each.may_skim and not each.skimmer.compiled)
             needs += [(each.skimmer, each.skimming_arguments()) for each in lacking]
         if needs:

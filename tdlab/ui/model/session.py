@@ -56,7 +56,7 @@ class Session(Link):
         super().__init__()
         self.undo_stack = QUndoStack(self, undoLimit=UNDO_LIMIT)
         self.exact, self.hands = Exact(self.failed.emit), Hands(self)
-        self.studies = Studies(self.failed.emit, lambda: self.playing and self.flat_out)
+        self.studies = Studies(self.failed.emit, lambda: self._player.flat_out)
         self.course = Course()
         self.documents: list[Document] = []  # the user's own, as opposed to built-in worlds
         self.learned: Frame | None = None  # the latest that has a greedy policy to evaluate
