@@ -30,6 +30,7 @@ def _build(file: ParsedFile) -> Graph:
     cursor = file.cursor
     with_actions, actions = file.settings.get("actions", (None, ()))
     fields = {name: file.settings.get(name, "") for name in ("method", "picture")}
+    fields["axis_names"] = file.settings.get("axes", ())
     nodes = _read_nodes(file.sections.get("states", []), cursor)
     if "episodes" in file.sections:
         if "transitions" in file.sections:
@@ -84,6 +85,15 @@ def _split_words(line: str) -> list[str]:
 
 def _parse_name(token: str) -> str:
     return tokens.checked_name(tokens.name_of(token))
+
+
+def _parse_axes(text: str) -> tuple[str, ...]:
+    names = tuple(map(_parse_name, _split_words(text)))
+    if len(names) not in (1, 2):
+        raise InputError(
+            'Name one axis or two, with quotes around several words: axes: "Free servers" Priority'
+        )
+    return names
 
 
 def _read_nodes(lines: Lines, cursor: Cursor) -> dict[str, Node]:
@@ -178,5 +188,11 @@ def _parse_edge(line: str, nodes: dict[str, Node]) -> Edge:
 
 
 READER = Reader(
-    {"method": algorithm_name, "picture": PICTURE.parse, "actions": parse_actions}, _build
+    {
+        "method": algorithm_name,
+        "picture": PICTURE.parse,
+        "actions": parse_actions,
+        "axes": _parse_axes,
+    },
+    _build,
 )

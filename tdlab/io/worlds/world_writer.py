@@ -112,6 +112,7 @@ def _graph_parts(graph: Graph) -> _Parts:
         sections["transitions"] = [_transition_line(edge) for edge in graph.edges]
     quoted_actions = " ".join(f'"{action}"' for action in actions)
     settings = {"method": graph.method, "picture": graph.picture, "actions": quoted_actions}
+    settings["axes"] = " ".join(f'"{name}"' for name in graph.axis_names)
     return _Parts(settings, sections)
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tdlab.core.parameter import BY_COUNT
 from tdlab.worlds.finite.graph import Edge, Graph, Node
+from tdlab.worlds.finite.state_layout import row_major_layout, state_axis
 from tdlab.worlds.world import ANY_METHOD
 
 ACE = 1
@@ -98,6 +99,11 @@ def blackjack() -> Graph:
             **dict.fromkeys(("mc-prediction", "mc-control", "mc-exploring-starts"), averaging),
         },
         picture="blackjack",
+        layout=row_major_layout(
+            state_axis("", ("no usable ace", "usable ace")),
+            state_axis("Player's sum", SUMS),
+            state_axis("Dealer's card", ("A", *range(2, 11))),
+        ),
         method="mc-exploring-starts",
     )
 

@@ -13,6 +13,7 @@ from tdlab.core.rng import Rng
 from tdlab.tape.record import State
 from tdlab.worlds.env import Env
 from tdlab.worlds.finite.model import Model, new_finite_env
+from tdlab.worlds.finite.state_layout import StateAxis, StateLayout
 from tdlab.worlds.world import Location, World
 
 SMALL_MODEL_OUTCOMES = 200_000
@@ -27,6 +28,7 @@ class FiniteWorld(World):
 
     policy: Entries = field(default_factory=dict)  # the fixed policy; uniform where it is silent
     starting: Entries = field(default_factory=dict)  # the initial values of particular states
+    layout: StateLayout | None = field(default=None, repr=False)  # if its states have coordinates
 
     is_finite = True
     # Each action aims at one next state, from which a slip or a gust may divert it.
@@ -85,6 +87,14 @@ class FiniteWorld(World):
     def usual_start(self) -> State:
         model = self.model
         return (int(model.starts[model.start_probabilities.argmax()]),)
+
+    def chart_layout(self) -> StateLayout:
+        """Return how charts arrange the states: by their coordinates, or else in one row."""
+        return self.layout or self._row_layout("State", np.flatnonzero(self.model.acting))
+
+    def _row_layout(self, title: str, states: np.ndarray) -> StateLayout:
+        names = tuple(self.name_state((state,)) for state in states.tolist())
+        return StateLayout((StateAxis(title, names),), states)
 
     @property
     def goal_states(self) -> np.ndarray:

@@ -17,6 +17,7 @@ from tdlab.worlds.env import Env
 from tdlab.worlds.finite.finite_world import Entries, FiniteWorld, is_cell
 from tdlab.worlds.finite.model import CONTINUES, OUTCOME, TERMINATES, Model, new_model
 from tdlab.worlds.finite.scripted_env import RecordedEpisode, new_scripted_env
+from tdlab.worlds.finite.state_layout import StateLayout, layout_by_position
 from tdlab.worlds.world import Location, StateListing, ViewKind, World
 
 MAX_STATES = 100_000
@@ -57,6 +58,7 @@ class Graph(FiniteWorld):
     edges: tuple[Edge, ...]
     action_order: tuple[str, ...] = ()  # other actions follow these, as they first appear
     offered: tuple[str, ...] = ()  # actions that every state of recorded episodes has, tried or not
+    axis_names: tuple[str, ...] = ()  # of the states' x, and perhaps y, if those are coordinates
     # `World` describes these.
     recorded_episodes: tuple[RecordedEpisode, ...] = ()
     picture: str = ""
@@ -132,6 +134,21 @@ class Graph(FiniteWorld):
         culprit, fault = next(iter(self.faults.items()))
         where = culprit if isinstance(culprit, str) else ", ".join(culprit)
         return f"cannot run yet ({where}: {fault})"
+
+    def chart_layout(self) -> StateLayout:
+        states = np.flatnonzero(self.model.acting)
+        if self.layout or not len(states):
+            return super().chart_layout()
+        positions = np.array([(self.nodes[state].x, self.nodes[state].y) for state in states])
+        if len(self.axis_names) == 2:
+            across, up = self.axis_names
+            if layout := layout_by_position(states, positions, across, up, downward=False):
+                return layout
+        if not np.ptp(positions[:, 1]):  # They are drawn in a row, so the chart follows its order.
+            states = states[np.argsort(positions[:, 0], kind="stable")]
+        return self._row_layout(
+            self.axis_names[0] if len(self.axis_names) == 1 else "State", states
+        )
 
     def node(self, name: str) -> Node:
         """Return the state that has this name."""
