@@ -41,7 +41,6 @@ __all__ = [
     "environment",
     "world",
 ]
-FAMILY = "Your own"  # the heading of plug-ins in lists of methods
 _BUILT_IN_PARAMETERS = {
     *catalogue.LEARNING,
     *catalogue.RULES,
@@ -95,7 +94,7 @@ def algorithm(
         key, entry = plugin_entry(name, title, update_rule(rule), "SPEC")
         catalogue.LEARNING.update({key: replace(each, basic=True) for key, each in own.items()})
         registry.ALGORITHMS[key] = entry
-        registry.FAMILIES.setdefault(FAMILY, {})[key] = entry
+        registry.FAMILIES.setdefault(registry.PLUGIN_TOPIC, {})[key] = entry
         return rule
 
     return register

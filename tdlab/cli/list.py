@@ -3,7 +3,7 @@
 import json
 
 from tdlab.core import catalogue
-from tdlab.core.registry import ALGORITHMS, FAMILIES, WORLDS
+from tdlab.core.registry import ALGORITHMS, FAMILIES, WORLDS, worlds_by_topic
 from tdlab.teaching.lessons.index import lessons
 
 
@@ -19,10 +19,10 @@ def print_names(as_json: bool) -> None:
         }
         print(json.dumps(names))
         return
-    _print_section("Worlds", {name: entry.summary for name, entry in WORLDS.items()})
-    for family, methods in FAMILIES.items():
-        summaries = {name: entry.summary for name, entry in methods.items()}
-        _print_section(f"Algorithms: {family}", summaries)
+    for kind, topics in ("Worlds", worlds_by_topic()), ("Algorithms", FAMILIES):
+        for topic, entries in topics.items():
+            summaries = {name: entry.summary for name, entry in entries.items()}
+            _print_section(f"{kind}: {topic}", summaries)
     _print_section("Lessons", {name: entry.title for name, entry in lessons().items()})
     _print_section(
         "Parameters",

@@ -22,56 +22,83 @@ class RegistryEntry:
         return resolve_name(self.source)
 
 
-WORLDS = {
-    "cliff": RegistryEntry("Cliff walking", "The shortest path runs along a cliff."),
-    "windy": RegistryEntry("Windy gridworld", "A wind pushes the agent up on its way across."),
-    "maze": RegistryEntry("Maze", "Walls, and a single reward at the goal."),
-    "four-rooms": RegistryEntry("Four rooms", "Four rooms joined by narrow doors."),
-    "frozen-lake": RegistryEntry(
-        "Frozen lake", "Two moves in three slip sideways, and holes end the episode."
-    ),
-    "open": RegistryEntry(
-        "Open field",
-        "Corner to corner, at −1 a step.",
-        "tdlab.worlds.finite.generate:open_field",
-        {"size": (30, 30)},
-    ),
-    "mountain-car": RegistryEntry(
-        "Mountain car",
-        "Too weak to climb, the car must swing. Every step gives −1, the last one too.",
-        "tdlab.worlds.continuous.mountain_car:MountainCar",
-        {"actions": 3},
-    ),
-    "random-walk": RegistryEntry(
-        "Random walk",
-        "Left or right by the toss of a coin, until it leaves by either end.",
-        "tdlab.worlds.finite.chains:random_walk",
-        {"states": 5},
-    ),
-    "track": RegistryEntry(
-        "Track",
-        "A corridor with one reward at its end, which flows back a state an episode.",
-        "tdlab.worlds.finite.chains:track",
-        {"states": 4},
-    ),
-    "driving-home": RegistryEntry(
-        "Driving home", "One trip, and what each method makes of its delays."
-    ),
-    "ten-episodes": RegistryEntry(
-        "Ten episodes", "Ten recorded episodes, on which methods disagree."
-    ),
-    "maximization-bias": RegistryEntry(
-        "Maximization bias", "Ten noisy actions make a bad state look good."
-    ),
-    "blackjack": RegistryEntry(
-        "Blackjack", "Hit or stick, against a dealer.", "tdlab.worlds.finite.blackjack:blackjack"
-    ),
-    "tic-tac-toe": RegistryEntry(
-        "Tic-tac-toe",
-        "X learns against an O that plays at random.",
-        "tdlab.worlds.finite.tic_tac_toe:tic_tac_toe",
-    ),
+# The built-in worlds, grouped under the headings by which they are listed.
+WORLD_TOPICS: dict[str, dict[str, RegistryEntry]] = {
+    "Gridworlds": {
+        "cliff": RegistryEntry("Cliff walking", "The shortest path runs along a cliff."),
+        "windy": RegistryEntry("Windy gridworld", "A wind pushes the agent up on its way across."),
+        "maze": RegistryEntry("Maze", "Walls, and a single reward at the goal."),
+        "four-rooms": RegistryEntry("Four rooms", "Four rooms joined by narrow doors."),
+        "frozen-lake": RegistryEntry(
+            "Frozen lake", "Two moves in three slip sideways, and holes end the episode."
+        ),
+        "open": RegistryEntry(
+            "Open field",
+            "Corner to corner, at −1 a step.",
+            "tdlab.worlds.finite.generate:open_field",
+            {"size": (30, 30)},
+        ),
+    },
+    "Small examples": {
+        "random-walk": RegistryEntry(
+            "Random walk",
+            "Left or right by the toss of a coin, until it leaves by either end.",
+            "tdlab.worlds.finite.chains:random_walk",
+            {"states": 5},
+        ),
+        "track": RegistryEntry(
+            "Track",
+            "A corridor with one reward at its end, which flows back a state an episode.",
+            "tdlab.worlds.finite.chains:track",
+            {"states": 4},
+        ),
+        "driving-home": RegistryEntry(
+            "Driving home", "One trip, and what each method makes of its delays."
+        ),
+        "ten-episodes": RegistryEntry(
+            "Ten episodes", "Ten recorded episodes, on which methods disagree."
+        ),
+        "maximization-bias": RegistryEntry(
+            "Maximization bias", "Ten noisy actions make a bad state look good."
+        ),
+    },
+    "Games": {
+        "blackjack": RegistryEntry(
+            "Blackjack",
+            "Hit or stick, against a dealer.",
+            "tdlab.worlds.finite.blackjack:blackjack",
+        ),
+        "tic-tac-toe": RegistryEntry(
+            "Tic-tac-toe",
+            "X learns against an O that plays at random.",
+            "tdlab.worlds.finite.tic_tac_toe:tic_tac_toe",
+        ),
+    },
+    "Continuous states": {
+        "mountain-car": RegistryEntry(
+            "Mountain car",
+            "Too weak to climb, the car must swing. Every step gives −1, the last one too.",
+            "tdlab.worlds.continuous.mountain_car:MountainCar",
+            {"actions": 3},
+        ),
+    },
+    "Dynamic programming": {},
+    "Planning": {},
+    "Approximation": {},
+    "Average reward": {},
+    "Policy gradients": {},
 }
+WORLDS = {name: entry for topic in WORLD_TOPICS.values() for name, entry in topic.items()}
+PLUGIN_TOPIC = "Your own"  # the heading of the worlds and methods that plug-ins add
+
+
+def worlds_by_topic() -> dict[str, dict[str, RegistryEntry]]:
+    """Return every registered world under its heading. Those that plug-ins add come last."""
+    topic_of = {name: topic for topic, worlds in WORLD_TOPICS.items() for name in worlds}
+    grouped: dict[str, dict[str, RegistryEntry]] = {}
+    for name, entry in WORLDS.items():
+        grouped.setdefault(topic_of.get(name, PLUGIN_TOPIC), {})[name] = entry
+    return grouped
 
 
 def _method(title: str, source: str, summary: str) -> RegistryEntry:

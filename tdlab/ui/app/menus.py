@@ -65,6 +65,8 @@ class CommandTargets(Protocol):
 
     def toggle_compiling_ahead(self) -> None: ...
 
+    def toggle_reduced_motion(self) -> None: ...
+
 
 def declare_menus(window: QMainWindow, targets: CommandTargets) -> dict[str, list[MenuItem]]:
     """Return the items of each menu. `window` is the parent of their dialogs."""
@@ -276,6 +278,13 @@ def _view_menu(window: QWidget, targets: CommandTargets) -> list[MenuItem]:
         MenuCommand("present", "Present&ation", targets.theme_controller.toggle_presentation),
         SEPARATOR,
         Submenu("&Theme", list_themes),
+        MenuCommand(
+            "reduce motion",
+            "Re&duce motion",
+            targets.toggle_reduced_motion,
+            "Show each step at once, with nothing gliding",
+            checkable=True,
+        ),
         MenuCommand(
             "notation",
             "&Gerstner's notation",

@@ -36,7 +36,9 @@ from tdlab.ui.widgets.layouts import column
 DEFAULT_SIZE = QSize(1440, 900)
 MIN_DOCK_AREA = QSize(1000, 440)
 TITLE_BAR = QSize(0, 32)  # an estimate, since its size is not known until the window is shown
-COMPILE_AHEAD = "compile-ahead"  # the key of a setting
+# The keys of settings.
+COMPILE_AHEAD = "compile-ahead"
+REDUCE_MOTION = "reduce-motion"
 
 
 class Window(QMainWindow):
@@ -93,6 +95,8 @@ class Window(QMainWindow):
         self.commands = install_menus(self, declare_menus(self, self))
         self.commands["notation"].setChecked(self.appearance.gerstner)
         self.commands["compile ahead"].setChecked(self.settings.value(COMPILE_AHEAD) != "no")
+        self.commands["reduce motion"].setChecked(self.settings.value(REDUCE_MOTION) == "yes")
+        self.session.playback.motion.set_reduced(self.commands["reduce motion"].isChecked())
         self.commands["play"].setAutoRepeat(False)
         self.commands["quit"].setMenuRole(QAction.MenuRole.QuitRole)
         TypingGuard(self)
@@ -153,6 +157,12 @@ class Window(QMainWindow):
         is_on = self.commands["compile ahead"].isChecked()
         self.settings.setValue(COMPILE_AHEAD, "yes" if is_on else "no")
         self.session.preparation.set_compiles_ahead(is_on)
+
+    def toggle_reduced_motion(self) -> None:
+        """Keep and follow the setting that the user has just changed in the menu."""
+        is_on = self.commands["reduce motion"].isChecked()
+        self.settings.setValue(REDUCE_MOTION, "yes" if is_on else "no")
+        self.session.playback.motion.set_reduced(is_on)
 
     def show_unexpected_error(self, error: BaseException) -> None:
         """Pause, and report a bug. Further errors are ignored while a message box is open."""

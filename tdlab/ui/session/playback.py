@@ -4,6 +4,7 @@ from tdlab.debugger.breakpoints import Condition
 from tdlab.engine.loop import NO_LIMIT
 from tdlab.explain.position import UPDATE
 from tdlab.timeline.future import TimelineFuture
+from tdlab.ui.session.motion import Motion
 from tdlab.ui.worker import commands
 from tdlab.ui.worker.client import WorkerClient
 
@@ -14,11 +15,17 @@ class Playback:
     def __init__(self, worker: WorkerClient) -> None:
         self.unit = UPDATE  # how far `move` goes
         self.playing_changed = worker.playing_changed
+        self.motion = Motion()
         self._worker = worker
 
     @property
     def playing(self) -> bool:
         return self._worker.playing
+
+    @property
+    def animation_seconds(self) -> float:
+        """The time that a view may take to animate one step. If it is 0, nothing may glide."""
+        return self.motion.step_seconds(self.playing)
 
     def play(self) -> None:
         self._worker.send(commands.Play())
@@ -62,4 +69,5 @@ class Playback:
 
     def set_speed(self, speed: float | None) -> None:
         """Set the steps per second. None is full speed."""
+        self.motion.speed = speed
         self._worker.send(commands.SetSpeed(speed))
