@@ -1,17 +1,36 @@
 """The legend of a colour scale."""
 
+import numpy as np
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import (
-    QPainter,
-    QPaintEvent,
-)
-from PySide6.QtWidgets import (
-    QWidget,
-)
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
 
 from tdlab.ui.widgets import theme
-from tdlab.ui.widgets.colours import Scale, image_of, ramp
-from tdlab.ui.widgets.labels import LEFT, RIGHT
+from tdlab.ui.widgets.colours import SHADES, Scale, image_of
+from tdlab.ui.widgets.labels import CENTRE, LEFT, RIGHT
+
+LONGEST_BAR = 220  # pixels
+
+
+def draw_colour_bar(painter: QPainter, box: QRectF, scale: Scale, font_size: int = 11) -> None:
+    """Fill a box with a scale's colours, above labels for its ends and for 0."""
+    painter.setFont(theme.text_font(font_size))
+    metrics = painter.fontMetrics()
+    bar = box.adjusted(0, 0, 0, -metrics.height() - 1)
+    labels = box.adjusted(0, bar.height() + 1, 0, 0)
+    fractions = np.linspace(0, 1, SHADES)
+    pixels = scale.colours(scale.low * (1 - fractions) + scale.high * fractions)[None]
+    painter.drawImage(bar, image_of(pixels))
+    painter.setPen(theme.MUTED)
+    painter.drawText(labels, LEFT, scale.low_text)
+    painter.drawText(labels, RIGHT, scale.high_text)
+    if scale.low < 0 < scale.high:
+        x = box.width() / (1 - scale.high / scale.low)
+        clearance = metrics.horizontalAdvance("0")
+        first = metrics.horizontalAdvance(scale.low_text) + clearance
+        last = box.width() - metrics.horizontalAdvance(scale.high_text) - clearance
+        if first < x < last:
+            painter.drawText(labels.translated(x - box.width() / 2, 0), CENTRE, "0")
 
 
 class ColourBar(QWidget):
@@ -35,11 +54,7 @@ class ColourBar(QWidget):
             painter.setFont(theme.text_font(12))
             painter.setPen(theme.MUTED)
             painter.drawText(self.rect(), LEFT, self.caption)
-            if self.scale is None:
-                return
-            left = painter.fontMetrics().horizontalAdvance(self.caption) + 10
-            width = min(220, self.width() - left - 4)
-            painter.drawImage(QRectF(left, 3, width, 9), image_of(ramp(self.scale.ramp)[None]))
-            painter.setFont(theme.text_font(11))
-            painter.drawText(QRectF(left, 13, width, 15), LEFT, self.scale.low_text)
-            painter.drawText(QRectF(left, 13, width, 15), RIGHT, self.scale.high_text)
+            if self.scale is not None:
+                left = painter.fontMetrics().horizontalAdvance(self.caption) + 10
+                width = min(LONGEST_BAR, self.width() - left - 4)
+                draw_colour_bar(painter, QRectF(left, 3, width, self.height() - 4), self.scale)

@@ -1,7 +1,12 @@
-"""Colour scales for values, chosen so that a few outliers cannot flatten them."""
+"""The colours of values: the paper's at zero, teal above it and wine below it.
 
+Every view, table and figure takes its colours from a `Scale`. The ends of a scale are round
+numbers, so that one update seldom changes it.
+"""
+
+import math
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from functools import cache
 
 import numpy as np
 import pyqtgraph as pg
@@ -10,15 +15,25 @@ from PySide6.QtGui import QColor, QImage
 from tdlab.explain.number_format import brief
 from tdlab.ui.widgets import theme
 
-DARK_BELOW_LUMA = 135
-SHADES = 256
+DARK_BELOW_LUMINANCE = 0.245  # where white and black text are equally legible
+SHADES = 256  # of each hue
 MAX_SAMPLES = 20_000
+# Each ramp's hues for negative and for positive numbers, as keys of `theme.HUES`.
 RAMPS = {
-    "signed": ("#b2400b", "#f0a875", "#f7f7f7", "#8bbbe0", "#1c5ba6"),
-    "warm": ("#fffaf0", "#fdd49e", "#f07c3e", "#a3200f"),
-    "cool": ("#f7fbff", "#b5d4ea", "#4b93c7", "#0b3572"),
+    "signed": ("wine", "teal"),
+    "cost": ("teal", "wine"),  # for negated values, which keep the colours of the values
+    "warm": ("wine", "amber"),  # for traces
+    "cool": ("wine", "indigo"),  # for counts
 }
-INFINITE_COLOUR = "#c3c8d2"
+ROUND_NUMBERS = (1, 1.5, 2, 3, 5, 8, 10)
+NOISE = 1e-12  # a magnitude below this fraction of a scale's largest has the colour of 0
+# On a scale that includes 0, this exponent gives small magnitudes more than their share of shades.
+CONTRAST_EXPONENT = 0.7
+# A scale leaves out 0 if the least magnitude is at least this fraction of the greatest.
+FAR_FROM_ZERO = 0.4
+PALEST_FAR_FROM_ZERO = 0.12  # the part of the hue that such a scale leaves unused
+LEAST_USED = 0.45  # a steady scale narrows once the values need less than this fraction of it
+AT_MOST, AT_LEAST = "≤ ", "≥ "
 
 
 def argb(colour: str) -> int:
@@ -26,12 +41,22 @@ def argb(colour: str) -> int:
     return QColor(colour).rgba()
 
 
-@cache
-def ramp(name: str) -> np.ndarray:
-    """Return the ARGB lookup table of one of `RAMPS`, or of a pyqtgraph colour map."""
-    colours = pg.ColorMap(None, RAMPS[name]) if name in RAMPS else pg.colormap.get(name)
-    red, green, blue = colours.getLookupTable(nPts=SHADES, alpha=False).astype(np.uint32).T
-    return np.uint32(0xFF000000) | red << 16 | green << 8 | blue
+@theme.cached(16)
+def _lookup_table(ramp: str, includes_zero: bool) -> np.ndarray:
+    """Return ARGB colours: the negative shades from the strongest, zero, then the positive."""
+    strengths = np.linspace(0, 1, SHADES)
+    if includes_zero:
+        strengths **= CONTRAST_EXPONENT
+    else:
+        strengths = PALEST_FAR_FROM_ZERO + (1 - PALEST_FAR_FROM_ZERO) * strengths
+
+    def shades(hue: str) -> np.ndarray:
+        channels = pg.ColorMap(None, theme.HUES[hue]).map(strengths)
+        red, green, blue, alpha = channels.astype(np.uint32).T
+        return alpha << 24 | red << 16 | green << 8 | blue
+
+    negative, positive = map(shades, RAMPS[ramp])
+    return np.concatenate([negative[::-1], np.array([argb(theme.ZERO)], np.uint32), positive])
 
 
 def is_dark(colours: np.ndarray) -> np.ndarray:
@@ -39,8 +64,14 @@ def is_dark(colours: np.ndarray) -> np.ndarray:
     red = colours >> 16 & 255
     green = colours >> 8 & 255
     blue = colours & 255
-    luma = (30 * red + 59 * green + 11 * blue) // 100  # by ITU-R BT.601, from 0 to 255
-    return luma < DARK_BELOW_LUMA
+    # The weights are those of sRGB, and squaring stands in for its gamma.
+    luminance = (0.21 * red * red + 0.72 * green * green + 0.07 * blue * blue) / 255**2
+    return luminance < DARK_BELOW_LUMINANCE
+
+
+def ink_on(colour: QColor) -> str:
+    """Return the colour in which text can be read on a background."""
+    return theme.WHITE if is_dark(np.array(colour.rgba())) else theme.BLACK
 
 
 def image_of(pixels: np.ndarray) -> QImage:
@@ -51,7 +82,11 @@ def image_of(pixels: np.ndarray) -> QImage:
 
 @dataclass(frozen=True)
 class Scale:
-    """A colour ramp over a range of values, with a label for each end."""
+    """One of `RAMPS` over a range of values, with a label for each end.
+
+    Whatever the range, 0 has the paper's colour, the hue gives the sign, and equal magnitudes are
+    equally strong. A range that leaves out 0 spreads all the shades of its hue between its ends.
+    """
 
     ramp: str
     low: float
@@ -64,15 +99,112 @@ class Scale:
 
         The arithmetic is done in place, since on a large grid each new array costs a millisecond.
         """
-        shades = np.fmax(values, self.low)
-        np.minimum(shades, self.high, out=shades)
-        shades -= self.low
-        shades /= self.high - self.low
+        nearest = max(self.low, -self.high, 0.0)
+        farthest = max(self.high, -self.low)
+        shades = np.abs(values, dtype=float)
+        is_nonzero = shades > NOISE * farthest
+        np.fmax(shades, nearest, out=shades)
+        np.minimum(shades, farthest, out=shades)
+        shades -= nearest
+        shades /= (farthest - nearest) or 1.0
         shades *= SHADES - 1
-        colours = ramp(self.ramp).take(shades.round(out=shades).astype(np.uint8))
-        colours[np.isnan(values)] = argb(theme.BLANK)
-        colours[np.isinf(values)] = argb(INFINITE_COLOUR)
+        shades += 1.5  # the conversion below rounds toward 0, and the palest shade is number 1
+        np.copysign(shades, values, out=shades)
+        indices = shades.astype(np.int16)
+        indices *= is_nonzero
+        indices += SHADES
+        colours = _lookup_table(self.ramp, nearest == 0).take(indices)
+        colours[np.isnan(values)] = argb(theme.PAPER)
+        colours[np.isinf(values)] = argb(theme.INFINITE)
         return colours
+
+    def colour(self, value: float) -> QColor:
+        """Return the colour of one value."""
+        return QColor.fromRgba(int(self.colours(np.array([value]))[0]))
+
+
+def scale_between(
+    low: float, high: float, clipped_below: bool = False, clipped_above: bool = False
+) -> Scale:
+    """Return the scale of values with exactly these ends, such as those that a lesson fixes."""
+    largest = max(abs(low), abs(high))
+    span = high / 2 - low / 2  # halved, so that it cannot overflow
+    digits = 3 + max(0, int(math.log10(largest / span))) if span > 0 else 3
+    low_text, high_text = brief(low, digits), brief(high, digits)
+    if low < 0 < high:
+        high_text = f"+{high_text}"
+    return Scale(
+        "signed",
+        low,
+        high,
+        AT_MOST + low_text if clipped_below else low_text,
+        AT_LEAST + high_text if clipped_above else high_text,
+    )
+
+
+def value_scale(
+    values: np.ndarray, clip: bool = True, expected: tuple[float, float] = (0.0, 0.0)
+) -> Scale:
+    """Return a scale that covers some values.
+
+    With `clip`, a few values far from the rest, such as those of steps off a cliff, share the
+    colour of an end. `expected` is a range that the values will probably come to fill: covering
+    it from the start keeps the scale steady while they grow.
+    """
+    least, greatest = _extremes(values)
+    distinct = _sample(values)
+    low, high = least, greatest
+    if clip:
+        low = _without_low_outliers(distinct, least, expected[0])
+    ends = _ends_far_from_zero(distinct, low, high, clip)
+    if ends is None:
+        ends = -_round_up(-min(low, expected[0], 0)), _round_up(max(high, expected[1], 0))
+    low, high = (-1.0, 1.0) if ends == (0, 0) else ends
+    tolerance = 1e-9 * (high - low)
+    return scale_between(low, high, least < low - tolerance, greatest > high + tolerance)
+
+
+def signed_scale(values: np.ndarray) -> Scale:
+    """Return a scale centred on 0, clipped if a few magnitudes dwarf the rest."""
+    magnitudes = np.abs(values)
+    _, largest = _extremes(magnitudes)
+    distinct = _sample(magnitudes)
+    percentile_90 = float(distinct[int(0.9 * len(distinct))]) if len(distinct) else 0.0
+    limit = percentile_90 if 0 < 3 * percentile_90 < largest else largest
+    limit = _round_up(limit) if limit > NOISE else 1.0
+    clipped = largest > limit * (1 + 1e-9)
+    return scale_between(-limit, limit, clipped, clipped)
+
+
+def combined_scale(scales: list[Scale]) -> Scale:
+    """Return one scale that covers the ranges of all the scales."""
+    lowest = min(scales, key=lambda scale: scale.low)
+    highest = max(scales, key=lambda scale: scale.high)
+    return replace(lowest, high=highest.high, high_text=highest.high_text)
+
+
+def centred_on_zero(scale: Scale) -> Scale:
+    """Return a scale, centred on 0, that covers the range of another."""
+    limit = max(-scale.low, scale.high)
+    return scale_between(-limit, limit)
+
+
+class SteadyScale:
+    """Keeps a view's scale from frame to frame, for as long as it suits the values."""
+
+    def __init__(self) -> None:
+        self._scale: Scale | None = None
+        self._subject: Hashable = None
+
+    def follow(self, wanted: Scale, subject: Hashable = None) -> Scale:
+        """Return the scale to show in place of `wanted`. A new `subject` starts afresh."""
+        scale = wanted
+        if self._scale is not None and subject == self._subject:
+            both = combined_scale([wanted, self._scale])
+            if wanted.high - wanted.low >= LEAST_USED * (both.high - both.low):
+                scale = both
+        self._scale, self._subject = scale, subject
+        return scale
 
 
 def _sample(values: np.ndarray) -> np.ndarray:
@@ -92,51 +224,47 @@ def _extremes(values: np.ndarray) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def value_scale(values: np.ndarray, clip: bool = True) -> Scale:
-    """Return a sequential scale for values.
+def _round_up(magnitude: float) -> float:
+    """Return the least round number that is not below a magnitude."""
+    if not 1e-300 < magnitude < 1e300:
+        return magnitude if magnitude > 1 else 0.0
+    exponent = math.floor(math.log10(magnitude))
+    candidates = (float(f"{number}e{exponent}") for number in ROUND_NUMBERS)
+    return next(each for each in candidates if each >= magnitude * (1 - 1e-9))
 
-    With `clip`, values far below the rest, such as those of steps off a cliff, share the lowest
-    colour.
+
+def _without_low_outliers(distinct: np.ndarray, least: float, expected_low: float) -> float:
+    """Return the least value, passing over negative ones that are far below the usual."""
+    negative = distinct[distinct < 0]
+    if len(negative) == 0:
+        return least
+    fence = 3 * float(negative[len(negative) // 2])
+    if len(negative) < 8 and expected_low < 0:  # too few to say what is usual
+        fence = expected_low
+    fence = min(fence, expected_low)
+    usual = distinct[distinct >= fence]
+    return float(usual[0]) if least < 2 * fence and len(usual) else least
+
+
+def _ends_far_from_zero(
+    distinct: np.ndarray, low: float, high: float, clip: bool
+) -> tuple[float, float] | None:
+    """Return round ends close around values that all lie far from 0, or None if they do not.
+
+    With `clip`, a twentieth of the distinct values may be nearer, as those never updated are.
     """
-    least, high = _extremes(values)
-    distinct = _sample(values)
-    low = least
-    if clip and len(distinct) > 2:
-        # If the least value is over six times as far below the highest as the median is, the scale
-        # ends at three times that distance.
-        to_median = high - distinct[len(distinct) // 2]
-        fence = high - 3 * to_median
-        if least < high - 6 * to_median:
-            low = min(float(distinct[distinct >= fence][0]), float(distinct[-2]))
-    if low == high:
-        low, high = low - max(1, abs(low)), high + max(1, abs(high))
-    low_text, high_text = (
-        brief(end if abs(end) > 1e-9 * (high - low) else 0) for end in (low, high)
-    )
-    if low > least:
-        low_text = f"≤ {low_text}"
-    return Scale("viridis", low, high, low_text, high_text)
-
-
-def signed_scale(values: np.ndarray) -> Scale:
-    """Return a diverging scale centred on 0, clipped if a few magnitudes dwarf the rest."""
-    magnitudes = np.abs(values)
-    _, largest = _extremes(magnitudes)
-    distinct = _sample(magnitudes)
-    percentile_90 = float(distinct[int(0.9 * len(distinct))]) if len(distinct) else 0.0
-    limit = (percentile_90 if 0 < 3 * percentile_90 < largest else largest) or 1.0
-    below, above = ("≤ ", "≥ ") if limit < largest else ("", "")
-    return Scale("signed", -limit, limit, below + brief(-limit), f"{above}+{brief(limit)}")
-
-
-def combined_scale(scales: list[Scale]) -> Scale:
-    """Return one scale that covers the ranges of all the scales."""
-    lowest = min(scales, key=lambda scale: scale.low)
-    highest = max(scales, key=lambda scale: scale.high)
-    return replace(lowest, high=highest.high, high_text=highest.high_text)
-
-
-def centred_on_zero(scale: Scale) -> Scale:
-    """Return a diverging scale, centred on 0, that covers the range of another."""
-    limit = max(-scale.low, scale.high)
-    return Scale("signed", -limit, limit, brief(-limit), f"+{brief(limit)}")
+    if low < 0 < high or len(distinct) == 0:
+        return None
+    nearest, farthest = sorted((abs(low), abs(high)))
+    if clip and nearest < FAR_FROM_ZERO * farthest:
+        nearest = float(np.sort(np.abs(distinct))[len(distinct) // 20])
+    if nearest < FAR_FROM_ZERO * farthest or farthest - nearest <= 1e-9 * farthest:
+        return None
+    if not 1e-290 < farthest < 1e290:
+        return None
+    step = 10.0 ** math.floor(math.log10(farthest - nearest))
+    if farthest - nearest < 2 * step:
+        step /= 2
+    near_end = math.floor(nearest / step + 1e-9) * step
+    far_end = math.ceil(farthest / step - 1e-9) * step
+    return (near_end, far_end) if high > 0 else (-far_end, -near_end)

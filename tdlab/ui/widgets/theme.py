@@ -40,6 +40,16 @@ PENDING = "#d9a800"  # WAITING, where it must stand out from a panel's backgroun
 ALARM = "#b3261e"  # errors
 ALARM_TINT = "#fdecea"  # the background of an error
 BLANK = "#f4f5f8"  # a cell that has no value
+ZERO = "#f7f8fa"  # a value of 0: the paper, shaded just enough to show where a cell is
+INFINITE = "#c3c8d2"  # an infinite value
+# The shades of each hue of the colour scales, from the least magnitude to the greatest. The teal
+# leans to blue and the wine to red, or they would be one grey to red-green colour-blind eyes.
+HUES = {
+    "teal": ("#d9f0f6", "#8ccfe0", "#3ba3c0", "#14739a", "#09446b"),
+    "wine": ("#fde3dc", "#f3aca4", "#d9706f", "#ae3a4a", "#701830"),
+    "amber": ("#fdf0cf", "#f8cf7c", "#e8a030", "#b86e0c", "#74400a"),
+    "indigo": ("#e9e7fa", "#bdb7ec", "#8f85d8", "#6153b5", "#382c7d"),
+}
 GRASS = "#e6ece2"  # the mountain car's hill
 LEARNERS = (FILL, "#c85400", "#008560", "#a64ca6")
 # The colours of the parts of a formula.
@@ -57,6 +67,14 @@ DARK: dict[str, Any] = {
     "ALARM": "#ff9187",
     "ALARM_TINT": "#452222",
     "BLANK": "#2b3140",
+    "ZERO": "#212632",
+    "INFINITE": "#565d6e",
+    "HUES": {
+        "teal": ("#1c3850", "#185d85", "#2289b3", "#4db9da", "#9fe5f7"),
+        "wine": ("#4a2930", "#83383f", "#b95458", "#e6837e", "#ffbfb0"),
+        "amber": ("#41371f", "#74561a", "#ac7b1c", "#e0a836", "#ffdd8f"),
+        "indigo": ("#302f56", "#4a448c", "#6f66c2", "#9d94e8", "#d3ceff"),
+    },
     "GRASS": "#27342b",
     "PENDING": WAITING,
     "LEARNERS": ("#5693f9", "#fe913c", "#57dea5", "#e999de"),

@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 from tdlab.config.value_ref import ValueRef
 from tdlab.io.resolve import built_in
 from tdlab.ui.views.grid.raster import TILE_COLOURS
+from tdlab.ui.widgets import theme
 from tdlab.worlds.finite.tiles import Tile
 from tests.support.driver import count_colour, pixels
 
@@ -84,9 +85,9 @@ def test_walls_and_cliffs_get_no_arrow_and_no_error(walled):
 
 
 def test_zeros_walls_and_a_lone_peak_are_drawn(walled):
-    canvas, middle, highest = walled.view.canvas, "#21918c", "#fde725"  # of viridis
+    canvas, highest = walled.view.canvas, theme.HUES["teal"][-1]
     area = canvas.viewport.cell_size**2
-    assert count_colour(canvas, middle) > 4 * area
+    assert count_colour(canvas, theme.ZERO) > 4 * area
     assert count_colour(canvas, TILE_COLOURS[Tile.WALL]) > area / 2
     assert count_colour(canvas, highest) == 0
     walled.session.interaction.click((2,), 0)

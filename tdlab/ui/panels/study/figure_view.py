@@ -125,7 +125,7 @@ class FigureView(QWidget):
         low, high = figure.limits
         low_text = f"≤ {brief(low)}" if (cells < low).any() else brief(low)
         high_text = f"≥ {brief(high)}" if (cells > high).any() else brief(high)
-        scale = Scale("viridis", low, high, low_text, high_text)
+        scale = Scale("signed", low, high, low_text, high_text)
         colours = scale.colours(cells)
         rgb = colours[..., None] >> np.array([16, 8, 0], np.uint32) & 255
         image = pg.ImageItem(rgb.astype(np.uint8), axisOrder="row-major", levels=(0, 255))

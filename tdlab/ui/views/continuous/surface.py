@@ -70,7 +70,7 @@ class Surface(QWidget):
         self.title = ""
         self.tracks = Tracks()
         self._camera = camera
-        self._scale = Scale("viridis", 0, 1, "0", "1")
+        self._scale = Scale("signed", 0, 1, "0", "1")
         self._heights = np.zeros((2, 2))  # of the values, within the box
         self._press_position = QPointF()
         self._drag_position = QPointF()

@@ -22,7 +22,7 @@ from tdlab.ui.worker.frame import Frame, Pair
 from tdlab.worlds.finite.graph import Graph
 from tdlab.worlds.finite.tic_tac_toe import EMPTY, SQUARES, free_squares, played, result_of
 
-SCALE = Scale("viridis", 0, 1, "0", "1")
+SCALE = Scale("signed", 0, 1, "0", "1")
 SQUARE_COUNT = 9
 NO_VALUES = np.full(SQUARE_COUNT, np.nan)
 RESULT_TEXTS = {"X wins": "The learner wins.", "O wins": "You win.", "draw": "A draw."}
