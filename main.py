@@ -22,6 +22,7 @@ PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 STAMP = VENV / "installed"
 NEEDED = (
     "numpy numba scipy PySide6 pyqtgraph platformdirs filelock PIL click rich bs4 tdlab.resources"
+    " markdown_it mdit_py_plugins latex2mathml"
 )
 NEEDED_FOR_TESTS = "pytest pytestqt xdist pytest_timeout hypothesis setuptools gymnasium"
 
