@@ -329,6 +329,14 @@ STEP_REWARD = Number(
     low=-MAX_REWARD,
     high=MAX_REWARD,
 )
+BUMP_REWARD = Number(
+    name="bump_reward",
+    title="Reward for a bump",
+    help="Added to the reward of a move that a wall or the border keeps in its cell.",
+    default=0.0,
+    low=-MAX_REWARD,
+    high=MAX_REWARD,
+)
 SLIP = Number(
     name="slip",
     title="Slip",
@@ -541,7 +549,7 @@ LEARNING = _by_name(
     UNITS,
 )
 # A world's rules can change during a run. Its options are fixed when it is made.
-GRID_RULES = _by_name(STEP_REWARD, SLIP, MOVES, STAY, GUSTS, EXITS)
+GRID_RULES = _by_name(STEP_REWARD, BUMP_REWARD, SLIP, MOVES, STAY, GUSTS, EXITS)
 CAR_RULES = _by_name(FORCE, GRAVITY, START_LOW, START_HIGH, GOAL)
 RULES = GRID_RULES | CAR_RULES
 WORLD_OPTIONS = _by_name(SIZE, ACTIONS, STATES)

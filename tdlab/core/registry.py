@@ -82,7 +82,11 @@ WORLD_TOPICS: dict[str, dict[str, RegistryEntry]] = {
             {"actions": 3},
         ),
     },
-    "Dynamic programming": {},
+    "Dynamic programming": {
+        "gridworld": RegistryEntry(
+            "Gridworld with jumps", "Two cells send the agent elsewhere, with a reward."
+        ),
+    },
     "Planning": {},
     "Approximation": {},
     "Average reward": {},

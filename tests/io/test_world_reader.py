@@ -46,6 +46,7 @@ def test_format_1():
     assert world.title == "Café, 2 rooms"
     assert world.rules == {
         "step_reward": -0.5,
+        "bump_reward": 0,
         "slip": 0.25,
         "moves": 8,
         "stay": 1,

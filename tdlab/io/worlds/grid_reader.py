@@ -13,7 +13,15 @@ from tdlab.io.worlds import world_format
 from tdlab.io.worlds.world_file import ParsedFile, Reader
 from tdlab.worlds.finite.generate import without_rim
 from tdlab.worlds.finite.grid import Grid, blank_grid
-from tdlab.worlds.finite.tiles import DEFAULT_TILE_REWARDS, DIRECTIONS, REWARD_TILES, Tile
+from tdlab.worlds.finite.grid_editing import why_no_jump
+from tdlab.worlds.finite.tiles import (
+    DEFAULT_TILE_REWARDS,
+    DIRECTIONS,
+    REWARD_TILES,
+    Jump,
+    Jumps,
+    Tile,
+)
 from tdlab.worlds.world import ANY_METHOD
 
 Shape = tuple[int, int]
@@ -21,6 +29,14 @@ GAPS = PADDING + "\"'"  # characters that may stand between cells
 WITHOUT_GAPS = str.maketrans("", "", GAPS)
 EMPTY_CELL = re.compile(r"[,;\t][ \"']*[,;\t]")
 AMOUNT_LINE = re.compile(r"\"?\(?\s*(\d{1,9})[\s,;]+(\d{1,9})[\s):=,;\"]+(.+)")  # (1, 4): 2.5
+_CELL = r"\(?\s*+(\d{1,9})[\s,;]++(\d{1,9})\s*+\)?"
+_GAP = r"[\s,;\"]"
+# (0, 1) -> (4, 1), reward 10
+JUMP_LINE = re.compile(
+    rf"\"?{_CELL}{_GAP}*(?:->|→|to){_GAP}*{_CELL}"
+    rf"{_GAP}*(?:reward[\s:=,;]*+|:\s*+)(?P<reward>.+)",
+    re.IGNORECASE,
+)
 REWARD_SETTINGS = {tile: f"{tile.name.lower()}_pays" for tile in REWARD_TILES}
 
 
@@ -54,6 +70,7 @@ def _build(file: ParsedFile) -> Grid:
         tile_rewards[tile] = rules.pop(setting, DEFAULT_TILE_REWARDS.get(tile, np.nan))
     amounts = _read_amounts(sections.get("amounts", []), cursor, tiles, tile_rewards)
     layers = {"tiles": tiles, "amounts": amounts}
+    jumps = _read_jumps(sections.get("jumps", []), cursor, tiles)
     if sections.get("thin_walls"):
         edges = _read_symbols(sections["thin_walls"], cursor, world_format.EDGE_SYMBOLS, grid.shape)
         layers["edges"] = without_rim(edges)
@@ -63,7 +80,7 @@ def _build(file: ParsedFile) -> Grid:
     suggested = {algorithm: dict(values) for algorithm, values in file.suggested.items()}
     if rules.get("step_reward", -1) >= 0:  # if steps cost nothing, only a discount makes it hurry
         suggested.setdefault(ANY_METHOD, {}).setdefault("gamma", 0.95)
-    return grid.with_changes(**layers, **rules, suggested=suggested)
+    return grid.with_changes(**layers, **rules, jumps=jumps, suggested=suggested)
 
 
 def _read_symbols(
@@ -152,6 +169,23 @@ def _read_amounts(
         amounts[cell] = _parse_amount(match[3])
         is_listed[cell] = True
     return amounts
+
+
+def _read_jumps(lines: Lines, cursor: Cursor, tiles: np.ndarray) -> Jumps:
+    jumps = {}
+    for line in cursor.each(lines):
+        match = JUMP_LINE.fullmatch(line)
+        if not match:
+            raise InputError(
+                f"Expected a jump such as '(0, 1) -> (4, 1), reward 10', not {quoted(line)}."
+            )
+        start, end = (int(match[1]), int(match[2])), (int(match[3]), int(match[4]))
+        if reason := why_no_jump(tiles, start, end):
+            raise InputError(reason)
+        if start in jumps:
+            raise InputError(f"Two jumps leave {start}. A cell can have only one.")
+        jumps[start] = Jump(end, catalogue.AMOUNT.parse(match["reward"]))
+    return jumps
 
 
 READER = Reader(

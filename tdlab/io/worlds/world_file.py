@@ -14,17 +14,22 @@ from tdlab.worlds.finite.graph import MAX_STATES
 from tdlab.worlds.world import Suggestions, World
 
 LAYER_SECTIONS = {"map", "thin_walls", "wind"}  # their rows keep any separators at their ends
-GRID_SECTIONS = {*LAYER_SECTIONS, "amounts"}
+GRID_SECTIONS = {*LAYER_SECTIONS, "amounts", "jumps"}
 GRAPH_SECTIONS = {"states", "transitions", "episodes"}
 ENTRY_SECTIONS = {"policy", "starting_values"}  # which any finite world may have
-MAX_SECTION_LINES = {**dict.fromkeys(LAYER_SECTIONS, LONGEST_SIDE), "states": MAX_STATES}
+MAX_JUMPS = 10_000
+MAX_SECTION_LINES = {
+    **dict.fromkeys(LAYER_SECTIONS, LONGEST_SIDE),
+    "states": MAX_STATES,
+    "jumps": MAX_JUMPS,
+}
 MAX_LINE_LENGTH = 16 * LONGEST_SIDE  # a widest row, with quotes and separators round each cell
 MAX_SETTING_LENGTH = 2 * LONGEST_SIDE**2  # a keyword for Gymnasium may hold a whole map
 
 HEADER = re.compile(r"\W*tdlab[\s,;]+world[\s,;:v]*(\d{1,9})\W*", re.IGNORECASE)
 SECTION = re.compile(
-    r"(map|thin[ _-]walls|wind|amounts|states|transitions|episodes|policy|starting[ _-]values)"
-    r"\s*:?",
+    r"(map|thin[ _-]walls|wind|amounts|jumps"
+    r"|states|transitions|episodes|policy|starting[ _-]values)\s*:?",
     re.IGNORECASE,
 )
 # A spreadsheet may have put a tab, a comma or a semicolon in place of the colon.

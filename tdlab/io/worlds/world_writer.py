@@ -144,8 +144,11 @@ def _transition_line(edge: Edge) -> str:
 @_own_parts.register
 def _grid_parts(grid: Grid) -> _Parts:
     settings = _parameter_settings(grid, list(grid.rules))
+    # Unused rules that version 0.2.0 lacks are left out, so that it can still open the file.
     if not grid.has_exit_action:
-        del settings["exits"]  # so that version 0.2.0 can still open the file
+        del settings["exits"]
+    if not grid.bump_reward:
+        del settings["bump reward"]
     settings["order"] = " ".join(grid.order)
     # Each tile's commonest reward is a setting, and the cells that differ are listed.
     exceptions = []
@@ -164,6 +167,10 @@ def _grid_parts(grid: Grid) -> _Parts:
     if grid.wind.any():
         sections["wind"] = _wind_rows(grid.wind)
     sections["amounts"] = exceptions
+    sections["jumps"] = [
+        f"{cell} -> {jump.to}, reward {_amount_text(jump.reward)}"
+        for cell, jump in sorted(grid.jumps.items())
+    ]
     return _Parts(settings, sections)
 
 

@@ -1,6 +1,6 @@
 """A grid world as it is drawn and saved. Cell (row, column) is state row × width + column."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -18,13 +18,14 @@ from tdlab.worlds.finite.tiles import (
     DIRECTIONS,
     EXIT_ACTION,
     GUST_CHANGES,
+    Jumps,
     Tile,
     can_stand,
     is_terminal,
 )
+from tdlab.worlds.finite.tiles import Cell as Cell
 from tdlab.worlds.world import Location, StateListing, World
 
-Cell = tuple[int, int]
 LAYERS = ("tiles", "amounts", "edges", "wind")
 
 
@@ -36,7 +37,9 @@ class Grid(FiniteWorld):
     amounts: np.ndarray  # the reward for landing or exiting here, or NaN for the step reward
     edges: np.ndarray  # thin walls, as RIGHT_EDGE | LOWER_EDGE
     wind: np.ndarray  # [row, column, (down, right)]: the push on leaving the cell
+    jumps: Jumps = field(default_factory=dict)
     step_reward: float = catalogue.STEP_REWARD.default
+    bump_reward: float = catalogue.BUMP_REWARD.default
     slip: float = catalogue.SLIP.default
     moves: int = catalogue.MOVES.default  # the number of directions: 4 or 8
     stay: bool = catalogue.STAY.default
@@ -86,7 +89,9 @@ class Grid(FiniteWorld):
 
     @property
     def largest_reward(self) -> float:
-        return float(np.fmax.reduce(np.abs(self.amounts), None, initial=abs(self.step_reward)))
+        of_cells = np.fmax.reduce(np.abs(self.amounts), None, initial=abs(self.step_reward))
+        of_jumps = (abs(jump.reward) for jump in self.jumps.values())
+        return max([float(of_cells) + abs(self.bump_reward), *of_jumps])
 
     @property
     def plot_grid(self) -> tuple[int, ...]:
@@ -106,6 +111,8 @@ class Grid(FiniteWorld):
             tiles=self.tiles,
             rewards=np.where(np.isnan(self.amounts), self.step_reward, self.amounts),
             step_reward=self.step_reward,
+            bump_reward=self.bump_reward,
+            jumps=self.jumps,
             edges=self.edges,
             wind=self.wind,
             action_names=self.action_names,
@@ -123,6 +130,7 @@ class Grid(FiniteWorld):
             isinstance(other, Grid)
             and super().plays_like(other)
             and self.action_names == other.action_names
+            and self.jumps == other.jumps
         ):
             return False
         pairs = ((getattr(self, layer), getattr(other, layer)) for layer in LAYERS)
@@ -209,14 +217,18 @@ class Grid(FiniteWorld):
             return ["It left the grid."]
         if record.move == NO_ACTION:  # as in a log, which does not tell how the move came about
             return []
-        if made != chosen:
-            notes.append(f"It chose {chosen} but slipped {made}.")
-        strength = int(np.abs(self.wind[self.cell(record.state[0])]).max())
-        gust = GUST_CHANGES[record.move // len(self.action_names)]
-        if strength and gust:
-            notes.append(f"The wind pushed it by {strength + gust} in place of {strength}.")
-        elif strength:
-            notes.append(f"The wind pushed it by {strength}.")
+        cell = self.cell(record.state[0])
+        if cell in self.jumps:
+            notes.append(f"Every action in {cell} jumps to {self.jumps[cell].to}.")
+        else:
+            if made != chosen:
+                notes.append(f"It chose {chosen} but slipped {made}.")
+            strength = int(np.abs(self.wind[cell]).max())
+            gust = GUST_CHANGES[record.move // len(self.action_names)]
+            if strength and gust:
+                notes.append(f"The wind pushed it by {strength + gust} in place of {strength}.")
+            elif strength:
+                notes.append(f"The wind pushed it by {strength}.")
         tile = self.tiles[self.cell(record.landing)]
         if tile == Tile.CLIFF:
             notes.append("It fell off the cliff and is back at the start.")

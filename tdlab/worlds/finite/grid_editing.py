@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from tdlab.worlds.finite.generate import without_rim
 from tdlab.worlds.finite.grid import LAYERS, Cell, Grid, blank_grid
-from tdlab.worlds.finite.tiles import LOWER_EDGE, REWARD_TILES, RIGHT_EDGE, Tile
+from tdlab.worlds.finite.tiles import LOWER_EDGE, REWARD_TILES, RIGHT_EDGE, Jump, Tile, can_stand
 
 Cells = tuple[np.ndarray | slice, np.ndarray | slice] | np.ndarray  # anything that indexes a layer
 Corner = tuple[int, int]  # (r, c) is the top left corner of cell (r, c)
@@ -40,7 +40,14 @@ class ArrowPaint:
     action: str
 
 
-Paint = TilePaint | WindPaint | EdgePaint | ArrowPaint
+@dataclass(frozen=True)
+class JumpPaint:
+    """Draws a jump from the cell where a drag begins to the cell where it ends."""
+
+    reward: float
+
+
+Paint = TilePaint | WindPaint | EdgePaint | ArrowPaint | JumpPaint
 
 
 def _mask(shape: tuple[int, int], cells: Cells) -> np.ndarray:
@@ -65,7 +72,44 @@ def _filled(grid: Grid, cells: Cells, **fills: ArrayLike) -> Grid:
         if not np.array_equal(old[cells], np.broadcast_to(fill, old[cells].shape), equal_nan=True):
             layers[name] = old.copy()
             layers[name][cells] = fill
-    return grid.with_changes(**layers)
+    return _without_broken_jumps(grid.with_changes(**layers))
+
+
+def why_no_jump(tiles: np.ndarray, start: Cell, end: Cell) -> str:
+    """Return why no jump can join these cells, or "" if one can."""
+    for cell in start, end:
+        if cell[0] >= tiles.shape[0] or cell[1] >= tiles.shape[1]:
+            return f"{cell} is outside the map. Rows and columns count from 0."
+    if not can_stand(tiles[start]):
+        return f"No jump can leave {start}, which is a {Tile(tiles[start]).name.lower()}."
+    return f"No jump can end in {end}, which is a wall." if tiles[end] == Tile.WALL else ""
+
+
+def _without_broken_jumps(grid: Grid) -> Grid:
+    """Remove each jump that an edit has left without a cell to begin or to end in."""
+    jumps = {
+        cell: jump
+        for cell, jump in grid.jumps.items()
+        if not why_no_jump(grid.tiles, cell, jump.to)
+    }
+    return grid if len(jumps) == len(grid.jumps) else grid.with_changes(jumps=jumps)
+
+
+def with_jump(grid: Grid, start: Cell, end: Cell, reward: float) -> Grid:
+    """Make every action in one cell lead to another, if these two cells allow it."""
+    if why_no_jump(grid.tiles, start, end):
+        return grid
+    return grid.with_changes(jumps={**grid.jumps, start: Jump(end, reward)})
+
+
+def without_jumps(grid: Grid, cells: Cells) -> Grid:
+    """Remove the jumps that leave these cells."""
+    if not grid.jumps:
+        return grid
+    inside = _mask(grid.shape, cells)
+    return grid.with_changes(
+        jumps={cell: jump for cell, jump in grid.jumps.items() if not inside[cell]}
+    )
 
 
 def painted(grid: Grid, cells: Cells, paint: TilePaint | WindPaint) -> Grid:
@@ -85,11 +129,11 @@ def with_arrows(grid: Grid, cells: Cells, action: str | None) -> Grid:
 
 
 def erased(grid: Grid, cells: Cells) -> Grid:
-    """Make these cells bare floor, with no wind and no thin wall between any two of them."""
+    """Make these cells bare floor, with no wind, no jump and no thin wall between any two."""
     inside = _mask(grid.shape, cells)
     between = _edge_bits(inside[:, :-1] & inside[:, 1:], inside[:-1] & inside[1:])
     bare = _filled(grid, cells, tiles=Tile.FLOOR, amounts=np.nan, wind=0)
-    return with_edges(bare, between, present=False)
+    return with_edges(without_jumps(bare, cells), between, present=False)
 
 
 def with_edges(grid: Grid, edges: np.ndarray, present: bool) -> Grid:
@@ -154,4 +198,4 @@ def resized(grid: Grid, size: tuple[int, int]) -> Grid:
     for name, layer in layers.items():
         layer[:rows, :columns] = getattr(grid, name)[:rows, :columns]
     layers["edges"] = without_rim(layers["edges"])
-    return grid.with_changes(**layers)
+    return _without_broken_jumps(grid.with_changes(**layers))

@@ -1,5 +1,6 @@
 """Builds a grid's transition table, working out each move for all cells at once."""
 
+from collections.abc import Iterable
 from itertools import product
 
 import numpy as np
@@ -13,6 +14,8 @@ from tdlab.worlds.finite.tiles import (
     GUST_CHANGES,
     LOWER_EDGE,
     RIGHT_EDGE,
+    Cell,
+    Jumps,
     Tile,
     can_stand,
     is_terminal,
@@ -24,6 +27,8 @@ def build_grid_model(
     tiles: np.ndarray,
     rewards: np.ndarray,
     step_reward: float,
+    bump_reward: float,
+    jumps: Jumps,
     edges: np.ndarray,
     wind: np.ndarray,
     action_names: tuple[str, ...],
@@ -40,6 +45,9 @@ def build_grid_model(
     neighbours = _neighbours(tiles, edges, with_diagonals=directions == 8 or has_wind)
     landings = _landings(neighbours, wind.reshape(-1, 2), action_names, gust_changes)
     moves, probabilities = _move_distribution(action_names, directions, slip, len(gust_changes))
+    jumping = np.ravel_multi_index(_rows_and_columns(jumps), tiles.shape)
+    ends = _rows_and_columns(jump.to for jump in jumps.values())
+    landings[jumping] = np.ravel_multi_index(ends, tiles.shape)[:, None]
     tiles = tiles.ravel()
     starts = np.flatnonzero(tiles == Tile.START).astype(np.uint32)
     by_landing = _outcomes_of_landing(tiles, rewards.ravel())
@@ -52,6 +60,12 @@ def build_grid_model(
         acting, terminal = acting | terminal, np.zeros_like(terminal)
     else:
         outcomes, legal = by_landing.take(landings), absent(bool)
+    move_names = np.tile(action_names, len(gust_changes))
+    if bump_reward:
+        stays = (landings == np.arange(tiles.size)[:, None]) & can_stand(tiles)[:, None]
+        outcomes["reward"][stays & np.isin(move_names, COMPASS)] += bump_reward
+    jump_rewards = np.array([jump.reward for jump in jumps.values()])
+    outcomes["reward"][np.ix_(jumping, move_names != EXIT_ACTION)] = jump_rewards[:, None]
     return new_model(
         outcomes=outcomes,
         deviations=absent(),
@@ -63,6 +77,10 @@ def build_grid_model(
         acting=acting,
         terminal=terminal,
     )
+
+
+def _rows_and_columns(cells: Iterable[Cell]) -> tuple[np.ndarray, ...]:
+    return tuple(np.array(list(cells), int).reshape(-1, 2).T)
 
 
 def _outcomes_of_landing(tiles: np.ndarray, rewards: np.ndarray) -> np.ndarray:

@@ -11,6 +11,7 @@ from tdlab.worlds.finite.grid_editing import (
     Cells,
     Corner,
     EdgePaint,
+    JumpPaint,
     Paint,
     TilePaint,
     WindPaint,
@@ -37,17 +38,30 @@ class Stroke:
 
     def reach(self, point: Point) -> None:
         """Extend the drag to this point."""
+        paint = self._paint
+        if isinstance(paint, JumpPaint) and not self._erasing:
+            self._draw_jump(point, paint.reward)
+            return
         if self._tool == FILL and self.result is not self.before:
             return
         start = self._last if self._tool == BRUSH else self._start
         self._last = point
-        paint = self._paint
         if isinstance(paint, EdgePaint):
             self._draw_edges(start, point)
         elif isinstance(paint, ArrowPaint) and self._tool == BRUSH and not self._erasing:
             self._keep(self._with_arrow_trail(start, point, paint.action))
         else:
             self._keep(self._painted(self._cells(start, point), paint))
+
+    def _draw_jump(self, point: Point, reward: float) -> None:
+        """With any tool, join the drag's two ends. A click gives a cell's jump the reward."""
+        start, end = self._cell(self._start), self._cell(point)
+        if start == end and start not in self.before.jumps:
+            self.result = self.before
+            return
+        if start == end:
+            end = self.before.jumps[start].to
+        self.result = grid_editing.with_jump(self.before, start, end, reward)
 
     def _keep(self, grid: Grid) -> None:
         self.result = grid
@@ -60,7 +74,9 @@ class Stroke:
         shape = grid_editing.box if self._tool == BOX else grid_editing.line
         return shape(self._cell(start), self._cell(end))
 
-    def _painted(self, cells: Cells, paint: TilePaint | WindPaint | ArrowPaint) -> Grid:
+    def _painted(self, cells: Cells, paint: TilePaint | WindPaint | ArrowPaint | JumpPaint) -> Grid:
+        if isinstance(paint, JumpPaint):
+            return grid_editing.without_jumps(self._base, cells)
         if isinstance(paint, ArrowPaint):
             action = None if self._erasing else paint.action
             return grid_editing.with_arrows(self._base, cells, action)

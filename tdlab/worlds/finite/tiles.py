@@ -1,6 +1,8 @@
 """What a grid's cells can hold, and the moves between them."""
 
+from collections.abc import Mapping
 from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +18,18 @@ class Tile(IntEnum):
     CLIFF = 5
     WALL = 6
 
+
+Cell = tuple[int, int]
+
+
+class Jump(NamedTuple):
+    """Where every action in a cell leads, and the whole reward for that move."""
+
+    to: Cell
+    reward: float
+
+
+Jumps = Mapping[Cell, Jump]  # by the cell that they leave
 
 REWARD_TILES = (Tile.REWARD, Tile.GOAL, Tile.HOLE, Tile.CLIFF)  # may have a reward of their own
 CLIFF_REWARD = -100.0

@@ -6,6 +6,7 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from tdlab.core import catalogue
+from tdlab.ui.views.grid.jumps import JUMP_COLOUR
 from tdlab.ui.views.grid.raster import TILE_COLOURS
 from tdlab.ui.views.grid.static_layer import WIND_COLOUR
 from tdlab.ui.widgets import theme
@@ -13,7 +14,14 @@ from tdlab.ui.widgets.buttons import Picker, SegmentedControl, button
 from tdlab.ui.widgets.fields import NumberField
 from tdlab.ui.widgets.labels import label
 from tdlab.ui.widgets.layouts import column, fill, row, shrinkable
-from tdlab.worlds.finite.grid_editing import ArrowPaint, EdgePaint, Paint, TilePaint, WindPaint
+from tdlab.worlds.finite.grid_editing import (
+    ArrowPaint,
+    EdgePaint,
+    JumpPaint,
+    Paint,
+    TilePaint,
+    WindPaint,
+)
 from tdlab.worlds.finite.strokes import BOX, BRUSH, FILL, LINE
 from tdlab.worlds.finite.tiles import CLIFF_REWARD, DIRECTIONS, Tile
 
@@ -30,6 +38,7 @@ TOOL_TIPS = {
 THIN_WALL = "Thin wall"
 WIND = "Wind"
 ARROW = "Arrow"
+JUMP = "Jump"
 PAINT_TIPS = {
     "Wall": "A cell that cannot be entered",
     THIN_WALL: "A wall between two cells: click an edge, or drag along the lines",
@@ -40,9 +49,10 @@ PAINT_TIPS = {
     "Cliff": "Gives its reward and sends the agent back to the start; the episode goes on",
     "Hole": "Gives its reward and ends the episode, short of a goal",
     WIND: "Pushes an agent that leaves this cell",
+    JUMP: "Drag from one cell to another: every action in the first then leads to the second",
     ARROW: "The fixed policy: the brush points each cell along your drag",
 }
-DEFAULT_REWARDS = {"Goal": 10.0, "Reward": 1.0, "Cliff": CLIFF_REWARD, "Hole": -10.0}
+DEFAULT_REWARDS = {"Goal": 10.0, "Reward": 1.0, "Cliff": CLIFF_REWARD, "Hole": -10.0, JUMP: 10.0}
 
 
 class PaletteBar(QWidget):
@@ -113,6 +123,8 @@ class PaletteBar(QWidget):
             strength = self.wind_strength.value
             return WindPaint((down * strength, right * strength))
         reward = self._rewards.get(name)
+        if name == JUMP:
+            return JumpPaint(reward or 0.0)
         return TilePaint(Tile[name.upper()], np.nan if reward is None else reward)
 
     def _command_button(self, text: str, tip: str, command: str) -> QToolButton:
@@ -131,12 +143,18 @@ class PaletteBar(QWidget):
         self._wind_options.setVisible(has_wind)
         self._arrow_options.setVisible(self.paints_arrows)
         self._commands.setVisible(not (has_reward or has_wind or self.paints_arrows))
+        self.reward.setPlaceholderText("0" if name == JUMP else "as a step")
         self.reward.show_value(self._rewards.get(name))
 
 
 def _swatch(paint_name: str) -> QIcon:
     """Return the icon of a paint's button."""
-    other_colours = {THIN_WALL: theme.WHITE, WIND: WIND_COLOUR, ARROW: theme.WHITE}
+    other_colours = {
+        THIN_WALL: theme.WHITE,
+        WIND: WIND_COLOUR,
+        ARROW: theme.WHITE,
+        JUMP: JUMP_COLOUR,
+    }
     colour = other_colours.get(paint_name) or TILE_COLOURS[Tile[paint_name.upper()]]
     swatch = QPixmap(48, 48)
     swatch.fill(Qt.GlobalColor.transparent)

@@ -34,6 +34,8 @@ def describe(scene: GridScene, layer_name: str, solution: Solution | None, point
     if tile in REWARD_TILES:
         when = " on exit" if world.exit_cells[cell] else ""
         parts.append(f"reward {brief(_reward_at(world, cell))}{when}")
+    if jump := world.jumps.get(cell):
+        parts.append(f"jumps to {jump.to} with reward {brief(jump.reward)}")
     return READOUT_GAP.join(parts)
 
 

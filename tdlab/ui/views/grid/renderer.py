@@ -8,6 +8,7 @@ from PySide6.QtGui import QPainter, QPixmap
 
 from tdlab.ui.views.grid import marks, static_layer
 from tdlab.ui.views.grid.cell_geometry import WHOLE_CELL, CellGeometry
+from tdlab.ui.views.grid.jumps import draw_jumps
 from tdlab.ui.views.grid.raster import Raster
 from tdlab.ui.views.grid.scene import GridScene
 from tdlab.ui.views.grid.viewport import Viewport
@@ -83,6 +84,7 @@ def _render_static_layer(raster: Raster, world: Grid) -> QPixmap:
         thin_walls = raster.thin_wall_pixels(world)
         if thin_walls is not None:
             painter.drawImage(raster.target, image_of(thin_walls))
+        draw_jumps(painter, viewport, world)
     return pixmap
 
 
