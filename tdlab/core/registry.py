@@ -89,8 +89,18 @@ WORLD_TOPICS: dict[str, dict[str, RegistryEntry]] = {
     },
     "Planning": {},
     "Approximation": {},
-    "Average reward": {},
-    "Policy gradients": {},
+    "Average reward": {
+        "access-control": RegistryEntry(
+            "Access control",
+            "Accept or reject each customer, with ten servers. The task never ends.",
+            "tdlab.worlds.finite.access_control:access_control",
+        ),
+    },
+    "Policy gradients": {
+        "short-corridor": RegistryEntry(
+            "Short corridor", "Three states look alike, and the second swaps left and right."
+        ),
+    },
 }
 WORLDS = {name: entry for topic in WORLD_TOPICS.values() for name, entry in topic.items()}
 PLUGIN_TOPIC = "Your own"  # the heading of the worlds and methods that plug-ins add
