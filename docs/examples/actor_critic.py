@@ -2,25 +2,15 @@
 
 from typing import NamedTuple
 
-from tdlab.plugin import Agent, Component, Number, Transition, algorithm
+from tdlab.plugin import Agent, Component, Transition, algorithm
 
 CRITIC, ACTOR = 1, 2  # the places of the components below
-BETA = Number(
-    name="beta",
-    title="Actor's step size",
-    symbol="β",
-    help="How far each TD error moves the actor's preferences.",
-    default=0.1,
-    low=0,
-    high=1,
-)
 
 
 @algorithm(
     "actor-critic",
     title="Actor-critic",
     target="«R» + γ ‹V(S′)›",
-    parameters=[BETA],
     components=(
         Component("Critic", "V", by_action=False, acts=False),
         Component("Actor", "h", step_size="β", factors=("δ", "∇ln π")),

@@ -156,7 +156,7 @@ class ParameterResolver:
         if self._uses_features(parameters) or self._method.uses_afterstates:
             # α = 1/N counts the visits to one entry of a table, which shared weights do not have.
             parameters["alpha"] = Number(**vars(catalogue.ALPHA))
-        return parameters
+        return {**parameters, **self._method.adapted_parameters}
 
     def _restricted_policy(self, choice: Choice) -> Choice:
         choice = _without_options(choice, unsuitable_policies(self._method, self._world))

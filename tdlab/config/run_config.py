@@ -33,6 +33,12 @@ class RunConfig:
 
     @cached_property
     def method(self) -> AlgorithmSpec:
+        """The method's declaration, or that of the variant which the settings select."""
+        declared = self._declared_method
+        return declared.variant(self.settings) if declared.variant else declared
+
+    @cached_property
+    def _declared_method(self) -> AlgorithmSpec:
         return ALGORITHMS[self.algorithm].load()
 
     @cached_property
@@ -46,7 +52,7 @@ class RunConfig:
         return self._resolver().settings(self.parameters)
 
     def _resolver(self) -> ParameterResolver:
-        return ParameterResolver(self.world, self.algorithm, self.method, self.overrides)
+        return ParameterResolver(self.world, self.algorithm, self._declared_method, self.overrides)
 
     # The common settings, typed. Each has a neutral value where its parameter does not apply.
 
@@ -191,7 +197,8 @@ class RunConfig:
         for name in typed:
             if name not in catalogue.LEARNING:
                 raise unknown("parameter", name, [*self.parameters, *self.world.rules])
-        parsed = {name: catalogue.LEARNING[name].parse(value) for name, value in typed.items()}
+        declared = {**catalogue.LEARNING, **self._declared_method.adapted_parameters}
+        parsed = {name: declared[name].parse(value) for name, value in typed.items()}
         changed = replace(self, overrides={**self.overrides, **parsed})
         for name, value in parsed.items():
             changed._check_in_effect(name, value)

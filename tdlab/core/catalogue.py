@@ -42,6 +42,16 @@ ALPHA = StepSize(
     high=1,
     basic=True,
 )
+BETA = Number(
+    name="beta",
+    title="Second step size",
+    symbol="β",
+    help="The step size of the second thing that the method learns.",
+    default=0.1,
+    low=0,
+    high=1,
+    basic=True,
+)
 GAMMA = Number(
     name="gamma",
     title="Discount",
@@ -519,6 +529,7 @@ LEARNING = _by_name(
     POLICY,
     TARGET,
     ALPHA,
+    BETA,
     GAMMA,
     EPSILON,
     TEMPERATURE,

@@ -201,7 +201,11 @@ class Learner:
     def change(self, config: RunConfig, episode_config: EpisodeConfig | None) -> None:
         """Take new live parameters or an edited world, and keep what has been learned."""
         old_config = self.config
-        if old_config.world.same_layout(config.world) and same_value_function(old_config, config):
+        if (
+            old_config.method is config.method
+            and old_config.world.same_layout(config.world)
+            and same_value_function(old_config, config)
+        ):
             self._change_in_place(config, episode_config)
         else:
             self.truncate_episode()

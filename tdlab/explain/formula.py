@@ -104,7 +104,7 @@ def givens_of(update: Update, config: RunConfig, decimals: int) -> str:
         givens[component.step_size] = update.alpha
     else:
         if not config.method.has_no_step_size:
-            givens["α"] = update.alpha
+            givens[template_symbols(config, update)["step_size"]] = update.alpha
         givens["γ"] = config.gamma
     if gain := template_symbols(config, update)["gain"]:
         givens[gain] = update.reach
@@ -158,7 +158,8 @@ def _write_row(config: RunConfig, symbols: dict[str, str], has_drift: bool) -> F
         tail = f" {symbols['gain']}"
         if has_drift:
             tail += f" {MINUS} α Δ φ·φ" if config.approximate else f" {MINUS} α Δ"
-    return FormulaRow(Span(value.text), (Span("← "), value, Span(" + α "), *error, Span(tail)))
+    step_size = Span(f" + {symbols['step_size']} ")
+    return FormulaRow(Span(value.text), (Span("← "), value, step_size, *error, Span(tail)))
 
 
 def _increment_row(config: RunConfig, component: Component, symbols: dict[str, str]) -> FormulaRow:

@@ -6,6 +6,7 @@ A method writes templates such as "δ ← target − {value}". The entries that 
     other       the symbol of the component after that one
     place       its arguments, such as (S, A)
     value       both together
+    step_size   the symbol of its step size
     ranked      what the policy ranks actions by
     policy      how an action is chosen
     target      the target, and `final` the target if no stored value enters it
@@ -118,6 +119,7 @@ def _basic_symbols(config: RunConfig, component: Component | None) -> dict[str, 
         "other": other,
         "ranked": ranked,
         "place": place,
+        "step_size": component.step_size if component else "α",
         "discount": "γ",
         "next_place": "(S′, A′)",
         "decay": "λ" if config.settings.get("decay") == "lambda" else "γλ",
@@ -132,9 +134,9 @@ def _symbols_for_table(config: RunConfig, symbols: dict[str, str]) -> dict[str, 
     if method.has_no_step_size:
         write = f"{value} ← target"
     elif method.traced:
-        write = f"{table} ← {table} + α δ e, for all"
+        write = f"{table} ← {table} + {symbols['step_size']} δ e, for all"
     else:
-        write = f"{value} ← {value} + α δ"
+        write = f"{value} ← {value} + {symbols['step_size']} δ"
     return {
         "visit": f"{trace} ← 1" if config.replacing_traces else f"{trace} += 1",
         "write": write,
@@ -157,4 +159,5 @@ def _symbols_for_weights(config: RunConfig, symbols: dict[str, str]) -> dict[str
         direction = f"({direction} − {discount} {gradient}{symbols['next_place']})"
         gain = f"φ·(φ − {discount} φ′)"
     visit = f"e ← 1 where φ{place} is 1" if config.replacing_traces else f"e += {gradient}{place}"
-    return {"visit": visit, "write": f"w ← w + α δ {direction}", "gain": gain, "gradient": gradient}
+    write = f"w ← w + {symbols['step_size']} δ {direction}"
+    return {"visit": visit, "write": write, "gain": gain, "gradient": gradient}

@@ -219,9 +219,15 @@ class Agent(NamedTuple):
         A value function without traces ignores `decay`.
         """
         alpha = self.step_sizes.next_size(state, self.first_column + action, self.tape)
+        return self.update_with_step_size(state, action, target, decay, alpha)
+
+    def update_with_step_size(
+        self, state: int, action: int, target: float, decay: float, step_size: float
+    ) -> float:
+        """As `update_with_traces`, with another step size than α, such as a critic's β."""
         old = self.value_function.read(state, action)
-        gain = self.value_function.apply_update(state, action, alpha * (target - old), decay)
-        self.finish_update(state, action, old, target, alpha, gain)
+        gain = self.value_function.apply_update(state, action, step_size * (target - old), decay)
+        self.finish_update(state, action, old, target, step_size, gain)
         return target - old
 
     def update_with_dutch_traces(

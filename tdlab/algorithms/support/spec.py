@@ -10,6 +10,7 @@ from tdlab.algorithms.support import credit as credits
 from tdlab.algorithms.support.credit import Settings as Settings
 from tdlab.algorithms.support.credit import trace_decay as trace_decay
 from tdlab.algorithms.support.pseudocode import Line
+from tdlab.core.parameter import Parameter
 from tdlab.tape.record import Update
 
 TRACE_PARAMETERS = ("lambda", "trace", "decay")
@@ -27,9 +28,8 @@ class Component:
     by_action: bool = True  # otherwise it has one value for each state
     acts: bool = True  # the policy acts on the mean of those that do
     target: str = ""  # the formula of its target, if that is not the method's
-    # For a component that `Agent.increment` updates: the symbols of the step size and the factors.
-    step_size: str = "α"
-    factors: tuple[str, ...] = ()
+    step_size: str = "α"  # its symbol
+    factors: tuple[str, ...] = ()  # their symbols, for a component that `Agent.increment` updates
 
 
 def _no_words(settings: Settings, approximate: bool) -> dict[str, str]:
@@ -75,6 +75,11 @@ class AlgorithmSpec:
     parameters: tuple[str, ...] = ()  # beyond those that every method has
     defaults: Settings = field(default_factory=dict)
     policies: tuple[str, ...] = ()  # the kinds of policy that it can follow, if not all
+    # Parameters of the catalogue that have another title, help text or range in this method.
+    adapted_parameters: Mapping[str, Parameter] = field(default_factory=dict)
+    # Picks among the specs of a method whose box or components depend on its settings. They must
+    # agree in their parameters and in what they need.
+    variant: Callable[[Settings], "AlgorithmSpec"] | None = None
 
     # What it learns
     learns_q: bool = True  # action values, as opposed to state values
