@@ -9,7 +9,7 @@ from tdlab.config.run_config import RunConfig
 from tdlab.core.rounding import round_decimals
 from tdlab.explain.arithmetic import Printer
 from tdlab.explain.components import incremented_component
-from tdlab.explain.number_format import MINUS
+from tdlab.explain.number_format import MINUS, is_noise
 from tdlab.explain.symbols import (
     DELTA,
     OLD,
@@ -193,7 +193,7 @@ def _decimals_to_show_change(update: Update, config: RunConfig) -> int:
     for decimals in range(MIN_DECIMALS, MAX_DECIMALS):
         if change >= 10.0 ** (1 - decimals):
             return decimals
-    return TINY_CHANGE_DECIMALS if update.delta else MIN_DECIMALS
+    return MIN_DECIMALS if is_noise(update.delta) else TINY_CHANGE_DECIMALS
 
 
 def _most_consistent(working: Working, fewest: int) -> tuple[int, dict[str, WorkedLine]]:

@@ -6,7 +6,7 @@ from tdlab.config.run_config import RunConfig
 from tdlab.config.value_ref import subscripted
 from tdlab.explain.components import incremented_component
 from tdlab.explain.notation import Notation
-from tdlab.explain.number_format import brief, numeral
+from tdlab.explain.number_format import brief, is_noise, numeral
 from tdlab.explain.returns import n_step_returns
 from tdlab.explain.symbols import template_symbols
 from tdlab.tape import tape
@@ -59,8 +59,8 @@ def _importance_ratios(update: Update) -> list[float]:
 def _direction(update: Update, config: RunConfig, decimals: int) -> str:
     """Say which way the value moves and why, or return "" if drift outweighs the TD error."""
     is_increment = incremented_component(config, update.action) is not None
-    if update.push == 0:
-        if update.delta or is_increment:
+    if update.push == 0 or (is_noise(update.delta) and is_noise(update.new - update.old)):
+        if is_increment or not is_noise(update.delta):
             return "Nothing changes."
         return "The target equals the value, so nothing changes."
     rises = update.push > 0

@@ -9,9 +9,8 @@ from pathlib import Path
 import pytest
 
 import tdlab
-from tdlab.explain.number_format import brief, compact, numeral
+from tdlab.explain.number_format import brief, cell_label, compact, numeral
 from tdlab.teaching.homework.worksheet import worksheet_of
-from tdlab.ui.views.grid.marks import cell_label
 from tests.support.reading import worked
 
 
@@ -19,7 +18,7 @@ def test_halves_go_away_from_zero_in_each_kind_of_label():
     assert numeral(-9.325) == "−9.33"
     assert brief(0.3125) == "0.313"
     assert compact(100.25) == "100.3"
-    assert compact(250_000) == "3e5"
+    assert compact(252_500) == "253k"
     assert cell_label(-0.125, 3) == "−0.13"
     assert tdlab.Run("mountain-car", "sarsa").config.world.name_state((-0.0625, 0.03125)) == (
         "(−0.063, 0.0313)"

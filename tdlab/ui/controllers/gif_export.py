@@ -16,7 +16,7 @@ from tdlab.io.disk import write_bytes
 from tdlab.ui.session.session import Session
 from tdlab.ui.widgets import theme
 from tdlab.ui.widgets.labels import CENTRE
-from tdlab.ui.widgets.pictures import image_of_widget
+from tdlab.ui.widgets.pictures import finish_animations, image_of_widget
 
 FRAME_COUNT = count("frames", 2, 600)
 CAPTION_HEIGHT = 24  # pixels
@@ -53,6 +53,7 @@ def capture_frames(
         wait_until_drawn(session, widget)
         assert session.frame is not None
         if isinstance(widget, QMainWindow):
+            finish_animations(widget)
             image = widget.grab().toImage()
         else:  # A single view does not show the episode and the step.
             image = _with_caption(image_of_widget(widget, scale), session.frame.counts)

@@ -12,7 +12,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtGui import QColor, QImage
 
-from tdlab.explain.number_format import brief
+from tdlab.explain.number_format import brief, is_noise
 from tdlab.ui.widgets import theme
 
 DARK_BELOW_LUMINANCE = 0.245  # where white and black text are equally legible
@@ -171,7 +171,7 @@ def signed_scale(values: np.ndarray) -> Scale:
     distinct = _sample(magnitudes)
     percentile_90 = float(distinct[int(0.9 * len(distinct))]) if len(distinct) else 0.0
     limit = percentile_90 if 0 < 3 * percentile_90 < largest else largest
-    limit = _round_up(limit) if limit > NOISE else 1.0
+    limit = 1.0 if is_noise(limit) else _round_up(limit)
     clipped = largest > limit * (1 + 1e-9)
     return scale_between(-limit, limit, clipped, clipped)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 
-from tdlab.explain.symbols import DROPPED, RESULT, Span
+from tdlab.explain.symbols import DROPPED, NAME, RESULT, Span
 from tdlab.ui.widgets import theme
 
 # A sub- or superscript, or a letter that stands alone.
@@ -26,15 +26,22 @@ class Glyphs(NamedTuple):
 
 
 @theme.cached(4096)
-def _glyphs(text: str, size: int, bold: bool) -> tuple[Glyphs, ...]:
-    """Split text into runs of upright text, variables, subscripts (_) and superscripts (^)."""
+def _glyphs(span: Span, size: int) -> tuple[Glyphs, ...]:
+    """Split a span into runs of upright text, variables, subscripts (_) and superscripts (^).
+
+    The name of a state or an action is not mathematics, and stays as it was typed.
+    """
+    text, bold = span.text, span.part == RESULT
+    if span.part == NAME:
+        font = theme.text_font(round(size * 0.85))
+        return (Glyphs(text, font, 0.0, QFontMetricsF(font).horizontalAdvance(text)),)
     runs = []
     for index, piece in enumerate(PIECES.split(text)):
         if not piece:
             continue
-        shift = BASELINE_SHIFTS.get(piece[0], 0.0)
-        characters = piece[1:] if shift else piece
         is_match = index % 2 == 1  # split puts the pattern's matches at the odd indices
+        shift = BASELINE_SHIFTS.get(piece[0], 0.0) if is_match else 0.0
+        characters = piece[1:] if shift else piece
         italic = is_match and not characters.isdigit()
         font = theme.math_font(round(size * 0.72) if shift else size, italic, bold)
         advance = QFontMetricsF(font).horizontalAdvance(characters)
@@ -44,9 +51,7 @@ def _glyphs(text: str, size: int, bold: bool) -> tuple[Glyphs, ...]:
 
 def width(spans: Iterable[Span], size: int) -> float:
     """Return the width of typeset spans, in pixels."""
-    return sum(
-        glyphs.width for span in spans for glyphs in _glyphs(span.text, size, span.part == RESULT)
-    )
+    return sum(glyphs.width for span in spans for glyphs in _glyphs(span, size))
 
 
 def draw(
@@ -58,7 +63,7 @@ def draw(
         if span.part == DROPPED:
             middle = baseline - 0.3 * size
             painter.drawLine(QPointF(x + 4, middle), QPointF(x + width([span], size), middle))
-        for glyphs in _glyphs(span.text, size, span.part == RESULT):
+        for glyphs in _glyphs(span, size):
             painter.setFont(glyphs.font)
             painter.drawText(QPointF(x, baseline + glyphs.baseline_shift), glyphs.text)
             x += glyphs.width

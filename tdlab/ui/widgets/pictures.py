@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QSizeF
+from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QSizeF, QVariantAnimation
 from PySide6.QtGui import (
     QImage,
     QPageSize,
@@ -31,7 +31,15 @@ def check_suffix(path: Path) -> None:
         raise InputError(f"A picture is written as {', '.join(SUFFIXES)}; not as {path.name}.")
 
 
+def finish_animations(widget: QWidget) -> None:
+    """Bring a widget's animations to their ends, so that a picture catches nothing on its way."""
+    for animation in widget.findChildren(QVariantAnimation):
+        if animation.state() == QVariantAnimation.State.Running:
+            animation.setCurrentTime(animation.duration())
+
+
 def _paint(widget: QWidget, device: QPaintDevice) -> None:
+    finish_animations(widget)
     with _without_controls(widget), QPainter(device) as painter:
         painter.fillRect(widget.rect(), theme.PAPER)
         widget.render(painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)

@@ -7,8 +7,7 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QSize, Qt
 
-from tdlab.core.rounding import format_number
-from tdlab.explain.number_format import MINUS
+from tdlab.explain.number_format import tick_labels
 from tdlab.ui.widgets import theme
 from tdlab.ui.widgets.key_cursor import KeyCursor
 
@@ -28,15 +27,7 @@ class Axis(pg.AxisItem):
         self.setLabel(html.escape(title) or " ")
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        largest = max(map(abs, values), default=0)
-        thresholds = ((1e9, "G"), (1e6, "M"), (1e4, "k"))
-        unit = next((suffix for least, suffix in thresholds if largest >= least), "")
-        size = {"G": 1e9, "M": 1e6, "k": 1e3, "": 1}[unit]
-        texts = (
-            f"{format_number(v / size, '.6g')}{unit}" if abs(v) > spacing / 1e6 else "0"
-            for v in values
-        )
-        return [text.replace("-", MINUS) for text in texts]
+        return tick_labels(values)
 
 
 class Plot(pg.PlotWidget):

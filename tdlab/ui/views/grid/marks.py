@@ -8,9 +8,8 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPixmap, QPolygonF
 
 from tdlab.config.run_config import RunConfig
-from tdlab.core.rounding import format_number, round_decimals
 from tdlab.explain import symbols
-from tdlab.explain.number_format import brief, numeral
+from tdlab.explain.number_format import cell_label, numeral
 from tdlab.tape.record import State, StepRecord
 from tdlab.ui.session.interaction import Highlights
 from tdlab.ui.views.components import action_of_column, touched_values
@@ -132,18 +131,6 @@ def draw_numbers(
                     painter.drawText(
                         QRectF(x - 40, y - 10, 80, 20), CENTRE, cell_label(number, digits)
                     )
-
-
-@lru_cache(maxsize=8192)
-def cell_label(number: float, digits: int) -> str:
-    """Return a cell's label. It is rounded only once, or 9.349 would become 9.35 and then 9.4."""
-    if 0 < abs(number) < 0.005:
-        return format_number(number, ".0e").replace("e-0", "e-").replace("-", "−")
-    if 1e4 <= abs(number) < 1e6:
-        return brief(number / 1e3, 2) + "k"
-    if abs(number) < 1:
-        return brief(round_decimals(number, 2))
-    return brief(number, digits)
 
 
 def draw_hatching(painter: QPainter, viewport: Viewport, cells: np.ndarray) -> None:
