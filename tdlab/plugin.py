@@ -12,11 +12,10 @@ from tdlab.algorithms.support.agent import Agent, Transition
 from tdlab.algorithms.support.credit import Settings
 from tdlab.algorithms.support.rule import update_rule
 from tdlab.algorithms.support.spec import AlgorithmSpec, Component
-from tdlab.core import catalogue, registry
+from tdlab.core import catalogue, plugin_entries
 from tdlab.core.compilable import compilable
 from tdlab.core.errors import InputError, unknown
 from tdlab.core.parameter import Number
-from tdlab.core.plugin_entries import plugin_entry
 from tdlab.core.rng import Rng
 from tdlab.io.worlds.plugin_worlds import world
 from tdlab.policies.policy import GREEDY, SAME
@@ -41,13 +40,6 @@ __all__ = [
     "environment",
     "world",
 ]
-_BUILT_IN_PARAMETERS = {
-    *catalogue.LEARNING,
-    *catalogue.RULES,
-    *catalogue.WORLD_OPTIONS,
-    "seed",
-    "run",
-}
 
 ArrayMaker = Callable[[int, int], dict[str, np.ndarray]]
 
@@ -68,11 +60,17 @@ def algorithm(
     """
 
     def register(rule: Any) -> Any:
-        own = {each.name: each for each in parameters if isinstance(each, Number)}
+        own = {
+            each.name: replace(each, basic=True) for each in parameters if isinstance(each, Number)
+        }
         _check_rule(rule, own, has_arrays=make is not None)
         known = {*catalogue.LEARNING, *own}
-        # A field named lambda_ gets the parameter lambda.
-        fields = {field: field.rstrip("_") for field in rule._fields if field.rstrip("_") in known}
+        # A field named lambda_ gets the parameter lambda. An array named theta gets no parameter.
+        fields = {
+            field: field.rstrip("_")
+            for field in rule._fields
+            if field.rstrip("_") in known and "ndarray" not in str(rule.__annotations__.get(field))
+        }
         unfilled = [field for field in rule._fields if field not in fields]
         if unfilled and make is None:
             raise unknown("parameter", unfilled[0], known)
@@ -81,7 +79,7 @@ def algorithm(
             # A continuous world has no count of states.
             shape = model.allowed().shape if model else (0, 0)
             arrays = make(*shape) if make else {}
-            return rule(**{field: settings[key] for field, key in fields.items()}, **arrays)
+            return rule(**{field: settings[key] for field, key in fields.items()} | arrays)
 
         listed = [each if isinstance(each, str) else each.name for each in parameters]
         defaults: dict[str, Any] = {"pseudocode": pseudocode.ONE_STEP, "needs_table": bool(make)}
@@ -89,20 +87,21 @@ def algorithm(
             rule=new_rule,
             target=target,
             parameters=(*fields.values(), *listed),
+            adapted_parameters=tuple(own.values()),
             **(defaults | declarations),
         )
-        key, entry = plugin_entry(name, title, update_rule(rule), "SPEC")
-        catalogue.LEARNING.update({key: replace(each, basic=True) for key, each in own.items()})
-        registry.ALGORITHMS[key] = entry
-        registry.FAMILIES.setdefault(registry.PLUGIN_TOPIC, {})[key] = entry
+        key, entry = plugin_entries.plugin_entry(name, title, update_rule(rule), "SPEC")
+        for parameter in own.values():
+            plugin_entries.register_parameter(parameter)
+        plugin_entries.register_method(key, entry)
         return rule
 
     return register
 
 
 def _check_rule(rule: Any, own_parameters: dict[str, Number], has_arrays: bool) -> None:
-    if clashing := set(own_parameters) & _BUILT_IN_PARAMETERS:
-        raise InputError(f"tdlab has a parameter {clashing.pop()}; name it as a field to use that.")
+    for name in own_parameters:
+        plugin_entries.check_parameter_name(name)
     is_rule = hasattr(rule, "_fields") and hasattr(rule, "learn")
     if not is_rule or len(inspect.signature(rule.learn).parameters) != 3:
         raise InputError(

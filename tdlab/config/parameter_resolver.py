@@ -27,6 +27,7 @@ from tdlab.config.compatibility import (
 from tdlab.config.value_function_defaults import defaults_for_value_function
 from tdlab.core import catalogue
 from tdlab.core.parameter import BY_COUNT, Choice, Number, Parameter, StepSize
+from tdlab.core.plugin_entries import unshared, value_for
 from tdlab.worlds.world import ANY_METHOD, World
 
 # Undiscounted, a uniform policy's values run to many thousands and take millions of steps to learn.
@@ -87,7 +88,7 @@ class ParameterResolver:
     def _value_of(self, parameter: Parameter) -> Any:
         """Return the first valid value among the sources, or else the parameter's default."""
         for source in self._sources:
-            value = source.get(parameter.name)
+            value = value_for(parameter, source.get(parameter.name))
             if value is not None and _is_valid(parameter, value):
                 return value
         return parameter.default
@@ -141,7 +142,8 @@ class ParameterResolver:
 
     def _restricted_catalogue(self) -> dict[str, Parameter]:
         """Return every learning parameter, with its range and default adapted to this run."""
-        parameters = dict(catalogue.LEARNING)
+        parameters = {name: unshared(each) for name, each in catalogue.LEARNING.items()}
+        parameters |= {each.name: each for each in self._method.adapted_parameters}
         policy = self._restricted_policy(catalogue.POLICY)
         if self._method.policies:
             policy = _without_options(policy, set(policy.options) - set(self._method.policies))

@@ -108,7 +108,12 @@ PLUGIN_TOPIC = "Your own"  # the heading of the worlds and methods that plug-ins
 
 def worlds_by_topic() -> dict[str, dict[str, RegistryEntry]]:
     """Return every registered world under its heading. Those that plug-ins add come last."""
-    topic_of = {name: topic for topic, worlds in WORLD_TOPICS.items() for name in worlds}
+    topic_of = {
+        name: topic
+        for topic, worlds in WORLD_TOPICS.items()
+        for name, entry in worlds.items()
+        if WORLDS[name] is entry  # unless a plug-in has taken the name
+    }
     grouped: dict[str, dict[str, RegistryEntry]] = {}
     for name, entry in WORLDS.items():
         grouped.setdefault(topic_of.get(name, PLUGIN_TOPIC), {})[name] = entry

@@ -11,6 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from tdlab.core import catalogue, plugins
+from tdlab.core.errors import InputError
+from tdlab.core.plugin_entries import RESERVED_NAMES, RESERVED_PARAMETERS
 from tdlab.core.registry import ALGORITHMS, RegistryEntry
 from tdlab.io.text.fields import TextField, fields_of, name_and_pairs
 
@@ -56,7 +58,7 @@ def load_stand_ins(text: str, path: Path, arrays: Mapping[str, np.ndarray]) -> s
     failed_paths = _failed_plugins(fields, path.parent)
     if not failed_paths:
         return ""
-    missing = _settings_of_missing_methods(fields)
+    missing = _settings_of_missing_methods(fields, failed_paths)
     if not missing:  # An earlier version of the plug-in is still loaded.
         return ""
     failures = "\n".join(plugins.FAILED[failed] for failed in failed_paths)
@@ -65,11 +67,12 @@ def load_stand_ins(text: str, path: Path, arrays: Mapping[str, np.ndarray]) -> s
     source = ""
     for number, (name, settings) in enumerate(missing.items()):
         learner_index = methods.index(name) if name in methods else 0
+        known = {key for key, text in settings.items() if _is_in_catalogue(key, text)}
         source += TEMPLATE.format(
             name=name,
             number=number,
-            known=sorted(settings.keys() & catalogue.LEARNING.keys()),
-            own=sorted(settings.keys() - catalogue.LEARNING.keys()),
+            known=sorted(known),
+            own=sorted(settings.keys() - known),
             learns_q=_has_action_values(arrays[f"{learner_index}/values"]),
             traced=f"{learner_index}/traces" in arrays,
             # Any method that can use features has `bins`, even while it uses a table.
@@ -80,6 +83,23 @@ def load_stand_ins(text: str, path: Path, arrays: Mapping[str, np.ndarray]) -> s
         plugins.load_source(failed, source.encode())
     _STAND_INS.update({name: ALGORITHMS[name] for name in missing})
     return f"{reason}\nIt opens with its values and curves. Keep the file to go on from it later."
+
+
+def _is_in_catalogue(name: str, text: str) -> bool:
+    """Return whether a setting may be the catalogue's, and not a plug-in's own of that name."""
+    try:
+        catalogue.LEARNING[name].parse(text)
+    except (KeyError, InputError):
+        return name in RESERVED_PARAMETERS
+    return True
+
+
+def _is_defined_in(name: str, paths: Sequence[Path]) -> bool:
+    """Return whether one of these plug-ins seems to take the name of a built-in method."""
+    if name in RESERVED_NAMES or ALGORITHMS[name].source.startswith(plugins.PREFIX):
+        return False
+    sources = (code.lower() for path, code in plugins.SOURCES.values() if path in paths)
+    return any(name.encode() in code.replace(b"_", b"-") for code in sources)
 
 
 def _has_action_values(values: np.ndarray) -> bool:
@@ -99,14 +119,17 @@ def _failed_plugins(fields: Sequence[TextField], folder: Path) -> list[Path]:
     return failed_paths
 
 
-def _settings_of_missing_methods(fields: Sequence[TextField]) -> dict[str, dict[str, str]]:
+def _settings_of_missing_methods(
+    fields: Sequence[TextField], failed_paths: Sequence[Path]
+) -> dict[str, dict[str, str]]:
     """Return every setting that the run ever has, for each method with no real implementation."""
     missing: dict[str, dict[str, str]] = defaultdict(dict)
     for field in _learner_fields(fields):
         name, settings = name_and_pairs(field.prose)
         settings.pop("seed", None)
         settings.pop("run", None)
-        if name not in ALGORITHMS or ALGORITHMS[name] is _STAND_INS.get(name):
+        is_missing = name not in ALGORITHMS or ALGORITHMS[name] is _STAND_INS.get(name)
+        if is_missing or _is_defined_in(name, failed_paths):
             missing[name] |= settings
     return missing
 

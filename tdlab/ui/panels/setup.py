@@ -15,6 +15,7 @@ from tdlab.config.run_config import RunConfig
 from tdlab.core import catalogue
 from tdlab.core.errors import InputError
 from tdlab.core.parameter import BY_COUNT, Choice, Number, StepSize
+from tdlab.core.plugin_entries import SharedParameter
 from tdlab.core.registry import ALGORITHMS, FAMILIES, WORLDS
 from tdlab.core.rounding import format_number
 from tdlab.ui.panels.learner_tabs import LearnerTabs
@@ -187,9 +188,21 @@ class SetupPanel(QWidget):
         return values
 
     def _add_plugin_controls(self, config: RunConfig) -> None:
-        """Add a control, above the seed's, for each parameter that the catalogue lacks."""
+        """Add a control, above the seed's, for each parameter that the catalogue lacks.
+
+        Replace one whose name this method uses for something else than the last method did.
+        """
         layout = box_layout(self._content)
         for name, parameter in config.parameters.items():
+            old = self.controls.get(name)
+            is_shared = isinstance(catalogue.LEARNING.get(name), SharedParameter)
+            is_changed = old and (is_shared or old.parameter.help != parameter.help)
+            if old and is_changed and old.parameter != parameter:
+                control = self.controls[name] = ParameterControl(parameter)
+                self._connect(control)
+                box_layout(old.parentWidget() or self._content).replaceWidget(old, control)
+                old.hide()
+                old.deleteLater()
             if name not in self.controls:
                 control = self.controls[name] = ParameterControl(parameter)
                 self._connect(control)
