@@ -21,7 +21,7 @@ def actor_critic(monkeypatch):
     """Double Q's entry in the registry, with the declarations of an actor-critic."""
     spec = registry.ALGORITHMS["double-q"].load()
     spec = replace(spec, components=(CRITIC, ACTOR), policies=("softmax",))
-    monkeypatch.setattr(RunConfig, "method", spec)
+    monkeypatch.setattr(RunConfig, "_declared_method", spec)
     return RunConfig(grid("S..G"), "double-q")
 
 
