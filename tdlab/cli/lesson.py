@@ -58,4 +58,4 @@ def export_page(page: Page, outputs: Sequence[Path], size: str | None) -> None:
         else:
             from tdlab.ui.app.offscreen import export_view
 
-            export_view(run, output, " / ".join([panel, *switches]), size, page.value_ref)
+            export_view(run, output, " / ".join([panel, *switches]), size, page.stages[0].value_ref)

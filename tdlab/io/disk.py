@@ -9,7 +9,9 @@ import tempfile
 import time
 import unicodedata
 import uuid
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +26,26 @@ FORMULA_PREFIXES = ("=", "+", "-", "@", "\t", "\r")  # these begin a formula in 
 
 # Every file that this process has read, so that a command can refuse to overwrite its inputs.
 FILES_READ: set[Path] = set()
+_ONLY_FOLDER: ContextVar[Path | None] = ContextVar("only_folder", default=None)
+
+
+@contextmanager
+def confined_to(folder: Path) -> Iterator[None]:
+    """Refuse meanwhile to read any file outside a folder, as a lesson must."""
+    token = _ONLY_FOLDER.set(folder)
+    try:
+        yield
+    finally:
+        _ONLY_FOLDER.reset(token)
+
+
+def check_inside(path: Path, folder: Path | None = None) -> None:
+    """Raise `InputError` unless a path lies in a folder, by default that of `confined_to`."""
+    folder = folder or _ONLY_FOLDER.get()
+    # Links are followed only afterwards, since even that would open a share on the network.
+    for resolve in os.path.abspath, os.path.realpath:
+        if folder and not Path(resolve(path)).is_relative_to(resolve(folder)):
+            raise InputError(f"{path} lies outside the lesson's folder. Copy it into {folder}.")
 
 
 def read_text(path: Path) -> str:
@@ -34,6 +56,7 @@ def read_text(path: Path) -> str:
 def read_bytes(path: Path, limit: int = 0) -> bytes:
     """Return a file's content, unless it exceeds `limit` bytes (by default, `LARGEST_FILE`)."""
     limit = limit or LARGEST_FILE
+    check_inside(path)
     FILES_READ.add(path)
     try:
         with path.open("rb") as file:

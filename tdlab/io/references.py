@@ -13,6 +13,7 @@ from tdlab.core.errors import InputError, quoted, unknown
 from tdlab.core.parameter import Parameter
 from tdlab.core.registry import ALGORITHMS, WORLDS
 from tdlab.io import resolve
+from tdlab.io.disk import check_inside
 from tdlab.io.formats import read_world
 from tdlab.io.text import tokens
 from tdlab.io.text.fields import TextField, word_text
@@ -114,6 +115,7 @@ def world_in(field: TextField, folder: Path) -> str | World:
         text = field.block if has_header(field.block) else f"tdlab world 1\n{field.block}"
         return parse_world(text, "the world", folder=folder)
     source, _, legend = (part.strip().strip('"') for part in field.value.partition(" legend="))
+    check_inside(folder / source)
     if legend and not os.path.lexists(folder / source):
         raise InputError(f"A legend is for the file of a map, and {quoted(source)} is no file.")
     if name := resolve.built_in_name(source):

@@ -20,6 +20,7 @@ from tdlab.io.text.fields import words_of
 from tdlab.io.worlds.value_tables import read_entries
 from tdlab.io.worlds.world_reader import parse_world
 from tdlab.io.worlds.world_writer import world_text
+from tdlab.teaching.lessons.markup import as_markup
 from tdlab.teaching.lessons.reading import parse_lesson
 from tdlab.teaching.lessons.writing import page_text
 from tdlab.worlds.finite.graph import Edge, Graph, Node
@@ -160,7 +161,12 @@ def test_lessons_and_saved_runs(world, title):
 
     text = page_text({"page": title, "text": title}, (world, {}), events, 1, 0, {}, spot, None)
     [page] = parse_lesson(f"tdlab lesson 1\n{text}", "test", Path()).pages
-    assert (page.title, page.words["text"], page.value_ref) == (title, title, spot)
+    [stage] = page.stages
+    assert (page.title, stage.caption, stage.value_ref) == (
+        as_markup(title),
+        as_markup(title),
+        spot,
+    )
     assert event_fields([None, *page.events]) == event_fields(events)
     assert_same_world(page.group_config.world, world)
 

@@ -15,7 +15,7 @@ from tdlab.experiments.multi_run import MultiRun
 from tdlab.io.resolve import built_in
 from tdlab.jit.kernels import Kernel
 from tdlab.preparation import needed_kernels
-from tdlab.teaching.lessons.facts import answering, needs_the_study
+from tdlab.teaching.lessons.facts import run_fact
 from tdlab.teaching.lessons.index import lessons
 from tdlab.teaching.lessons.reading import find_lesson, parse_lesson
 from tdlab.timeline.playhead import SeekTarget
@@ -62,9 +62,12 @@ def test_a_lesson_lists_just_what_its_pages_and_answers_use(name, used, monkeypa
         timeline = page.timeline()
         finish(timeline.iter_seek(shortened(page.goal)))
         used.update(folder_of(learner.kernel) for learner in timeline.learners)  # as in the window
-        for question in page.quizzes:
-            if not needs_the_study(question):
-                finish(answering(page, question._replace(goal=shortened(question.goal)), None))
+        for fact in {fact for stage in page.stages for fact in stage.facts}:
+            if not fact.is_about_study:
+                finish(
+                    timeline.iter_seek(shortened(fact.moment.goal if fact.moment else page.goal))
+                )
+                run_fact(fact, timeline)
         if page.study:
             used.update(kernels_of_study(page.study, monkeypatch))
         listed = list(needed_kernels.for_page(page))

@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -126,10 +127,12 @@ def lesson_lines(text):
     lines = ["tdlab lesson 1", f"title: {lesson.title}"]
     for page in lesson.pages:
         lines += [f"page: {page.title}", f"at: {page.goal.step} steps"]
-        lines += [f"{name}: {words}" for name, words in page.words.items()]
+        lines += [f"text: {page.stages[0].caption}"]
+        cues = re.findall(r"\*\*(Try|Watch)\.\*\* (.*)", page.stages[-1].caption)
+        lines += [f"{name.lower()}: {words}" for name, words in cues]
         lines += [f"learner: {config.algorithm}" for config in page.group_config.configs]
         lines += [f"show: {' / '.join([name, *more])}" for name, more in page.shown.items()]
-        for quiz in page.quizzes:
+        for quiz in page.questions:
             lines += [f"question: {quiz.question}", f"answer: {quiz.answer}"]
         if page.study:
             lines += ["study:", *(f"    {line}" for line in study_text(page.study).splitlines())]

@@ -16,7 +16,7 @@ from tdlab.core.panels import SHOWABLE
 from tdlab.debugger.tasks import finish
 from tdlab.experiments.compare import iter_results
 from tdlab.preparation.needed_kernels import for_lesson
-from tdlab.teaching.lessons.facts import answering, needs_the_study
+from tdlab.teaching.lessons.facts import answering, facts_in
 from tdlab.teaching.lessons.index import lessons
 from tdlab.teaching.lessons.reading import find_lesson, parse_lesson
 from tdlab.ui.widgets.panel_state import switches_of
@@ -42,12 +42,12 @@ def results_of(name, number, seed=0):
 
 def answers(name, number, seed=0):
     page = page_of(name, number, seed)
-    return " ".join(
-        finish(
-            answering(page, quiz, results_of(name, number, seed) if needs_the_study(quiz) else None)
-        )
-        for quiz in page.quizzes
-    )
+    texts = []
+    for _, answer, moment in page.questions:
+        needs_study = any(fact.is_about_study for fact in facts_in(answer))
+        results = results_of(name, number, seed) if needs_study else None
+        texts.append(finish(answering(answer, moment, page.timeline(), results)))
+    return " ".join(texts).replace("\\", "")  # without the escapes of Markdown
 
 
 def numbers(name, number, seed=0):
@@ -227,7 +227,7 @@ def test_every_page_opens_in_the_window(start, monkeypatch):  # noqa: F811
                     page.title
                 )
             cards = app.window.docks.cards["Lessons"].content.cards
-            assert [card.answer.isVisible() for card in cards] == [False] * len(page.quizzes)
+            assert [card.answer.isVisible() for card in cards] == [False] * len(page.questions)
             for card in cards:
                 card.reveal.click()
             said = answers(name, number + 1)

@@ -64,9 +64,9 @@ class TextField(NamedTuple):
             raise error.about(f"{self.source}, line {self.line}") from None
 
 
-def heading(kind: str) -> str:
+def heading(kind: str, version: int = VERSION) -> str:
     """Return the line that begins a file of this kind, such as "tdlab study 1"."""
-    return f"tdlab {kind} {VERSION}"
+    return f"tdlab {kind} {version}"
 
 
 def kind_of(text: str) -> str:
@@ -81,18 +81,31 @@ def check_field_count(text: str, source: str, name: str, limit: int) -> None:
         raise InputError(f"{source} has more than the limit of {limit:,} {name}s.")
 
 
-def read_fields(text: str, source: str, kind: str, names: Collection[str]) -> list[TextField]:
+def _version_in(line: str, kind: str) -> int | None:
+    match = re.fullmatch(rf"tdlab\s+{kind}\s+(\d{{1,9}})", line.strip(PADDING), re.I)
+    return int(match[1]) if match else None
+
+
+def version_of(text: str, kind: str) -> int | None:
+    """Return the version that a file's heading declares, if it has a heading of this kind."""
+    versions = (_version_in(line, kind) for line in text.splitlines())
+    return next((version for version in versions if version is not None), None)
+
+
+def read_fields(
+    text: str, source: str, kind: str, names: Collection[str], newest: int = VERSION
+) -> list[TextField]:
     """Return the fields below a file's heading. `names` are those that this kind of file has."""
     if has_more_lines_than(text, MAX_LINES):
         raise InputError(f"{source} has more than the limit of {MAX_LINES:,} lines.")
     lines = text.splitlines()
     for number, line in enumerate(lines, 1):
-        if match := re.fullmatch(rf"tdlab\s+{kind}\s+(\d{{1,9}})", line.strip(PADDING), re.I):
-            if int(match[1]) != VERSION:
-                raise InputError(f"{source} is in version {match[1]}, which needs a newer tdlab.")
+        if (version := _version_in(line, kind)) is not None:
+            if not 1 <= version <= newest:
+                raise InputError(f"{source} is in version {version}, which needs a newer tdlab.")
             _check_caption(lines[: number - 1], source, kind, names)
             return fields_of(lines[number:], source, number + 1)
-    raise InputError(f"{source} is not a {kind}: it lacks the line “{heading(kind)}”.")
+    raise InputError(f"{source} is not a {kind}: it lacks the line “{heading(kind, newest)}”.")
 
 
 def _check_caption(lines: list[str], source: str, kind: str, names: Collection[str]) -> None:

@@ -1,6 +1,7 @@
 """Formats the numbers and lists in a lesson's answers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from tdlab.core.rounding import format_number
 from tdlab.explain.number_format import MINUS, brief
@@ -9,8 +10,17 @@ DIGITS = 6  # significant
 MAX_LISTED = 20
 
 
+class Numbers(NamedTuple):
+    """A fact that is a list of numbers, which a text lists and a chart plots."""
+
+    values: list[float]
+    names: Sequence[str] = ()
+
+
 def format_fact(value: object, digits: int = DIGITS) -> str:
     """Return a fact's value as text, with floats rounded to this many significant digits."""
+    if isinstance(value, Numbers):
+        return format_list([format_float(number, digits) for number in value.values])
     if isinstance(value, float):
         return format_float(value, digits)
     if isinstance(value, int):
@@ -31,7 +41,3 @@ def format_list(items: Sequence[str]) -> str:
     if len(items) > MAX_LISTED:
         text += f", and {len(items) - MAX_LISTED:,} more"
     return text
-
-
-def format_floats(numbers: Iterable[float]) -> str:
-    return format_list([format_float(number) for number in numbers])

@@ -7,6 +7,7 @@ from importlib.resources.abc import Traversable
 from typing import NamedTuple
 
 SUFFIX = ".lesson"
+FOLDER = files("tdlab.resources") / "lessons"
 FILE_NAME = re.compile(rf"\d+-(?P<name>.+){re.escape(SUFFIX)}")
 HEADER_LINE = re.compile(r"^(title|lecture): (.*)", re.MULTILINE)
 
@@ -22,11 +23,10 @@ class LessonEntry(NamedTuple):
 @cache
 def lessons() -> dict[str, LessonEntry]:
     """Return the built-in lessons by name, in the order of the lectures' slides."""
-    folder = files("tdlab.resources") / "lessons"
     entries = {}
-    for file in sorted(folder.iterdir(), key=lambda file: file.name):
+    for file in sorted(FOLDER.iterdir(), key=lambda file: file.name):
         match = FILE_NAME.fullmatch(file.name)
         if match:
-            header = dict(HEADER_LINE.findall(file.read_text("utf-8")))
+            header = dict(HEADER_LINE.findall(file.read_text("utf-8").partition("\npage:")[0]))
             entries[match["name"]] = LessonEntry(header["title"], header["lecture"], file)
     return entries

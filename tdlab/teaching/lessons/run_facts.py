@@ -6,13 +6,13 @@ import numpy as np
 
 from tdlab.api.run import Run
 from tdlab.config.value_ref import ValueRef
-from tdlab.core.errors import InputError
+from tdlab.core.errors import InputError, unknown
 from tdlab.debugger.bellman_equation import equation_of
 from tdlab.debugger.episode import episode_at
 from tdlab.debugger.tasks import finish
-from tdlab.io.references import value_ref_called
+from tdlab.io.references import parameter_called, value_ref_called
 from tdlab.tape.record import State, Update
-from tdlab.teaching.lessons.formatting import format_float, format_floats, format_list
+from tdlab.teaching.lessons.formatting import Numbers, format_float, format_list
 
 # Takes the run and the arguments that follow the fact's name, and returns a number or text.
 RunFact = Callable[[Run, list[str]], object]
@@ -86,9 +86,38 @@ def _count_updated_weights(run: Run) -> str:
     return f"{gradient.updated:,} of {gradient.weights:,}"
 
 
-def _list_td_errors(run: Run) -> str:
+def _list_td_errors(run: Run) -> Numbers:
     episode = finish(episode_at(run.timeline, run.learner_index, run.step))
-    return format_floats(episode.errors)
+    return Numbers(list(map(float, episode.errors)))
+
+
+def _list_values(run: Run, values: np.ndarray, arguments: list[str]) -> Numbers:
+    """List one state's action values, or else each state's value, which is that of its best."""
+    world = run.config.world
+    if not run.config.finite:
+        raise InputError("Values can be listed only in a finite world.")
+    table = values.reshape(len(values), -1)
+    if not arguments:
+        states = [state for state in range(len(table)) if world.can_act_in((state,))]
+        names = [world.name_state((state,)) for state in states]
+        return Numbers(np.fmax.reduce(table[states], axis=1).tolist(), names)
+    state = world.parse_state(world.location_from_text(" ".join(arguments)))
+    if not run.config.learns_q:
+        raise InputError(f"{run.config.algorithm} learns state values, so name no state.")
+    actions = world.legal_actions(state)
+    return Numbers(table[state[0], actions].tolist(), [world.action_names[a] for a in actions])
+
+
+def _list_by_n(numbers: dict[int, float]) -> Numbers:
+    return Numbers(list(numbers.values()), list(map(str, numbers)))
+
+
+def _setting(run: Run, arguments: list[str]) -> object:
+    name = parameter_called(" ".join(arguments)).name
+    settings = {**run.config.settings, **run.config.world.rules}
+    if name not in settings:
+        raise unknown("parameter of this learner", name, settings)
+    return settings[name]
 
 
 RUN_FACTS: dict[str, RunFact] = {
@@ -106,6 +135,15 @@ RUN_FACTS: dict[str, RunFact] = {
     "delta": lambda run, _: _first_update(run).delta,
     "loss": lambda run, _: _first_update(run).delta ** 2 / 2,
     "weights": lambda run, _: _count_updated_weights(run),
-    "mixture": lambda run, _: format_floats(run.explain().at(0).mixture),
+    "mixture": lambda run, _: _list_by_n(dict(enumerate(run.explain().at(0).mixture, 1))),
+    "returns": lambda run, _: _list_by_n(run.explain().at(0).returns),
+    "old": lambda run, _: _first_update(run).old,
+    "new": lambda run, _: _first_update(run).new,
+    "reward": lambda run, _: run.explain().record.reward,
+    "values": lambda run, arguments: _list_values(run, run.values, arguments),
+    "exact-values": lambda run, arguments: _list_values(run, run.reference(), arguments),
+    "greedy-return": lambda run, _: run.test_greedy().total,
+    "greedy-steps": lambda run, _: len(run.test_greedy().actions),
+    "setting": _setting,
     "errors": lambda run, _: _list_td_errors(run),
 }

@@ -19,7 +19,7 @@ from tdlab.core.errors import InputError, unknown
 from tdlab.core.panels import PANELS, VIEWS
 from tdlab.experiments.figures import Figure
 from tdlab.teaching.homework.worksheet import WorksheetSet
-from tdlab.teaching.lessons.lesson import switches_in
+from tdlab.teaching.lessons.figures.panel import switches_in
 from tdlab.ui.controllers import gif_export
 from tdlab.ui.docking.default_layouts import BESIDE
 from tdlab.ui.panels.study.figure_view import save_figure

@@ -85,9 +85,9 @@ class LessonController(QObject):
         if newest_world is not document.world:  # The page edits its world during the run.
             document = document_of(newest_world, newest_world, {})
         session.runs.open_timeline("turn of the page", document, timeline, page.goal)
-        if page.update:
-            session.playback.seek(page.goal.step, update=page.update - 1)
-        session.interaction.pick(page.value_ref)
+        if update := page.stages[0].moment.update:
+            session.playback.seek(page.goal.step, update=update - 1)
+        session.interaction.pick(page.stages[0].value_ref)
         if page.study:
             session.studies.start(page.study)
 
@@ -108,6 +108,6 @@ class LessonController(QObject):
             return
         self._page_awaiting_frame = None
         cards = self._docks.cards
-        cards[SETUP].content.scroll_to_parameters(page.words.get("try", ""))
+        cards[SETUP].content.scroll_to_parameters(page.stages[-1].caption)
         for name in dict.fromkeys([WORLD, *page.shown]):
             restore_switches(cards[name].content, page.shown.get(name, ()))

@@ -7,7 +7,7 @@ from itertools import groupby
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtWidgets import QLabel, QListWidget, QListWidgetItem, QStackedWidget, QWidget
 
-from tdlab.teaching.lessons.facts import needs_the_study
+from tdlab.teaching.lessons.facts import facts_in
 from tdlab.teaching.lessons.index import lessons
 from tdlab.teaching.lessons.lesson import LessonQuestion, Page
 from tdlab.teaching.lessons.reading import find_lesson
@@ -21,12 +21,15 @@ from tdlab.ui.widgets.layouts import column, fill, row, scrolling, shrinkable
 from tdlab.ui.worker.queries import LessonAnswerQuery
 
 NAME_ROLE = Qt.ItemDataRole.UserRole
-HEADINGS = {"try": "Try", "watch": "Watch"}
 READINESS_MARKS = {  # an icon and a description, by whether a lesson is ready
     True: ("ready", "Ready: no page has to wait for compiling"),
     False: ("not-ready", "Opens now, but some pages will be slow until they are compiled"),
     None: ("not-ready", ""),  # not yet known
 }
+
+
+def needs_the_study(question: LessonQuestion) -> bool:
+    return any(fact.is_about_study for fact in facts_in(question.answer))
 
 
 def _paragraph(text: str, style: str = "prose") -> QLabel:
@@ -172,10 +175,8 @@ class LessonPanel(QWidget):
 
     def _page_widget(self, page: Page) -> QWidget:
         parts: list[QWidget] = [_paragraph(page.title, "headline")]
-        for name, text in page.words.items():
-            cue = [label(HEADINGS[name], "cue")] if name in HEADINGS else []
-            parts.append(column(*cue, _paragraph(text), spacing=3))
-        self.cards = [QuestionCard(quiz, self._reveal) for quiz in page.quizzes]
+        parts += map(_paragraph, dict.fromkeys(stage.caption for stage in page.stages))
+        self.cards = [QuestionCard(quiz, self._reveal) for quiz in page.questions]
         for card in self.cards:
             card.answer_shown.connect(partial(self._scroll_to, card))
         return column(*parts, *self.cards, None, margins=(12, 4, 10, 6), spacing=10)

@@ -206,5 +206,7 @@ class LessonAnswerQuery(Query):
     results: Results | None  # of the page's study
 
     def answers(self, context: QueryContext) -> Iterator[object]:
-        answer = yield from answering(self.page, self.question, self.results)
+        answer = yield from answering(
+            self.question.answer, self.question.moment, self.page.timeline(), self.results
+        )
         yield answer

@@ -65,7 +65,7 @@ def test_a_saved_page_opens_as_it_was(start, tmp_path, world):
     for _ in range(2):
         app.answer(write)
         app.window.commands["page"].trigger()
-    assert [page.words["text"] for page in find_lesson(path).pages] == [
+    assert [page.stages[0].caption for page in find_lesson(path).pages] == [
         "page: no page\n\n<b>world</b>: {this}"
     ] * 2
     other = start()

@@ -47,7 +47,7 @@ def test_in_a_lesson_a_clicker_turns_the_page(app):
 
 def test_a_clicker_gives_a_presented_page_s_answers_before_it_turns(app):
     lesson = find_lesson("driving-home")
-    number = next(n for n, page in enumerate(lesson.pages) if page.quizzes)
+    number = next(n for n, page in enumerate(lesson.pages) if page.questions)
     app.session.lesson_state.open(lesson, number)
     app.keys([Key.Key_F5])
     cards = app.window.docks.raise_panel("Lessons").cards

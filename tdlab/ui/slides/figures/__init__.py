@@ -1,0 +1,1 @@
+"""The widgets that draw the figures of a page, one file for each kind."""
