@@ -46,7 +46,7 @@ class OfflineLambdaReturn(NamedTuple):
                 agent.update_v(state, target)
 
 
-def _new_rule(settings: Settings, model: Model) -> OfflineLambdaReturn:
+def _new_rule(settings: Settings, model: Model | None) -> OfflineLambdaReturn:
     episode = new_episode_buffer(model, by_action=False, first_visits_only=False)
     order = ORDERS[settings["offline"]]
     return OfflineLambdaReturn(settings["gamma"], settings["lambda"], order, episode)
@@ -67,4 +67,5 @@ LAMBDA_RETURN = AlgorithmSpec(
     is_prediction=True,
     has_delayed_updates=True,
     stores_episodes=True,
+    needs_table=False,
 )

@@ -18,7 +18,8 @@ class MonteCarlo(NamedTuple):
     """Moves each visited value toward the return that followed it: Sutton and Barto, equation 6.1.
 
     With α = 1/N a value is the mean of its returns, as in the boxes of chapter 5. Control needs no
-    step of its own, because the policy is always ε-greedy in the current values.
+    step of its own, because the policy is always ε-greedy in the current values. With features
+    it is gradient Monte Carlo, section 9.3.
     """
 
     gamma: float
@@ -40,7 +41,7 @@ def _learns_q(settings: Settings) -> bool:
     return settings.get("learn", "q") == "q"
 
 
-def _new_rule(settings: Settings, model: Model) -> MonteCarlo:
+def _new_rule(settings: Settings, model: Model | None) -> MonteCarlo:
     episode = new_episode_buffer(model, _learns_q(settings), settings["visits"] == "first")
     return MonteCarlo(settings["gamma"], episode)
 
@@ -70,6 +71,7 @@ MC_CONTROL = AlgorithmSpec(
     defaults={"alpha": 0.02, "visits": "every", "max_steps": 500},
     has_delayed_updates=True,
     stores_episodes=True,
+    needs_table=False,
 )
 
 MC_EXPLORING_STARTS = replace(

@@ -8,6 +8,7 @@ from tdlab.worlds.world import World
 # The longest side of a grid that can use features, since every frame evaluates every cell.
 MAX_SIDE_WITH_FEATURES = 256
 MAX_RBF_AXES = 2
+BASES = ("rbf", "tiles", "polynomial", "fourier", "network")  # these need the states' coordinates
 DEFAULT_ALGORITHM = "q-learning"  # in a world that has no method of its own
 
 
@@ -19,6 +20,8 @@ def incompatibility(algorithm: str, world: World) -> str:
         return "" if fits else "it replays a student's program, and there is no such recording"
     if world.program and (method.has_no_step_size or method.exploring_starts):
         return "it cannot keep pace with the recorded moves"
+    if method.exploring_starts and not world.is_finite:
+        return "it starts from every state in turn, and these states are continuous"
     if method.needs_table and not world.is_finite:
         return "it keeps a table, and these states are continuous"
     if method.uses_afterstates and world.afterstates is None:
@@ -54,8 +57,15 @@ def recorded_algorithm(program: RecordedProgram) -> str:
 
 def supports_features(method: AlgorithmSpec, world: World) -> bool:
     """Return whether a method can use function approximation in a world."""
+    if method.needs_table or world.program:
+        return False
+    return world.feature_count > 0 or supports_bases(world)
+
+
+def supports_bases(world: World) -> bool:
+    """Return whether features can be made from the coordinates of a world's states."""
     shape = world.plot_grid
-    if method.needs_table or not shape:
+    if not shape:
         return False
     if not world.is_finite:
         return True
@@ -66,8 +76,10 @@ def supports_features(method: AlgorithmSpec, world: World) -> bool:
 def unsuitable_value_functions(method: AlgorithmSpec, world: World) -> set[str]:
     """Return the options of the `values` parameter that do not work here."""
     if not supports_features(method, world):
-        return {"rbf", "tiles", "network"}
-    unsuitable = set()
+        return {*BASES, "matrix"}
+    unsuitable = set() if supports_bases(world) else set(BASES)
+    if not world.feature_count:
+        unsuitable.add("matrix")
     if method.needs_linear:
         unsuitable.add("network")
     if len(world.plot_grid) > MAX_RBF_AXES:
@@ -75,16 +87,18 @@ def unsuitable_value_functions(method: AlgorithmSpec, world: World) -> set[str]:
     return unsuitable
 
 
-def explain_unsuitable_value_functions(method: AlgorithmSpec, world: World) -> str:
-    """Return a sentence on why some kinds of value function are not offered here."""
+def explain_unsuitable_value_functions(method: AlgorithmSpec, world: World, kind: object) -> str:
+    """Return a sentence on why this kind of value function is not offered here."""
     if method.needs_table:
         return "This method needs a table."
-    if not supports_features(method, world):
+    if kind == "matrix":
+        return "Give a matrix as features, with a row for each state of a finite world."
+    if not supports_bases(world):
         return (
             f"Features need a chain, or a grid of at most {MAX_SIDE_WITH_FEATURES} cells a side,"
-            " without starting values by state."
+            " without starting values by state. A matrix of your own, as features, suits any."
         )
-    if method.needs_linear:
+    if kind == "network":
         return "A network's values are not linear in its weights."
     return "RBFs support at most two dimensions."
 

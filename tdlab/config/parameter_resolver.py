@@ -20,13 +20,14 @@ from typing import Any
 from tdlab.algorithms.support.spec import AlgorithmSpec
 from tdlab.config.compatibility import (
     MAX_RBF_AXES,
+    supports_bases,
     supports_features,
     unsuitable_policies,
     unsuitable_value_functions,
 )
 from tdlab.config.value_function_defaults import defaults_for_value_function
 from tdlab.core import catalogue
-from tdlab.core.parameter import BY_COUNT, Choice, Number, Parameter, StepSize
+from tdlab.core.parameter import BY_COUNT, Choice, Number, Parameter, StepSize, Vector
 from tdlab.core.plugin_entries import unshared, value_for
 from tdlab.worlds.world import ANY_METHOD, World
 
@@ -34,11 +35,16 @@ from tdlab.worlds.world import ANY_METHOD, World
 GAMMA_OF_UNIFORM_POLICY = 0.9
 NETWORK_INPUT_CENTRES = 16  # the default number of Gaussians that encode each input of a network
 MAX_TILES = 200_000  # in one tiling of more than two axes
+MAX_SERIES_FEATURES = 5_000  # of a polynomial or Fourier basis
+USUAL_SERIES_FEATURES = 1_000  # at most, under the default order
 
 VALUE_FUNCTION_PARAMETERS = {
     "table": ("bins",),
     "rbf": ("centres", "width", "normalise"),
     "tiles": ("tilings", "tiles"),
+    "polynomial": ("order",),
+    "fourier": ("order",),
+    "matrix": ("initial_weights",),
     "network": ("inputs", "centres", "units"),
 }
 POLICY_PARAMETERS = {
@@ -105,7 +111,8 @@ class ParameterResolver:
         return any(name in source and _is_valid(parameter, source[name]) for source in sources)
 
     def _uses_features(self, parameters: Mapping[str, Parameter]) -> bool:
-        settings = {name: self._value_of(parameters[name]) for name in ("values", "bins")}
+        names = {"values", *self._value_function_names(parameters)}
+        settings = {name: self._value_of(parameters[name]) for name in names}
         return self._supports_features and is_approximate(settings)
 
     # Which parameters apply
@@ -136,6 +143,8 @@ class ParameterResolver:
         names = set(VALUE_FUNCTION_PARAMETERS[kind])
         if kind == "network" and self._value_of(parameters["inputs"]) == "raw":
             names.remove("centres")
+        if not supports_bases(self._world):
+            names.discard("bins")
         return names
 
     # Their ranges and defaults
@@ -151,7 +160,9 @@ class ParameterResolver:
         parameters["target"] = self._restricted_policy(catalogue.TARGET)
         parameters |= self._restricted_value_function_parameters()
         kind = self._value_of(parameters["values"])
-        if kind in ("rbf", "network"):  # replacing traces need binary features
+        if not self._world.is_finite:  # no state recurs
+            parameters["visits"] = _without_options(catalogue.VISITS, {"first"})
+        if kind not in ("table", "tiles"):  # replacing traces need binary features
             parameters["trace"] = _without_options(catalogue.TRACE, {"replacing"})
         if kind == "network":
             parameters["centres"] = replace(catalogue.CENTRES, default=NETWORK_INPUT_CENTRES)
@@ -169,18 +180,42 @@ class ParameterResolver:
     def _restricted_value_function_parameters(self) -> dict[str, Parameter]:
         unsuitable = unsuitable_value_functions(self._method, self._world)
         values = _without_options(catalogue.VALUES, unsuitable)
-        if self._world.is_finite:
-            return {"values": values, "bins": replace(catalogue.BINS, default=0)}
-        bins = replace(catalogue.BINS, low=1)
         axes = len(self._world.plot_grid)
+        order = _restricted_order(axes)
+        if self._world.is_finite:
+            return {
+                "values": replace(values, default="matrix")
+                if "matrix" in values.options
+                else values,
+                "bins": replace(catalogue.BINS, default=0),
+                "order": order,
+                "initial_weights": replace(
+                    catalogue.INITIAL_WEIGHTS, length=self._world.feature_count
+                ),
+            }
+        bins = replace(catalogue.BINS, low=1)
         if axes <= MAX_RBF_AXES:
-            return {"values": replace(values, default="rbf"), "bins": bins}
+            return {"values": replace(values, default="rbf"), "bins": bins, "order": order}
         max_per_axis = int(MAX_TILES ** (1 / axes))
         return {
+            "order": order,
             "values": replace(values, default="tiles"),
             "bins": replace(bins, high=max_per_axis),
             "tiles": replace(catalogue.TILES, high=max_per_axis),
         }
+
+
+def _restricted_order(axes: int) -> Number:
+    """Return the orders that are affordable, as there are (order + 1) ^ axes features."""
+
+    def highest(features: int) -> int:
+        return max(1, int(features ** (1 / max(1, axes))) - 1)
+
+    return replace(
+        catalogue.ORDER,
+        high=min(catalogue.ORDER.high, highest(MAX_SERIES_FEATURES)),
+        default=min(catalogue.ORDER.default, highest(USUAL_SERIES_FEATURES)),
+    )
 
 
 def is_approximate(settings: Mapping[str, Any]) -> bool:
@@ -192,6 +227,8 @@ def _is_valid(parameter: Parameter, value: Any) -> bool:
     """Return whether an already parsed value is among a parameter's options, or in its range."""
     if isinstance(parameter, Choice):
         return value in parameter.options
+    if isinstance(parameter, Vector):
+        return len(value) in (1, parameter.length)
     if value == BY_COUNT:
         return isinstance(parameter, StepSize)
     if isinstance(parameter, Number):

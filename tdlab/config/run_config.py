@@ -16,7 +16,7 @@ from tdlab.worlds.world import World
 
 PolicyKind = Literal["epsilon-greedy", "softmax", "uniform", "optimal", "fixed"]
 TargetPolicyKind = Literal["same", "greedy", "fixed"]
-ValueFunctionKind = Literal["table", "rbf", "tiles", "network"]
+ValueFunctionKind = Literal["table", "rbf", "tiles", "polynomial", "fourier", "matrix", "network"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +104,7 @@ class RunConfig:
     @property
     def initial_value(self) -> float:
         """The value of every state or action before learning, unless the world gives its own."""
-        return self.settings["initial"]
+        return self.settings.get("initial", 0.0)
 
     @property
     def max_steps(self) -> int:
@@ -215,7 +215,7 @@ class RunConfig:
         if self.settings[name] != value:
             message = f"For {subject}, {name} must be {self.parameters[name].allowed}, not {value}."
             if name == "values":
-                message += " " + explain_unsuitable_value_functions(self.method, self.world)
+                message += " " + explain_unsuitable_value_functions(self.method, self.world, value)
             raise InputError(message)
 
     def __getstate__(self) -> dict[str, Any]:

@@ -5,13 +5,16 @@ from typing import Any
 
 from tdlab.algorithms.support.spec import AlgorithmSpec
 from tdlab.values.features.gaussians import activations_on_grid, new_gaussian_basis
+from tdlab.worlds.finite.finite_world import FiniteWorld
 from tdlab.worlds.world import World
 
 # The fraction of a table's step size that suits each kind of value function.
 ALPHA_FACTOR_OF_BINS = 0.2
 ALPHA_FACTOR_OF_RBFS = 1 / 3  # which is then divided by φ·φ
+ALPHA_FACTOR_OF_DENSE_FEATURES = 0.2  # likewise; every update moves the values of all states
 ALPHA_FACTOR_OF_NETWORK = 0.064  # which is then divided by the number of hidden units
 ALPHA_FACTOR_OF_NETWORK_TRACES = 0.2  # traces destabilise a network far more than linear features
+MAX_ALPHA_OF_WHOLE_EPISODES = 0.05  # before those factors, as all an episode's updates push one way
 
 
 def defaults_for_value_function(
@@ -21,16 +24,36 @@ def defaults_for_value_function(
 
     An update moves a value by α δ φ·φ, so the table's α is divided by the typical φ·φ.
     """
-    kind = settings["values"]
     alpha = settings["alpha"]
+    defaults = {}
+    if method.stores_episodes:
+        alpha = min(alpha, MAX_ALPHA_OF_WHOLE_EPISODES)
+        if "visits" in settings:  # as in gradient Monte Carlo, Sutton and Barto, section 9.3
+            defaults["visits"] = "every"
+    if settings["values"] == "network":
+        return defaults | _defaults_for_network({**settings, "alpha": alpha}, world, method)
+    return defaults | {"alpha": _linear_step_size(alpha, settings, world)}
+
+
+def _linear_step_size(alpha: float, settings: Mapping[str, Any], world: World) -> float:
+    """Return the step size for linear features that corresponds to a table's."""
+    kind = settings["values"]
+    axes = len(world.plot_grid)
     if kind == "tiles":
-        return {"alpha": alpha / settings["tilings"]}
+        return alpha / settings["tilings"]
     if kind == "table":
-        return {"alpha": _to_one_digit(alpha * ALPHA_FACTOR_OF_BINS)}
+        return _to_one_digit(alpha * ALPHA_FACTOR_OF_BINS)
+    factor = ALPHA_FACTOR_OF_DENSE_FEATURES
     if kind == "rbf":
-        squared_norm = _mean_squared_norm_of_rbfs(settings, len(world.plot_grid))
-        return {"alpha": min(1.0, _to_one_digit(alpha * ALPHA_FACTOR_OF_RBFS / squared_norm))}
-    return _defaults_for_network(settings, world, method)
+        factor, squared_norm = ALPHA_FACTOR_OF_RBFS, _mean_squared_norm_of_rbfs(settings, axes)
+    elif kind == "matrix":  # the largest, since the user's rows may differ by any factor
+        rows = FiniteWorld.require(world).feature_matrix()
+        squared_norm = float((rows * rows).sum(axis=1).max()) or 1.0
+    elif kind == "fourier":  # the mean of a squared cosine is ½
+        squared_norm = ((settings["order"] + 1) ** axes + 1) / 2
+    else:  # the mean of x^2k over the unit interval is 1 / (2k + 1)
+        squared_norm = sum(1 / (2 * k + 1) for k in range(settings["order"] + 1)) ** axes
+    return min(1.0, _to_one_digit(alpha * factor / squared_norm))
 
 
 def _mean_squared_norm_of_rbfs(settings: Mapping[str, Any], axes: int) -> float:

@@ -10,6 +10,7 @@ from tdlab.core.parameter import (
     Size,
     StepSize,
     Switch,
+    Vector,
 )
 
 LONGEST_SIDE = 1024  # of a grid, in cells
@@ -239,6 +240,9 @@ VALUES = Choice(
         "table": "A table",
         "rbf": "Radial basis functions",
         "tiles": "Tile coding",
+        "polynomial": "Polynomials",
+        "fourier": "Fourier basis",
+        "matrix": "Feature matrix",
         "network": "A neural network",
     },
     live=False,
@@ -279,6 +283,24 @@ TILES = Number(
     low=1,
     high=100,
     whole=True,
+    live=False,
+)
+ORDER = Number(
+    name="order",
+    title="Order",
+    help="The highest power, or the most half waves, along each axis.",
+    default=5,
+    low=0,
+    high=100,
+    whole=True,
+    live=False,
+)
+INITIAL_WEIGHTS = Vector(
+    name="initial_weights",
+    title="Initial weights",
+    help="The weight of each feature of the matrix before learning, or one number for all.",
+    default=(0.0,),
+    largest=MAX_REWARD,
     live=False,
 )
 UNITS = Number(
@@ -557,6 +579,8 @@ LEARNING = _by_name(
     NORMALISE,
     TILINGS,
     TILES,
+    ORDER,
+    INITIAL_WEIGHTS,
     UNITS,
 )
 # A world's rules can change during a run. Its options are fixed when it is made.

@@ -211,6 +211,42 @@ class Fractions(Parameter):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Vector(Parameter):
+    """A sequence of numbers, in which a single number stands for all."""
+
+    largest: float  # in magnitude
+    length: int = 0  # 0 while it is not known
+
+    @property
+    def allowed(self) -> str:
+        if not self.length:
+            return "a number, or a list such as 1, 1, 10"
+        return f"one number, or a list of {self.length:,}: one for each feature"
+
+    def parse(self, raw: object) -> tuple[float, ...]:
+        items = raw.tolist() if hasattr(raw, "tolist") else raw
+        if not isinstance(items, tuple | list):
+            text = str(items).strip("[]() \n")
+            # Commas are decimal only where something else separates the numbers.
+            separators = r"[\s;]+" if re.search(r"\d[\s;]+[-−+]?\d", text) else r"[\s,;]+"
+            items = [item.rstrip(",") for item in re.split(separators, text)]
+        number = Number(
+            name=f"Each of the {self.name}",
+            title="",
+            help="",
+            default=0,
+            low=-self.largest,
+            high=self.largest,
+        )
+        if not items:
+            raise self.refusal(raw)
+        return tuple(map(number.parse, items))
+
+    def format(self, value: tuple[float, ...]) -> str:
+        return ", ".join(repr(number).removesuffix(".0") for number in value)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Mixture(Parameter):
     """The weights of a compound return, as (n, weight) pairs in order of n."""
 

@@ -88,7 +88,17 @@ WORLD_TOPICS: dict[str, dict[str, RegistryEntry]] = {
         ),
     },
     "Planning": {},
-    "Approximation": {},
+    "Approximation": {
+        "long-walk": RegistryEntry(
+            "1000-state random walk",
+            "Jumps of up to 100 states either way: too many states to learn one by one.",
+            "tdlab.worlds.finite.long_walk:long_walk",
+        ),
+        "baird": RegistryEntry(
+            "Baird's counterexample",
+            "Every true value is 0, and yet off-policy TD drives the weights to infinity.",
+        ),
+    },
     "Average reward": {
         "access-control": RegistryEntry(
             "Access control",

@@ -7,6 +7,7 @@ import numpy as np
 
 from tdlab.algorithms.support import stepping
 from tdlab.algorithms.support.agent import StepSizes
+from tdlab.algorithms.support.episode_buffer import LONGEST_STORED_EPISODE
 from tdlab.config.run_config import RunConfig
 from tdlab.core.plugins import blaming_plugins
 from tdlab.core.rng import new_rng
@@ -29,8 +30,6 @@ from tdlab.worlds.finite.model import new_finite_env
 from tdlab.worlds.finite.recorded_program import new_program_env
 from tdlab.worlds.gym_env import GymEnv
 from tdlab.worlds.world import Env
-
-LONGEST_STORED_EPISODE = 100_000  # steps, for methods that keep an episode whole
 
 
 class EpisodeConfig(NamedTuple):
@@ -106,6 +105,8 @@ def _new_step_sizes(config: RunConfig) -> StepSizes:
     if finite := FiniteWorld.or_none(world):
         starting = (abs(value) for row in finite.starting.values() for value in row.values())
         scale = max([scale, *starting])
+        if weights := config.settings.get("initial_weights"):
+            scale = max(scale, float(np.abs(finite.feature_matrix() * weights).sum(axis=1).max()))
     if world.program:  # A program's values are shown however far they stray.
         scale = np.inf
     counted_shape = (0, 0)

@@ -44,8 +44,11 @@ def same_value_function(before: RunConfig, after: RunConfig) -> bool:
     """
     if not (before.approximate and after.approximate):
         return before.approximate == after.approximate
-    same_axes = len(before.world.plot_grid) == len(after.world.plot_grid)
-    return same_axes and before.value_function_kind == after.value_function_kind
+    if before.value_function_kind != after.value_function_kind:
+        return False
+    if before.value_function_kind == "matrix":
+        return before.world.feature_count == after.world.feature_count
+    return len(before.world.plot_grid) == len(after.world.plot_grid)
 
 
 def carry_over(

@@ -5,16 +5,25 @@ from typing import Any, cast
 
 import numpy as np
 
+from tdlab.algorithms.support.episode_buffer import LONGEST_STORED_EPISODE
 from tdlab.config.run_config import RunConfig
 from tdlab.core.arrays import frozen
 from tdlab.values.afterstate_table import AfterstateTable, new_afterstate_table
 from tdlab.values.components import Components
-from tdlab.values.features.coordinates import Coordinates, new_state_coordinates, new_state_ring
+from tdlab.values.features.basis import Basis
+from tdlab.values.features.coordinates import (
+    Coordinates,
+    new_state_coordinates,
+    new_state_numbers,
+    new_state_ring,
+)
 from tdlab.values.features.feature_cache import OLDER
-from tdlab.values.features.rbf import Rbf, new_rbf
-from tdlab.values.features.tiles import Tiles, new_tiles
+from tdlab.values.features.matrix import new_feature_matrix
+from tdlab.values.features.rbf import new_rbf
+from tdlab.values.features.series import new_series_basis
+from tdlab.values.features.tiles import new_tiles
 from tdlab.values.layers import new_layers
-from tdlab.values.linear import Linear, new_linear
+from tdlab.values.linear import Linear, new_linear, with_initial_weights
 from tdlab.values.network import Network, new_network
 from tdlab.values.table import TracedTable, new_table, new_traced_table
 from tdlab.values.traced_linear import TracedLinear, with_traces
@@ -74,11 +83,15 @@ def _new_approximator(config: RunConfig, blocks: int) -> Linear | TracedLinear |
     world = config.world
     settings = config.settings
     columns = config.columns * blocks
-    plot_grid = frozen(np.array(world.plot_grid))
+    plot_grid = frozen(np.array(world.plot_grid or (world.state_count,)))
     axes = len(plot_grid)
     coordinates: Coordinates
-    if world.is_finite:
+    if config.value_function_kind == "matrix":
+        coordinates = new_state_numbers(world.state_count)
+    elif world.is_finite:
         coordinates = new_state_coordinates(world.plot_grid)
+    elif config.method.stores_episodes:
+        coordinates = new_state_ring(world.box, LONGEST_STORED_EPISODE)
     else:  # the ring must keep each state until its update
         coordinates = new_state_ring(world.box, config.method.update_delay(settings))
     trace = settings.get("trace", "accumulating") if config.method.traced else ""
@@ -87,11 +100,24 @@ def _new_approximator(config: RunConfig, blocks: int) -> Linear | TracedLinear |
         return new_network(layers, coordinates, plot_grid, config.initial_value, trace)
     basis = _new_basis(config, axes, columns)
     linear = new_linear(basis, coordinates, plot_grid, columns, config.initial_value)
+    if "initial_weights" in settings:
+        linear = with_initial_weights(linear, settings["initial_weights"], _value_columns(config))
     return with_traces(linear, config.replacing_traces) if trace else linear
 
 
-def _new_basis(config: RunConfig, axes: int, columns: int) -> Rbf | Tiles:
+def _value_columns(config: RunConfig) -> list[int]:
+    """Return the stored columns that estimate returns, which an actor's, for example, do not."""
+    are_values = [not component.factors for component in config.components] or [True]
+    return np.flatnonzero(np.repeat(are_values, config.columns)).tolist()
+
+
+def _new_basis(config: RunConfig, axes: int, columns: int) -> Basis:
     settings = config.settings
+    if config.value_function_kind == "matrix":
+        return new_feature_matrix(FiniteWorld.require(config.world).feature_matrix(), columns)
+    if config.value_function_kind in ("polynomial", "fourier"):
+        is_fourier = config.value_function_kind == "fourier"
+        return new_series_basis(axes, columns, settings["order"], is_fourier)
     if config.value_function_kind == "rbf":
         return new_rbf(axes, columns, settings["centres"], settings["width"], settings["normalise"])
     if config.value_function_kind == "tiles":

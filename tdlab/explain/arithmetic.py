@@ -102,8 +102,12 @@ class Printer:
         """Print weight × amount. The larger the amount, the more decimals the weight gets."""
         if weight == 1:
             return amount
+        return self.product(weight, amount)
+
+    def product(self, weight: float, amount: Expression, part: str = "") -> Expression:
+        """As `weighted`, but a weight of 1 is printed too."""
         extra_decimals = min(MAX_EXTRA_DECIMALS, max(0, amount.value.adjusted()))
-        return Printer(self.decimals + extra_decimals).factor(weight) * amount.as_factor()
+        return Printer(self.decimals + extra_decimals).factor(weight, part) * amount.as_factor()
 
     def total(
         self,

@@ -156,7 +156,7 @@ def _write_row(config: RunConfig, symbols: dict[str, str], has_drift: bool) -> F
     tail = ""
     if symbols["gain"]:
         tail = f" {symbols['gain']}"
-        if has_drift:
+        if has_drift and config.method.traced:
             tail += f" {MINUS} α Δ φ·φ" if config.approximate else f" {MINUS} α Δ"
     step_size = Span(f" + {symbols['step_size']} ")
     return FormulaRow(Span(value.text), (Span("← "), value, step_size, *error, Span(tail)))

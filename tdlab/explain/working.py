@@ -88,7 +88,7 @@ class Working:
             return self._old_plus(alpha * delta, printer)
         drift = printer.number(update.annotations[DRIFT])
         new = self._old_plus(alpha * (delta + drift).as_factor(), printer)
-        if not self._shows_gain:
+        if not self._config.method.traced:  # only Dutch traces have a part that bypasses them
             return new
         correction = alpha * drift
         if self._config.approximate:
@@ -135,5 +135,5 @@ def _expectation(terms: list[Term], printer: Printer) -> Expression:
     products = []
     for group in groups.values():
         values = add_up([printer.number(term.amount, NEXT) for term in group])
-        products.append(printer.factor(group[0].share, NEXT) * values.as_factor())
+        products.append(printer.product(group[0].share, values, NEXT))
     return add_up(products)

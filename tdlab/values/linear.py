@@ -1,16 +1,17 @@
 """Linear function approximation: Sutton and Barto, section 9.4."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from tdlab.core.arrays import unsigned
+from tdlab.core.arrays import absent, frozen, unsigned
 from tdlab.core.compilable import out_of_line
 from tdlab.values.features.basis import Basis
 from tdlab.values.features.coordinates import Coordinates
 from tdlab.values.features.feature_cache import OLDER, CachedValues, FeatureCache, new_feature_cache
 from tdlab.values.value_function import QueryBuffer, value_function_class
-from tdlab.values.vectors import scale_in_place
+from tdlab.values.vectors import add_scaled, scale_in_place
 
 
 @value_function_class
@@ -26,6 +27,7 @@ class Linear(NamedTuple):
     start: float  # added to every value
     weights: np.ndarray
     plot_grid: np.ndarray  # the number of points along each axis at which values are shown
+    initial_weights: np.ndarray  # shaped as the weights; no rows if all are 0
 
     def observe(self, state: np.ndarray) -> int:
         key = self.cache.coordinates.key_for(state)
@@ -83,6 +85,8 @@ class Linear(NamedTuple):
 
     def reset_weights(self, seed: int, run: int) -> None:
         scale_in_place(self.weights, 0.0)
+        if len(self.initial_weights):
+            add_scaled(self.weights, 1.0, self.initial_weights)
         self.cache.empty_slots()
 
     def cached_slot(self, key: int) -> int:
@@ -154,7 +158,8 @@ class Linear(NamedTuple):
     def shift_value(self, query_buffer: QueryBuffer, column: int, change: float) -> None:
         """Add `change` to an evaluated buffer's value, by the smallest change of weights."""
         encoding, cache = query_buffer.encoding, self.cache
-        amount = change / self.basis.inner_product(encoding, encoding)
+        squared_norm = self.basis.inner_product(encoding, encoding)
+        amount = change / squared_norm if squared_norm else 0.0  # without features, no weight helps
         self.basis.add_scaled_features(encoding, column, amount, self.weights)
         for slot in range(OLDER):
             cache.values[slot, column] += amount * self.basis.inner_product(
@@ -197,4 +202,14 @@ def new_linear(
     basis: Basis, coordinates: Coordinates, plot_grid: np.ndarray, columns: int, start: float = 0.0
 ) -> Linear:
     cache = new_feature_cache(coordinates, basis.encoding_length(), columns)
-    return Linear(basis, cache, float(start), basis.new_weights(), plot_grid)
+    return Linear(basis, cache, float(start), basis.new_weights(), plot_grid, absent())
+
+
+def with_initial_weights(
+    linear: Linear, weights: Sequence[float], columns: Sequence[int]
+) -> Linear:
+    """Return a function in which these columns start from the given weight of each feature."""
+    initial = linear.basis.new_weights()
+    for column in columns:
+        linear.of_action(initial, column)[...] = weights
+    return linear._replace(weights=initial.copy(), initial_weights=frozen(initial))

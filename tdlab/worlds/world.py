@@ -279,6 +279,11 @@ class World:
         return False
 
     @property
+    def feature_count(self) -> int:
+        """The length of the feature vectors that it comes with, or 0."""
+        return 0
+
+    @property
     def afterstates(self) -> np.ndarray | None:
         """[state, action]: the number of the afterstate, in a game that has them."""
         return None

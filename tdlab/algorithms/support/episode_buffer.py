@@ -10,6 +10,8 @@ from tdlab.core.compilable import compilable
 from tdlab.tape.tape import NO_ACTION
 from tdlab.worlds.finite.model import Model
 
+LONGEST_STORED_EPISODE = 100_000  # steps, after which an episode that is kept whole is truncated
+
 
 @compilable
 class EpisodeBuffer(NamedTuple):
@@ -18,7 +20,7 @@ class EpisodeBuffer(NamedTuple):
     trajectory: TrajectoryBuffer
     by_action: bool  # the method learns Q, as opposed to V
     first_visits_only: bool
-    visited: np.ndarray  # [state, action]; all false between episodes
+    visited: np.ndarray  # [state, action]; all false between episodes; no rows if none can recur
 
     def record(self, agent: Agent, t: Transition) -> None:
         self.trajectory.store(t, NO_ACTION)
@@ -43,6 +45,8 @@ class EpisodeBuffer(NamedTuple):
 
     def mark_visited(self, time: int) -> bool:
         """Mark the state and action of this time, and return whether they were still unmarked."""
+        if len(self.visited) == 0:
+            return True
         state = self.state_at(time)
         action = self.action_at(time)
         is_first_visit = not self.visited[state, action]
@@ -50,15 +54,19 @@ class EpisodeBuffer(NamedTuple):
         return is_first_visit
 
     def clear(self) -> None:
-        for time in range(self.step_count()):
-            self.visited[self.state_at(time), self.action_at(time)] = False
+        if len(self.visited):
+            for time in range(self.step_count()):
+                self.visited[self.state_at(time), self.action_at(time)] = False
         self.trajectory.clear()
 
     def doubled(self) -> "EpisodeBuffer":
         return self._replace(trajectory=self.trajectory.doubled())
 
 
-def new_episode_buffer(model: Model, by_action: bool, first_visits_only: bool) -> EpisodeBuffer:
-    columns = model.action_count if by_action else 1
-    visited = np.zeros((model.state_count, columns), bool)
+def new_episode_buffer(
+    model: Model | None, by_action: bool, first_visits_only: bool
+) -> EpisodeBuffer:
+    """`model` is None in a continuous world, where every visit is a first one."""
+    shape = (model.state_count, model.action_count if by_action else 1) if model else (0, 0)
+    visited = np.zeros(shape, bool)
     return EpisodeBuffer(new_trajectory_buffer(), by_action, first_visits_only, visited)

@@ -25,6 +25,7 @@ from tdlab.values.features.basis import HEADER
 from tdlab.values.features.coordinates import StateRing
 from tdlab.values.features.feature_cache import FLAGS, NEWER_SLOT, NO_KEY, OLDER_IS_VALID
 from tdlab.values.features.rbf import END, FIRST, Rbf
+from tdlab.values.features.tiles import Tiles
 from tdlab.values.linear import Linear
 from tdlab.values.network import Network
 from tdlab.values.table import SMALLEST_SCALE, TracedTable
@@ -186,7 +187,7 @@ def _check_feature_cache(approximator: Linear | Network, keys: int) -> None:
         _require(
             (first >= 0) & (first <= end) & (end <= basis.x_gaussians.centres), "cached feature"
         )
-    else:
+    elif isinstance(basis, Tiles):
         tiles = cache.encodings[:, HEADER : basis.encoding_length()]
         _require_range(tiles, 0, len(approximator.weights), "cached feature")
 

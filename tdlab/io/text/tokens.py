@@ -24,7 +24,8 @@ QUOTED = re.compile(r'["“”][^"“”]*["“”]')
 PLAIN_NAME = re.compile(r"[\w']+(\.\w+)*|\(\d+, \d+\)")
 # Names that would be taken for the heading of a section, or for the number of an episode.
 RESERVED = re.compile(
-    r"map|wind|states|transitions|episodes|policy|amounts|(episode|trial)?\d+\.\D.*", re.IGNORECASE
+    r"map|wind|states|transitions|episodes|policy|amounts|features|(episode|trial)?\d+\.\D.*",
+    re.IGNORECASE,
 )
 
 

@@ -5,7 +5,7 @@ from tdlab.core.registry import WORLDS, algorithm_name, plain_name
 from tdlab.io.worlds.world_file import ENTRY_SECTIONS, ParsedFile, Reader
 from tdlab.worlds.finite.graph import Graph
 
-GAMES = ("blackjack", "tic-tac-toe")
+GAMES = ("blackjack", "tic-tac-toe", "long-walk")
 
 
 def _parse_game(text: str) -> Graph:
@@ -18,7 +18,7 @@ def _parse_game(text: str) -> Graph:
 
 def _build(file: ParsedFile) -> Graph:
     if set(file.sections) - ENTRY_SECTIONS:
-        raise InputError("A game has no sections but policy and starting values.")
+        raise InputError("A game has no sections but policy, starting values and features.")
     game: Graph = file.settings["game"]
     return game.with_changes(
         suggested={**game.suggested, **file.suggested},

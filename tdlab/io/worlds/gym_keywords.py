@@ -87,6 +87,7 @@ class EnvironmentKeywords:
                 )
             return False
         own_names = [*catalogue.LEARNING, *catalogue.OF_WORLDS, "bounds", "chances", "legend"]
+        own_names.append("features")
         if is_keyword or key == MASK_SWITCH.name:
             return True
         if key in own_names:

@@ -75,7 +75,7 @@ def entries_of_array(
     acting = world.model.acting
     rows = array.reshape(-1, len(world.action_names) if arrangement.by_action else 1)
     states = np.flatnonzero(acting) if arrangement.acting_only else np.arange(len(rows))
-    _note_numbered_states(states, world, source)
+    note_numbered_states(states, world, source)
     if probabilities:
         rows, states = rows[acting[states]], states[acting[states]]  # the others have any filler
         if not arrangement.by_action:
@@ -105,7 +105,7 @@ def _arrangement_of(array: np.ndarray, world: FiniteWorld, probabilities: bool) 
     return found[0]
 
 
-def _note_numbered_states(states: np.ndarray, world: FiniteWorld, source: str) -> None:
+def note_numbered_states(states: np.ndarray, world: FiniteWorld, source: str) -> None:
     """Point out the order of the rows if states are named by numbers, but are in another order."""
     names = [world.name_state((state,)) for state in states[:MAX_COMPARED_STATES].tolist()]
     numbers = [int(name) for name in names if name.isascii() and name.isdigit()]

@@ -17,7 +17,7 @@ def read_matrix(text: str, builder: EntryBuilder) -> np.ndarray | None:
     """Return the cells without pandas' labels, or None if the text names its states or columns."""
     titles = []
     for number, line in table.opening_lines(text):
-        delimiter = _delimiter_of(line)
+        delimiter = delimiter_of_numbers(line)
         if _is_matrix_row(table.cells_of(line, delimiter), builder):
             break
         if not (line.startswith(("# ", "//")) or is_title(line, builder)):
@@ -26,14 +26,14 @@ def read_matrix(text: str, builder: EntryBuilder) -> np.ndarray | None:
     else:
         return None
     # Short rows and gaps may hide the delimiter in the first row.
-    delimiter = _delimiter_of(
+    delimiter = delimiter_of_numbers(
         " ".join(line for n, line in table.opening_lines(text) if n >= number)
     )
     rows = [row for row in table.rows_of(text, delimiter, builder.cursor) if row[0] >= number]
     comments = [line for line, cells in rows if re.match(r"# |//", " ".join(cells))]
     comment_lines = set(comments)
     rows = [row for row in rows if row[0] not in comment_lines]
-    cells = _without_labels(_without_empty_columns(rows), builder)
+    cells = _without_labels(without_empty_columns(rows), builder)
     if cells is not None:
         table.check_decimal_marks(text, delimiter, builder.cursor)
         table.report_lines(builder.cursor.source, titles, "a title")
@@ -41,7 +41,7 @@ def read_matrix(text: str, builder: EntryBuilder) -> np.ndarray | None:
     return cells
 
 
-def _delimiter_of(line: str) -> str:
+def delimiter_of_numbers(line: str) -> str:
     """Return the delimiter of rows of numbers, where a comma is decimal beside any other."""
     if re.search(r"\d,\d", line):
         for delimiter in "\t;":
@@ -77,7 +77,7 @@ def _is_matrix_row(cells: list[str], builder: EntryBuilder) -> bool:
     )
 
 
-def _without_empty_columns(rows: list[Row]) -> list[Row]:
+def without_empty_columns(rows: list[Row]) -> list[Row]:
     """Remove the empty cells that a spreadsheet adds at the end of every row."""
     width = max((i + 1 for _, cells in rows for i, cell in enumerate(cells) if cell), default=0)
     return [(line, cells[:width]) for line, cells in rows]

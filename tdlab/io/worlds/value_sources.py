@@ -1,4 +1,4 @@
-"""Puts into a world the tables that initial= and chances= give, directly or as files."""
+"""Puts into a world the tables that initial=, chances= and features= give, directly or as files."""
 
 import io
 import os
@@ -15,12 +15,14 @@ from tdlab.core.errors import InputError, quoted
 from tdlab.core.notices import report_skipped
 from tdlab.io.disk import LARGEST_FILE, decoded, read_bytes
 from tdlab.io.text.table import is_numeric, listed
+from tdlab.io.worlds.feature_tables import read_features
 from tdlab.io.worlds.value_tables import read_entries
 from tdlab.worlds.finite.finite_world import WHOLE_STATE, Entries, FiniteWorld
 from tdlab.worlds.world import World
 
 POLICY = "chances"
 INITIAL = "initial"
+FEATURES = "features"
 FILE_NAME = re.compile(r"[^\n]*\.[A-Za-z][A-Za-z0-9]{1,6}")
 TABLE_TEXT = re.compile(r"[:=\n\[{]|,.*,")  # as opposed to one number
 NPY_SIGNATURE = b"\x93NUMPY"
@@ -34,11 +36,11 @@ SAVING_ADVICE = (
 def pop_state_tables(parameters: dict[str, Any], folder: Path = Path()) -> dict[str, Any]:
     """Remove the tables from parameters, and return them. A file's path is relative to `folder`."""
     tables = {}
-    for name in POLICY, INITIAL:
+    for name in POLICY, INITIAL, FEATURES:
         value = parameters.get(name)
         if _is_file_name(value):
             tables[name] = folder / parameters.pop(name)
-        elif value is not None and (name == POLICY or _is_table(value)):
+        elif value is not None and (name != INITIAL or _is_table(value)):
             tables[name] = parameters.pop(name)
     return tables
 
@@ -57,11 +59,16 @@ def _is_table(value: Any) -> bool:
 
 
 def with_state_tables(world: World, tables: Mapping[str, Any]) -> World:
-    """Return the world with a fixed policy and initial values, as `pop_state_tables` gives them."""
+    """Return the world with the policy, initial values and features from `pop_state_tables`."""
     for name, value in tables.items():
         finite_world = FiniteWorld.or_none(world)
         if finite_world is None:
             raise InputError(f"{name} by state needs a world with a table.")
+        if name == FEATURES:
+            source = str(value) if isinstance(value, Path) else name
+            content = _content_of(value, finite_world) if isinstance(value, Path) else value
+            world = world.with_changes(features=read_features(content, finite_world, source))
+            continue
         if isinstance(value, Path):
             entries = _read_file(value, finite_world, name == POLICY)
         else:
@@ -90,7 +97,16 @@ def following_policy(parameters: Mapping[str, Any], tables: Mapping[str, Any]) -
 
 
 def report_unused_values(config: RunConfig, tables: Mapping[str, Any]) -> None:
-    """Say so if a method that learns state values was given action values to start from."""
+    """Say so if features or initial values were given that this set-up has no use for."""
+    uses_features = config.value_function_kind == "matrix"
+    if FEATURES in tables and not uses_features:
+        reason = f"values={config.value_function_kind} has no use for them"
+        if not config.supports_features:
+            reason = f"{config.algorithm} needs a table here"
+        report_skipped(FEATURES, "the matrix", reason)
+    if INITIAL in tables and uses_features:
+        reason = "features start from weights; give initial_weights instead"
+        report_skipped(INITIAL, "the values", reason)
     if INITIAL in tables and not config.learns_q:
         rows = FiniteWorld.require(config.world).starting.values()
         if any(action != WHOLE_STATE for row in rows for action in row):
@@ -98,19 +114,20 @@ def report_unused_values(config: RunConfig, tables: Mapping[str, Any]) -> None:
             report_skipped(INITIAL, "the action values", reason)
 
 
-def _read_file(path: Path, world: FiniteWorld, probabilities: bool) -> Entries:
+def _content_of(path: Path, world: FiniteWorld) -> np.ndarray | str:
+    """Return the array or the text that a file holds."""
     content = read_bytes(path)
     if PICKLE_SIGNATURE.match(content):
         raise InputError(f"{path} is a pickle, and opening one can run any code. {SAVING_ADVICE}")
-    value: object
     if content.startswith(ZIP_SIGNATURE):
-        value = _array_in_archive(content, path, world)
-    elif content.startswith(NPY_SIGNATURE):
-        value = _array_of(content, path)
-    else:
-        value = decoded(content, path)
-    del content
-    entries = read_entries(value, world, str(path), probabilities)
+        return _array_in_archive(content, path, world)
+    if content.startswith(NPY_SIGNATURE):
+        return _array_of(content, path)
+    return decoded(content, path)
+
+
+def _read_file(path: Path, world: FiniteWorld, probabilities: bool) -> Entries:
+    entries = read_entries(_content_of(path, world), world, str(path), probabilities)
     if not entries:
         raise InputError(f"{path} has no numbers for any state in which an action is taken.")
     return entries

@@ -102,19 +102,19 @@ def _read_mapping(mapping: Mapping, builder: EntryBuilder) -> None:
     """Read {state: number, numbers, action or {action: number}}, or {(state, action): number}."""
     # On a grid, (3, 1) is a cell, unless another key shows that all are states and actions.
     has_pairs = all(isinstance(key, tuple) and len(key) > 1 for key in mapping) and any(
-        builder.names.state(_word_of(key)) is None for key in mapping
+        builder.names.state(word_of(key)) is None for key in mapping
     )
     if has_pairs and all(np.isscalar(number) or number is None for number in mapping.values()):
         if builder.names.has_cells and any(
-            builder.names.state(_word_of(key)) is not None for key in mapping
+            builder.names.state(word_of(key)) is not None for key in mapping
         ):
             report_note(
                 f"{builder.cursor.source}: not every key is a cell, so each is read as a "
                 "state's number and an action."
             )
         for (*state, action), number in mapping.items():
-            state_word = _word_of(state[0] if len(state) == 1 else tuple(state))
-            builder.add(builder.state(state_word), _word_of(action), _word_of(number))
+            state_word = word_of(state[0] if len(state) == 1 else tuple(state))
+            builder.add(builder.state(state_word), word_of(action), word_of(number))
         return
     if _could_be_transposed(mapping):
         report_note(
@@ -122,13 +122,13 @@ def _read_mapping(mapping: Mapping, builder: EntryBuilder) -> None:
             "actions. pandas' to_dict and to_json write them that way only with orient='index'."
         )
     for key, row in mapping.items():
-        state = builder.state(_word_of(key))
+        state = builder.state(word_of(key))
         if isinstance(row, Mapping):
             for action, number in row.items():
-                builder.add(state, _word_of(action), _word_of(number))
+                builder.add(state, word_of(action), word_of(number))
         else:
             cells = np.array(row, object).ravel().tolist()
-            builder.add_in_order(state, list(map(_word_of, cells)))
+            builder.add_in_order(state, list(map(word_of, cells)))
 
 
 def _could_be_transposed(mapping: Mapping) -> bool:
@@ -142,10 +142,10 @@ def _could_be_transposed(mapping: Mapping) -> bool:
     )
 
 
-def _word_of(value: object) -> str:
+def word_of(value: object) -> str:
     """Write a key or a number as the text that it would be in a file."""
     if isinstance(value, tuple):
-        return f"({', '.join(map(_word_of, value))})"
+        return f"({', '.join(map(word_of, value))})"
     if isinstance(value, float | np.floating):
         return _number_text(float(value))
     return str(value)

@@ -16,7 +16,7 @@ from tdlab.worlds.world import Suggestions, World
 LAYER_SECTIONS = {"map", "thin_walls", "wind"}  # their rows keep any separators at their ends
 GRID_SECTIONS = {*LAYER_SECTIONS, "amounts", "jumps"}
 GRAPH_SECTIONS = {"states", "transitions", "episodes"}
-ENTRY_SECTIONS = {"policy", "starting_values"}  # which any finite world may have
+ENTRY_SECTIONS = {"policy", "starting_values", "features"}  # which any finite world may have
 MAX_JUMPS = 10_000
 MAX_SECTION_LINES = {
     **dict.fromkeys(LAYER_SECTIONS, LONGEST_SIDE),
@@ -29,7 +29,7 @@ MAX_SETTING_LENGTH = 2 * LONGEST_SIDE**2  # a keyword for Gymnasium may hold a w
 HEADER = re.compile(r"\W*tdlab[\s,;]+world[\s,;:v]*(\d{1,9})\W*", re.IGNORECASE)
 SECTION = re.compile(
     r"(map|thin[ _-]walls|wind|amounts|jumps"
-    r"|states|transitions|episodes|policy|starting[ _-]values)\s*:?",
+    r"|states|transitions|episodes|policy|starting[ _-]values|features)\s*:?",
     re.IGNORECASE,
 )
 # A spreadsheet may have put a tab, a comma or a semicolon in place of the colon.
@@ -125,7 +125,7 @@ def _check_limits(section: str, line_count: int, line_length: int) -> None:
     if line_count > MAX_SECTION_LINES.get(section, line_count):
         noun = "rows" if section in LAYER_SECTIONS else section
         raise InputError(f"{line_count:,} {noun} are over the limit of {line_count - 1:,}.")
-    if line_length > MAX_LINE_LENGTH and section != "episodes":
+    if line_length > MAX_LINE_LENGTH and section not in ("episodes", "features"):
         limit = (
             f"{LONGEST_SIDE:,} columns"
             if section in LAYER_SECTIONS

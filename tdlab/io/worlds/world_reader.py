@@ -12,6 +12,7 @@ from tdlab.io.episodes.episode_text import Known, check_estimated_steps
 from tdlab.io.text.lines import PADDING, Cursor, each_numbered
 from tdlab.io.text.table import listed, report_lines
 from tdlab.io.worlds import continuous_reader, game_reader, graph_reader, grid_reader, gym_file
+from tdlab.io.worlds.feature_tables import parse_features
 from tdlab.io.worlds.value_tables import parse_entries
 from tdlab.io.worlds.world_file import (
     GRAPH_SECTIONS,
@@ -122,8 +123,8 @@ def _learning_parameter(key: str) -> tuple[str, str] | None:
 
 
 def _with_entries(world: World, file: WorldFile, cursor: Cursor) -> World:
-    """Add the file's fixed policy and initial values."""
-    changes = {}
+    """Add the file's fixed policy, initial values and features."""
+    changes: dict[str, Any] = {}
     for section, field in ("policy", "policy"), ("starting_values", "starting"):
         if section in file.sections:
             changes[field] = parse_entries(
@@ -133,6 +134,9 @@ def _with_entries(world: World, file: WorldFile, cursor: Cursor) -> World:
                 probabilities=section == "policy",
                 strict=False,
             )
+    if "features" in file.sections:
+        lines = file.sections["features"]
+        changes["features"] = parse_features(lines, cursor, FiniteWorld.require(world))
     if Grid.or_none(world):  # a graph refuses to run with such a policy
         _report_rescaled_policy(changes.get("policy", {}), cursor.source)
     return world.with_changes(**changes) if changes else world

@@ -17,6 +17,7 @@ from tdlab.io.episodes.writing import episode_lines
 from tdlab.io.text import tokens
 from tdlab.io.worlds import gym_file, world_format
 from tdlab.io.worlds.continuous_reader import parameter_names
+from tdlab.io.worlds.feature_tables import feature_lines
 from tdlab.io.worlds.value_tables import entry_lines
 from tdlab.worlds.continuous.continuous_world import ContinuousWorld
 from tdlab.worlds.finite.finite_world import WHOLE_STATE, Entries, FiniteWorld
@@ -48,6 +49,7 @@ def world_text(world: World) -> str:
     if finite := FiniteWorld.or_none(world):
         sections["policy"] = entry_lines(_existing_entries(finite.policy, finite))
         sections["starting values"] = entry_lines(_existing_entries(finite.starting, finite))
+        sections["features"] = feature_lines(finite)
     for name, rows in sections.items():
         if rows or name == "states":  # even when empty, that section marks the file as a graph
             lines += ["", f"{name}:", *rows]
@@ -102,7 +104,7 @@ def _program_states_parts(world: ProgramStates) -> _Parts:
 @_own_parts.register
 def _graph_parts(graph: Graph) -> _Parts:
     if not graph.editable:
-        return _Parts({"game": graph.picture, "method": graph.method}, {})
+        return _Parts({"game": graph.game or graph.picture, "method": graph.method}, {})
     sections = {"states": [_state_line(node) for node in graph.nodes]}
     if graph.recorded_episodes:
         actions = graph.offered

@@ -108,6 +108,7 @@ def _with_settings_of(old: Graph, graph: Graph) -> Graph:
         method=old.method,
         policy=surviving(old.policy),
         starting=surviving(old.starting),
+        features=old.features,
     )
 
 

@@ -70,7 +70,8 @@ class FeaturesPanel(QueryPanel):
         explanation = answer.explanation
         self.headline.setText(f"Step {explanation.number:,}: {explanation.subject}")
         is_network = answer.forward_pass is not None
-        has_maps = not is_network and len(explanation.config.world.plot_grid) <= 2
+        has_places = answer.basis is not None and len(answer.basis.extents()) > 0
+        has_maps = has_places and len(explanation.config.world.plot_grid) <= 2
         self._maps.setVisible(has_maps)
         self.network.setVisible(is_network)
         if is_network:

@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QSlider, QToolTip, QWidget
 
 from tdlab.core.errors import InputError
-from tdlab.core.parameter import Choice, Fractions, Mixture, Number, Parameter, Switch
+from tdlab.core.parameter import Choice, Fractions, Mixture, Number, Parameter, Switch, Vector
 from tdlab.core.rounding import format_number
 from tdlab.ui.widgets import theme
 from tdlab.ui.widgets.buttons import CheckBox, Picker
@@ -134,7 +134,7 @@ class ParameterControl(QWidget):
     def _with_field(self, title: str, beside: QWidget | None) -> list[QWidget]:
         """Create a text field as the editor. Return its row, and its slider or range if any."""
         parameter = self.parameter
-        if isinstance(parameter, Fractions | Mixture):
+        if isinstance(parameter, Fractions | Mixture | Vector):
             width = 126
         elif parameter.name == "seed":
             width = 74

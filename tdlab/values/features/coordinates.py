@@ -104,6 +104,11 @@ def new_state_coordinates(plot_grid: tuple[int, ...]) -> StateCoordinates:
     return StateCoordinates(frozen(np.column_stack([axis.ravel() for axis in axes])))
 
 
+def new_state_numbers(state_count: int) -> StateCoordinates:
+    """Give each state its own number as its one coordinate, for features that are looked up."""
+    return StateCoordinates(frozen(np.arange(state_count, dtype=float).reshape(-1, 1)))
+
+
 def new_state_ring(box: ArrayLike, steps: int) -> StateRing:
     """Make a ring that keeps the states of the last `steps` transitions.
 

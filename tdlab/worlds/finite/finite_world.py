@@ -20,6 +20,7 @@ SMALL_MODEL_OUTCOMES = 200_000
 WHOLE_STATE = ""  # in place of an action's name, for a number that applies to the whole state
 # A user's numbers, as {location: {action name: number}}. Unlike an array, they outlast edits.
 Entries = Mapping[Any, Mapping[str, float]]
+FeatureRows = Mapping[Any, tuple[float, ...]]  # likewise by location, and all of one length
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -28,6 +29,7 @@ class FiniteWorld(World):
 
     policy: Entries = field(default_factory=dict)  # the fixed policy; uniform where it is silent
     starting: Entries = field(default_factory=dict)  # the initial values of particular states
+    features: FeatureRows = field(default_factory=dict, repr=False)  # the user's; 0 where silent
     layout: StateLayout | None = field(default=None, repr=False)  # if its states have coordinates
 
     is_finite = True
@@ -53,6 +55,7 @@ class FiniteWorld(World):
             and super().plays_like(other)
             and self.policy == other.policy
             and self.starting == other.starting
+            and self.features == other.features
         )
 
     @property
@@ -131,6 +134,14 @@ class FiniteWorld(World):
     def has_starting_values(self) -> bool:
         return bool(self.starting or self.program)
 
+    @property
+    def feature_count(self) -> int:
+        return len(next(iter(self.features.values()), ()))
+
+    def feature_matrix(self) -> np.ndarray:
+        """Return the user's own features as [state, feature]."""
+        return _feature_matrix(self)
+
     def with_policy(self, policy: Entries) -> Self:
         """Return a copy that has another fixed policy."""
         return self.with_changes(policy=policy)
@@ -205,6 +216,16 @@ def _fixed_probabilities(world: FiniteWorld) -> np.ndarray:
     probabilities *= allowed
     probabilities = np.where(probabilities.any(axis=1, keepdims=True), probabilities, allowed)
     return frozen(probabilities / np.maximum(probabilities.sum(axis=1, keepdims=True), 1e-300))
+
+
+@lru_cache(maxsize=2)
+def _feature_matrix(world: FiniteWorld) -> np.ndarray:
+    matrix = np.zeros((world.state_count, world.feature_count))
+    for location, row in world.features.items():
+        state = world.number_of(location)
+        if state is not None and not world.model.terminal[state]:
+            matrix[state] = row
+    return frozen(matrix)
 
 
 def greedy_probabilities(values: np.ndarray) -> np.ndarray:

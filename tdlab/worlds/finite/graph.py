@@ -59,6 +59,7 @@ class Graph(FiniteWorld):
     action_order: tuple[str, ...] = ()  # other actions follow these, as they first appear
     offered: tuple[str, ...] = ()  # actions that every state of recorded episodes has, tried or not
     axis_names: tuple[str, ...] = ()  # of the states' x, and perhaps y, if those are coordinates
+    game: str = ""  # the built-in world whose rules generate it, unless that is `picture`
     # `World` describes these.
     recorded_episodes: tuple[RecordedEpisode, ...] = ()
     picture: str = ""
@@ -115,7 +116,7 @@ class Graph(FiniteWorld):
     @property
     def editable(self) -> bool:
         """Whether a user can redraw it. A game cannot be, since its rules generate it."""
-        return self.picture in ("", *PICTURES)
+        return not self.game and self.picture in ("", *PICTURES)
 
     @property
     def plot_grid(self) -> tuple[int, ...]:

@@ -38,7 +38,7 @@ def with_node(graph: Graph, name: str, **changes: Any) -> Graph:
 
 
 def renamed(graph: Graph, old: str, new: str) -> Graph:
-    """Rename a state, in its edges, policy and initial values too."""
+    """Rename a state, in its edges, policy, initial values and features too."""
     if new != old and graph.number_of(new) is not None:
         raise InputError(f"There is a state named {new} already.")
 
@@ -52,6 +52,7 @@ def renamed(graph: Graph, old: str, new: str) -> Graph:
         ),
         policy={name(state): row for state, row in graph.policy.items()},
         starting={name(state): row for state, row in graph.starting.items()},
+        features={name(state): row for state, row in graph.features.items()},
     )
 
 
@@ -59,7 +60,8 @@ def without_state(graph: Graph, name: str) -> Graph:
     """Remove a state, and all edges from it and to it."""
     nodes = tuple(node for node in graph.nodes if node.name != name)
     edges = [edge for edge in graph.edges if name not in (edge.state, edge.to)]
-    return _with_edges(graph.with_changes(nodes=nodes), edges)
+    features = {state: row for state, row in graph.features.items() if state != name}
+    return _with_edges(graph.with_changes(nodes=nodes, features=features), edges)
 
 
 def with_action(graph: Graph, state: str, to: str) -> Graph:
