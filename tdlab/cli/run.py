@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from tdlab.algorithms.support.spec import AlgorithmSpec
 from tdlab.cli.headers import legend_lines, settings_line
 from tdlab.cli.outputs import check_outputs, json_text
 from tdlab.cli.progress import progress, wait_for
@@ -85,7 +86,7 @@ def _as_text(config: RunConfig, runs: int, results: MultiRunResult) -> str:
         "",
     ]
     if results.episodes:
-        lines += _curve_table(results, config.method.is_model_based)
+        lines += _curve_table(results, config.method)
         if results.capped:
             lines.append(f"\n{results.capped:,} episodes were cut off before they ended.")
             lines.append(truncation_advice(config, results.curve))
@@ -96,13 +97,14 @@ def _as_text(config: RunConfig, runs: int, results: MultiRunResult) -> str:
     return "\n".join(lines).rstrip()
 
 
-def _curve_table(results: MultiRunResult, is_model_based: bool) -> list[str]:
+def _curve_table(results: MultiRunResult, method: AlgorithmSpec) -> list[str]:
     """Return the learning curve as a short table, each row a mean over consecutive episodes.
 
-    A model-based method has sweeps in place of episodes, and the start's value as their return.
+    A model-based method has sweeps or phases in place of episodes, and the start's value as
+    their return.
     """
-    if is_model_based:
-        lines = [f"{'sweeps':>23}{'start value':>14}"]
+    if method.is_model_based:
+        lines = [f"{method.episode_name + 's':>23}{'start value':>14}"]
     else:
         lines = [f"{'episodes':>23}{'mean return':>14}{'mean length':>14}"]
     curve = results.curve
@@ -114,7 +116,7 @@ def _curve_table(results: MultiRunResult, is_model_based: bool) -> list[str]:
         means = np.average(curve.means[bins], axis=0, weights=bin_sizes[bins])
         span = f"{first:,} to {last:,}" if last > first else f"{last:,}"
         line = f"{span:>23}{format_number(means[RETURN], '>14.3f')}"
-        if not is_model_based:
+        if not method.is_model_based:
             line += format_number(means[LENGTH], ">14.1f")
         lines.append(line)
     return lines

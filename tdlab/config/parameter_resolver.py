@@ -131,7 +131,7 @@ class ParameterResolver:
             names.add("alpha")
             if self._value_of(parameters["alpha"]) != BY_COUNT:
                 names.add("alpha_decay")
-        if method.is_prediction or not method.is_model_based:
+        if method.is_prediction or method.policies or not method.is_model_based:
             names.add("policy")
             names.update(POLICY_PARAMETERS.get(self._value_of(parameters["policy"]), ()))
         return names

@@ -177,6 +177,32 @@ OFFLINE = Choice(
     default="sequential",
     options={"sequential": "Sequential", "summed": "Summed", "live": "Targets renewed"},
 )
+IN_PLACE = Switch(
+    name="in_place",
+    title="Sweep in place",
+    help="Off, a sweep reads a copy of the previous sweep's values, as in most printed tables.",
+    default=True,
+    live=False,
+    basic=True,
+)
+MAX_SWEEPS = Number(
+    name="max_sweeps",
+    title="Sweeps per evaluation",
+    help="An evaluation stops after so many sweeps, even if its values still change by θ or more.",
+    default=1000,
+    low=1,
+    high=1e9,
+    whole=True,
+)
+THETA = Number(
+    name="theta",
+    title="Threshold",
+    symbol="θ",
+    help="A smaller change than this ends an evaluation, or is too small to join the queue.",
+    default=0.0001,
+    low=0,
+    high=1e6,
+)
 BATCH = Number(
     name="batch",
     title="Episodes per batch",
@@ -562,6 +588,9 @@ LEARNING = _by_name(
     WEIGHTS,
     VISITS,
     BATCH,
+    IN_PLACE,
+    THETA,
+    MAX_SWEEPS,
     TRACE,
     DECAY,
     OFFLINE,

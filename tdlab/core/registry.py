@@ -259,6 +259,11 @@ FAMILIES = {
             "dynamic_programming:POLICY_EVALUATION",
             "Sweeps the states with a policy's Bellman equation.",
         ),
+        "policy-iteration": _method(
+            "Policy iteration",
+            "policy_iteration:POLICY_ITERATION",
+            "Evaluates a policy, makes it greedy in those values, and repeats.",
+        ),
         "value-iteration": _method(
             "Value iteration",
             "dynamic_programming:VALUE_ITERATION",

@@ -13,6 +13,7 @@ from tdlab.explain.components import incremented_component
 from tdlab.explain.explanation import Explanation
 from tdlab.explain.number_format import numeral
 from tdlab.tape.record import Update
+from tdlab.tape.tape import STEPS_INTO_SWEEP
 from tdlab.timeline.timeline import Timeline
 
 MAX_LINKS = 200
@@ -79,6 +80,8 @@ def sources_of(
     if explanation.update is None:
         return []
     moment = Moment(explanation.number, explanation.update_number - 1)
+    if steps := int(explanation.update.annotations.get(STEPS_INTO_SWEEP, 0)):
+        moment = Moment(explanation.number - steps, 0)
     links = []
     for addend in explanation.update.bootstraps()[:max_links]:
         value_ref = ValueRef.at(explanation.config, *addend.source)

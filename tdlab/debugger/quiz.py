@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from tdlab.explain.arithmetic import Printer
 from tdlab.explain.components import incremented_component
 from tdlab.explain.explanation import Explanation
 from tdlab.explain.number_format import numeral
+from tdlab.explain.sweeps import is_improvement
 from tdlab.tape.record import Update
 
 ANSWER = Number(name="The answer", title="New value", help="", default=0, low=-1e15, high=1e15)
@@ -50,6 +52,8 @@ def judge(explanation: Explanation, typed: object, others: Iterable[Target]) -> 
     """Judge an answer. If a common mistake or one of the `others` would give it, say so."""
     update = explanation.update
     assert update is not None
+    if is_improvement(update):  # no value changes, so the question is about the best action's
+        update = replace(update, new=update.target, alpha=1.0)
     decimals = explanation.formula.decimals
     answer = ANSWER.parse(typed)
     if component := incremented_component(explanation.config, update.action):

@@ -112,8 +112,8 @@ def label_of(study: Study, aggregate: Aggregate, skipped_sweeps: int = 0) -> str
 
 
 def _episode_axis_label(study: Study, aggregates: Sequence[Aggregate]) -> str:
-    only_planning = all(each.arm.config.method.is_model_based for each in aggregates)
-    label = "Sweep" if only_planning else "Episode"
+    names = dict.fromkeys(each.arm.config.method.episode_name for each in aggregates)
+    label = " or ".join(names).capitalize()
     strides = {each.arm.stride for each in aggregates}
     is_averaged = study.measure.name in ("return", "length", "share")  # the others are sampled
     if is_averaged and len(strides) == 1 and min(strides) > 1:

@@ -15,6 +15,7 @@ from tdlab.explain.position import Position
 from tdlab.explain.pseudocode import PseudocodeLine, describe_choice, pseudocode_of
 from tdlab.explain.remarks import remarks_on
 from tdlab.explain.returns import NStepReturn, n_step_returns
+from tdlab.explain.sweeps import backup_verb
 from tdlab.tape import tape
 from tdlab.tape.record import State, Update
 
@@ -118,7 +119,8 @@ class Explanation(Position):
         record = self.record
         step = f"Step {self.number:,}"
         if not record.state:
-            return f"{step}: back up {self.subject}"
+            assert self.update is not None
+            return f"{step}: {backup_verb(self.update)} {self.subject}"
         if self._is_one_of_several_updates:
             return (
                 f"{step}, update {self.update_number:,} of {len(record.updates):,}: {self.subject}"

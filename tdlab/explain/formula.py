@@ -10,8 +10,10 @@ from tdlab.core.rounding import round_decimals
 from tdlab.explain.arithmetic import Printer
 from tdlab.explain.components import incremented_component
 from tdlab.explain.number_format import MINUS, is_noise
+from tdlab.explain.sweeps import BEST_BACKUP, improved_action, is_improvement
 from tdlab.explain.symbols import (
     DELTA,
+    NAME,
     OLD,
     RESULT,
     Span,
@@ -126,6 +128,12 @@ def _symbolic_rows(config: RunConfig, update: Update | None) -> dict[str, Formul
     symbols = template_symbols(config, update)
     if method.is_recorded:
         return {"write": FormulaRow(Span(symbols["value"]), (Span("← as recorded"),))}
+    if is_improvement(update):
+        best = spans_of(BEST_BACKUP.format(**symbols))
+        return {
+            "target": FormulaRow(Span("best"), (Span("= "), *best)),
+            "write": FormulaRow(Span("π(S)"), (Span("← the action that gives it"),)),
+        }
     component = subject_component(config, update)
     if component is not None and component.factors:
         return {"write": _increment_row(config, component, symbols)}
@@ -219,6 +227,8 @@ def _leading_to_answer(
 
 def _old_and_new(update: Update, config: RunConfig, printer: Printer) -> tuple[Span, ...]:
     """Describe a write that has no arithmetic to show: an assignment, or a step of a network."""
+    if is_improvement(update):
+        return Span("← "), Span(improved_action(update, config), NAME)
     old = printer.number(update.old, OLD).spans
     new = printer.number(update.new, RESULT).spans
     if config.method.has_no_step_size:

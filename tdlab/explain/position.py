@@ -7,6 +7,7 @@ from typing import Self
 from tdlab.config.run_config import RunConfig
 from tdlab.explain.components import incremented_component
 from tdlab.explain.pseudocode import HEADING_PARTS, UPDATE_PARTS, increment_parts, is_skipped
+from tdlab.explain.sweeps import IMPROVEMENT_PARTS, is_improvement
 from tdlab.tape.record import StepRecord, Update
 
 # The units by which the debugger steps.
@@ -93,6 +94,8 @@ class Position:
 
     def _update_parts(self) -> dict[str, str]:
         """Map the parts that this update runs to what they count as. An increment is one write."""
+        if is_improvement(self.update):
+            return IMPROVEMENT_PARTS
         component = self.update and incremented_component(self.config, self.update.action)
         if not component:
             return {part: part for part in UPDATE_PARTS}
@@ -119,7 +122,9 @@ class Position:
         """Return the position in this update at which the lines of a part are about to run."""
         parts = [each for each, _ in self.config.method.pseudocode]
         # An increment and a recorded value have a write, but no target.
-        if part in UPDATE_PARTS and not (part in self._update_parts() and part in parts):
+        if is_improvement(self.update):
+            first = min(self._stops if part == "target" else [max(self._stops)])
+        elif part in UPDATE_PARTS and not (part in self._update_parts() and part in parts):
             first = min((line for line, each in self._stops.items() if each == "write"), default=0)
         else:
             first = parts.index(part)

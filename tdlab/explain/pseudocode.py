@@ -5,6 +5,7 @@ Each line has a part, which ties it to a moment of the step:
     loop, when, then                    headings, which indent the lines below them
     choose, act, choose next, advance   the transition
     target, error, trace, write, sweep  an update toward a target
+    look ahead, improve                 the improvement of a policy
     the name of a component             an increment of that component
 """
 
@@ -13,6 +14,7 @@ from dataclasses import dataclass
 from tdlab.config.run_config import RunConfig
 from tdlab.explain.components import incremented_component
 from tdlab.explain.number_format import numeral
+from tdlab.explain.sweeps import IMPROVEMENT_PARTS, is_improvement
 from tdlab.explain.symbols import template_symbols, without_markers
 from tdlab.tape import tape
 from tdlab.tape.record import StepRecord, Update
@@ -90,6 +92,10 @@ def increment_parts(config: RunConfig) -> list[str]:
 
 def is_skipped(part: str, config: RunConfig, record: StepRecord, update: Update | None) -> bool:
     """Return whether the lines of this part did not run in a step."""
+    if part in IMPROVEMENT_PARTS:
+        return not is_improvement(update)
+    if part in ("target", "write") and is_improvement(update):
+        return True
     if part == "sweep":
         return update is None or not update.annotations.get(tape.SWEEP)
     if part in UPDATE_PARTS or part in increment_parts(config):

@@ -8,6 +8,7 @@ from tdlab.explain.components import incremented_component
 from tdlab.explain.notation import Notation
 from tdlab.explain.number_format import brief, is_noise, numeral
 from tdlab.explain.returns import n_step_returns
+from tdlab.explain.sweeps import is_improvement, sweep_remarks
 from tdlab.explain.symbols import template_symbols
 from tdlab.tape import tape
 from tdlab.tape.record import Update
@@ -38,7 +39,9 @@ def remarks_on(
         yield notation.prose(f"α = 1/{int(update.annotations[tape.COUNT]):,}.")
     if sweep := update.annotations.get(tape.SWEEP):
         yield f"The episodes have a cycle, so this is sweep {int(sweep):,}."
-    yield _direction(update, config, decimals)
+    yield from sweep_remarks(update)
+    if not is_improvement(update):
+        yield _direction(update, config, decimals)
 
 
 def _listing(items: Sequence[str]) -> str:

@@ -48,6 +48,12 @@ SKIPPED_UPDATE = 6  # the rule skipped its update
 SWEEP = 7  # the number of the sweep over a batch
 AGE = 8  # how many steps ago the updated state was left
 DIRECT_GAIN = 9  # the gain of the part of an update that bypasses the traces
+# Annotations of a step of dynamic programming.
+STEPS_INTO_SWEEP = 20  # with two arrays, how many steps ago the values that it reads were copied
+POLICY_NUMBER = 21  # how many improvements have changed the policy
+EVALUATION_SWEEP = 22  # the number of the sweep within an evaluation
+POLICY_CHANGED = 23  # in an improvement, how many greedy actions replace the old ones; 0 if none
+POLICY_CHANGES = 24  # at the end of an improvement, how many states it has changed
 
 # How a step leaves its episode.
 ONGOING = 0

@@ -156,6 +156,10 @@ class Agent(NamedTuple):
         """γ V(s)"""
         return self.sampled_q(state, STATE_VALUE, gamma)
 
+    def earlier_v(self, value: float, gamma: float) -> float:
+        """γ × value, for a state's value that the rule copied earlier."""
+        return self.tape.value_term(SAMPLED, gamma, 1.0, STATE_VALUE, value)
+
     def sampled_q(self, state: int, action: int, gamma: float) -> float:
         """γ Q(s, a)"""
         value = self.value_function.read(state, action)
@@ -303,6 +307,10 @@ class Agent(NamedTuple):
         old = self.value_function.read(state, action)
         self.value_function.store_value(state, action, target)  # type: ignore[attr-defined]
         self.finish_update(state, action, old, target, 1.0, 1.0)
+
+    def look_ahead(self, state: int, target: float) -> None:
+        """Show a backup that leaves V(s) as it is, because it serves to choose an action."""
+        self.finish_update(state, STATE_VALUE, self.v(state), target, 0.0, 1.0)
 
     def finish_update(
         self, state: int, action: int, old: float, target: float, alpha: float, gain: float

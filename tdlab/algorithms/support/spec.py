@@ -70,6 +70,7 @@ class AlgorithmSpec:
     credit_depends_on_actions: bool = False  # so that `credit` is only an upper bound
     mixes_returns: bool = False  # its target is a mixture of n-step returns
     branch_symbols: Mapping[int, str] = field(default_factory=dict)  # notes that a diagram shows
+    episode_name: str = "episode"  # for a method whose agent never moves, such as "sweep"
 
     # Parameters
     parameters: tuple[str, ...] = ()  # beyond those that every method has

@@ -11,6 +11,7 @@ from tdlab.algorithms.batch import BatchRule
 from tdlab.algorithms.dynamic_programming import DynamicProgramming
 from tdlab.algorithms.lambda_return import OfflineLambdaReturn
 from tdlab.algorithms.monte_carlo import MonteCarlo
+from tdlab.algorithms.policy_iteration import PolicyIteration
 from tdlab.algorithms.support.empirical_model import NONE
 from tdlab.algorithms.support.trajectory import TrajectoryBuffer
 from tdlab.core.errors import InputError
@@ -200,8 +201,8 @@ def _check_rule(learner: Learner) -> None:
         trajectory = rule.episode.trajectory
         _require(trajectory.tau() == 0, "trajectory's time")
         _check_trajectory(learner, trajectory, len(trajectory.entries))
-    elif isinstance(rule, DynamicProgramming):
-        _require_range(rule.position, 0, LARGEST_COUNT, "place in the sweep")
+    elif isinstance(rule, DynamicProgramming | PolicyIteration):
+        _require_range(rule.sweep.position, 0, LARGEST_COUNT, "place in the sweep")
     if isinstance(rule, BatchRule):
         _check_batch(rule)
 

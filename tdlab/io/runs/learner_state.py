@@ -16,9 +16,11 @@ from tdlab.algorithms.lambda_return import OfflineLambdaReturn
 from tdlab.algorithms.monte_carlo import MonteCarlo
 from tdlab.algorithms.n_step_sarsa import NStepSarsa
 from tdlab.algorithms.n_step_td import NStepTd
+from tdlab.algorithms.policy_iteration import PolicyIteration
 from tdlab.algorithms.q_lambda import WatkinsQLambda
 from tdlab.algorithms.q_sigma import QSigma
 from tdlab.algorithms.support.episode_buffer import EpisodeBuffer
+from tdlab.algorithms.support.sweep import StateSweep
 from tdlab.algorithms.support.trajectory import TrajectoryBuffer
 from tdlab.algorithms.true_online_td import TrueOnlineTd
 from tdlab.core.arrays import changing_arrays
@@ -78,6 +80,13 @@ FIELDS: Mapping[str, Mapping[str, str]] = {
         "position": "position",
         "largest change": "largest_change",
         "largest value": "largest_value",
+    },
+    "iteration/progress": {
+        "policy number": "policy_number",
+        "improving": "is_improving",
+        "sweeps": "sweeps",
+        "changed states": "changed_states",
+        "largest change": "largest_change",
     },
     "counters": {
         "steps": "steps",
@@ -263,8 +272,13 @@ def _of_rule(rule: Any) -> Iterator[Named]:
         yield Named("model/sizes", rule.empirical_model.summary)
         yield Named("batch/progress", rule.sweeps.progress)
     elif isinstance(rule, DynamicProgramming):
-        yield Named("sweep/position", rule.position)
+        yield from _of_sweep(rule.sweep)
         yield Named("sweep/action values", rule.action_values)
+    elif isinstance(rule, PolicyIteration):
+        yield from _of_sweep(rule.sweep)
+        yield Named("iteration/policy", rule.policy)
+        yield Named("iteration/action values", rule.action_values)
+        yield Named("iteration/progress", rule.progress)
     elif isinstance(rule, WatkinsQLambda):
         yield Named("exploratory action", rule.explored)
     elif isinstance(rule, TrueOnlineTd):
@@ -294,3 +308,9 @@ def _of_log(log: StepLog) -> Iterator[Named]:
     yield Named("td errors/log2 width", log.totals.errors.shift)
     yield Named("td errors/open bin", log.totals.open_bin)
     yield Named("log/counters", log.tally)
+
+
+def _of_sweep(sweep: StateSweep) -> Iterator[Named]:
+    yield Named("sweep/position", sweep.position)
+    if sweep.old_values.flags.writeable:
+        yield Named("sweep/old values", sweep.old_values)

@@ -6,6 +6,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
 from tdlab.debugger.quiz import ANSWER, Verdict, why_no_question
+from tdlab.explain.sweeps import is_improvement
 from tdlab.ui.panels.typeset import MARGIN
 from tdlab.ui.session.interaction import PREDICT
 from tdlab.ui.session.session import Session
@@ -29,7 +30,8 @@ class QuizBox(QWidget):
         self.give_up = button(
             "Show it", "Give up, and see the result", lambda: self._interaction.answer(None)
         )
-        self._answer_row = row(label("Your new value", "strong"), self.answer, self.give_up, None)
+        self._prompt = label(style="strong")
+        self._answer_row = row(self._prompt, self.answer, self.give_up, None)
         fill(
             self, column(self._answer_row, self.verdict, margins=(MARGIN, 0, MARGIN, 8), spacing=4)
         )
@@ -69,6 +71,8 @@ class QuizBox(QWidget):
         asking = bool(explanation and explanation.asking)
         self.setVisible(enabled)
         self._answer_row.setVisible(asking)
+        improves = explanation is not None and is_improvement(explanation.update)
+        self._prompt.setText("Best action's value" if improves else "Your new value")
         position = (explanation.number, explanation.update_number) if explanation else None
         question_key = enabled, id(frame.config), position, asking
         if question_key != self._question_key:

@@ -63,7 +63,7 @@ class Frame:
     @property
     def unit(self) -> str:
         """What `episode` counts. Dynamic programming has sweeps in place of episodes."""
-        return "sweep" if self.config.method.is_model_based else "episode"
+        return self.config.method.episode_name
 
     @property
     def counts(self) -> str:
