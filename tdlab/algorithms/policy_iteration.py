@@ -117,7 +117,7 @@ class PolicyIteration(NamedTuple):
         return True
 
     def adopt_first_policy(self, agent: Agent, state: int) -> None:
-        """Copy the user's policy into a state that has none yet, or whose action an edit removed."""
+        """Copy the user's policy into a state that has none yet, or has lost its action."""
         total = 0.0
         for action in range(self.policy.shape[1]):
             if agent.policy.is_legal(state, action):

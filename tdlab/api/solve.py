@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ ACCEPTED_PARAMETERS = (
     "epsilon",
     "legend",
     *catalogue.GRID_RULES,
+    *catalogue.GAMBLER_RULES,
     *catalogue.WORLD_OPTIONS,
 )
 
@@ -40,8 +42,9 @@ class ValuesByState(dict[str, Any]):
 class SolvedWorld:
     """A world's best policy and its exact values.
 
-    `values` and `policy` are laid out as `tdlab solve --json` gives them: for a grid as lists by
-    row and column, and otherwise as a dict by state. `v` and `q` are arrays by number.
+    `values`, `policy` and `best_actions` are laid out as `tdlab solve --json` gives them: for a
+    grid as lists by row and column, and otherwise as a dict by state. `v`, `q` and `is_best` are
+    arrays by number.
     """
 
     world: FiniteWorld
@@ -79,6 +82,20 @@ class SolvedWorld:
         policy = np.array(self.world.action_names, object)[self.solution.best]
         policy[~self.world.model.acting] = None
         return self._laid_out(policy)
+
+    @property
+    def best_actions(self) -> Any:
+        """A list of all the best actions in each state, which has several where they tie."""
+        names = np.array(self.world.action_names, object)
+        listed = np.full(self.world.state_count, None, object)
+        for state in np.flatnonzero(self.world.model.acting):
+            listed[state] = names[self.is_best[state]].tolist()
+        return self._laid_out(listed)
+
+    @cached_property
+    def is_best(self) -> np.ndarray:
+        """[state, action]: whether the action is among the best."""
+        return self.solution.is_greedy & self.world.model.allowed()
 
     @property
     def v(self) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from itertools import compress
 
 import numpy as np
 
@@ -29,7 +30,7 @@ ARROWS = {
     "exit": "exit",
 }
 MAX_PRINTED_SIDE = 40  # cells along either side of a grid
-MAX_PRINTED_STATES = 200  # of any other world
+MAX_PRINTED_STATES = 500  # of any other world
 TOO_MANY_STATES = "There are too many states to print; --json gives every value."
 
 
@@ -66,6 +67,7 @@ def _as_json(solved: SolvedWorld) -> str:
             **({} if grid is None else _size_of(grid)),
             "values": solved.values,
             "policy": solved.policy,
+            "best_actions": solved.best_actions,
         }
     )
 
@@ -82,16 +84,18 @@ def _as_text(solved: SolvedWorld) -> str:
         lines.append(f"Fewest moves to the end: {solved.shortest_path or 'none'}")
     if reachability.problem:
         lines.append(f"This world {reachability.problem}.")
+    if ties := np.count_nonzero(solved.is_best.sum(axis=1) > 1):
+        lines.append(f"States with several best actions: {ties:,}")
     grid = Grid.or_none(world)
     if grid is not None:
-        lines += _grid_lines(grid, solution)
+        lines += _grid_lines(grid, solution, solved.is_best)
     else:
-        lines += _state_lines(world, solution)
+        lines += _state_lines(world, solution, solved.is_best)
     return "\n".join(lines)
 
 
-def _state_lines(world: FiniteWorld, solution: Solution) -> list[str]:
-    """Return a line for each non-terminal state, with its value and its best action."""
+def _state_lines(world: FiniteWorld, solution: Solution, is_best: np.ndarray) -> list[str]:
+    """Return a line for each non-terminal state, with its value and its best actions."""
     states = np.flatnonzero(world.model.acting)
     if len(states) > MAX_PRINTED_STATES:
         return [TOO_MANY_STATES]
@@ -100,21 +104,24 @@ def _state_lines(world: FiniteWorld, solution: Solution) -> list[str]:
     lines = []
     for name, state in zip(names, states, strict=True):
         value = format_number(solution.v[state], ">12.6g")
-        action = world.action_names[solution.best[state]]
-        lines.append(f"  {name:<{width}}{value}  {action}")
+        actions = ", ".join(compress(world.action_names, is_best[state]))
+        lines.append(f"  {name:<{width}}{value}  {actions}")
     return lines
 
 
-def _grid_lines(grid: Grid, solution: Solution) -> list[str]:
-    """Return two maps, of values and of arrows. A cell with no actions shows its tile."""
+def _grid_lines(grid: Grid, solution: Solution, is_best: np.ndarray) -> list[str]:
+    """Return maps, of values and of arrows. A cell with no actions shows its tile."""
     if max(grid.shape) > MAX_PRINTED_SIDE:
         return [TOO_MANY_STATES]
     symbol_of_tile = {tile: symbol for symbol, tile in TILE_SYMBOLS.items()}
     tiles = [symbol_of_tile[tile] for tile in grid.tiles.flat]
     values = [format_number(value, ".4g") for value in solution.v]
-    arrows = [ARROWS[grid.action_names[action]] for action in solution.best]
+    symbols = [ARROWS[name] for name in grid.action_names]
+    maps = {"Values": values, "Policy": [symbols[action] for action in solution.best]}
+    if (is_best.sum(axis=1) > 1).any():
+        maps["All best actions"] = [",".join(compress(symbols, row)) for row in is_best]
     lines = []
-    for heading, texts in ("Values", values), ("Policy", arrows):
+    for heading, texts in maps.items():
         cells = np.where(grid.model.acting, texts, tiles)
         width = max(map(len, cells)) + 1
         lines += ["", heading]

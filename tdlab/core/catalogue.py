@@ -484,13 +484,22 @@ START_HIGH = Number(
     low=-1.2,
     high=0.6,
 )
-GOAL = Number(
+GOAL = Number(  # Each world that has it checks a range of its own.
     name="goal",
     title="Goal",
-    help="An episode ends at this position or beyond.",
+    help="An episode ends at this position (at most 0.6), or with this capital (at most 128).",
     default=0.5,
-    low=-1.2,
-    high=0.6,
+    low=-1e6,
+    high=1e6,
+)
+HEADS = Number(
+    name="heads",
+    title="Probability of heads",
+    symbol="p",
+    help="The probability that the gambler wins a stake.",
+    default=0.4,
+    low=0,
+    high=1,
 )
 
 # Fields of the world editor and of files
@@ -615,6 +624,7 @@ LEARNING = _by_name(
 # A world's rules can change during a run. Its options are fixed when it is made.
 GRID_RULES = _by_name(STEP_REWARD, BUMP_REWARD, SLIP, MOVES, STAY, GUSTS, EXITS)
 CAR_RULES = _by_name(FORCE, GRAVITY, START_LOW, START_HIGH, GOAL)
-RULES = GRID_RULES | CAR_RULES
+GAMBLER_RULES = _by_name(HEADS, GOAL)
+RULES = GRID_RULES | GAMBLER_RULES | CAR_RULES
 WORLD_OPTIONS = _by_name(SIZE, ACTIONS, STATES)
 OF_WORLDS = WORLD_OPTIONS | RULES

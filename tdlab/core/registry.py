@@ -68,6 +68,11 @@ WORLD_TOPICS: dict[str, dict[str, RegistryEntry]] = {
             "Hit or stick, against a dealer.",
             "tdlab.worlds.finite.blackjack:blackjack",
         ),
+        "easy21": RegistryEntry(
+            "Easy21",
+            "Like blackjack, but red cards are subtracted.",
+            "tdlab.worlds.finite.easy21:easy21",
+        ),
         "tic-tac-toe": RegistryEntry(
             "Tic-tac-toe",
             "X learns against an O that plays at random.",
@@ -85,6 +90,22 @@ WORLD_TOPICS: dict[str, dict[str, RegistryEntry]] = {
     "Dynamic programming": {
         "gridworld": RegistryEntry(
             "Gridworld with jumps", "Two cells send the agent elsewhere, with a reward."
+        ),
+        "russell-norvig": RegistryEntry(
+            "Russell and Norvig's grid", "Two exits, a small cost for each move, and slips."
+        ),
+        "gambler": RegistryEntry(
+            "Gambler's problem",
+            "Stakes on a biased coin, until the money is gone or reaches the goal.",
+            "tdlab.worlds.finite.gambler:gambler",
+        ),
+        "car-rental": RegistryEntry(
+            "Car rental",
+            "Jack moves cars between two sites overnight, to meet the next day's demand.",
+            "tdlab.worlds.finite.car_rental:car_rental",
+        ),
+        "river-swim": RegistryEntry(
+            "RiverSwim", "A small reward lies downstream, and a large one against the current."
         ),
     },
     "Planning": {},

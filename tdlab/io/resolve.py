@@ -33,6 +33,11 @@ from tdlab.worlds.world import World
 
 # A built-in world's name, gym:ID, the path of a file, or any object that `world_of_object` takes.
 Source = str | os.PathLike[str] | Any
+OWNERS_OF_RULES = {
+    "grid worlds": catalogue.GRID_RULES,
+    "mountain car": catalogue.CAR_RULES,
+    "the gambler": catalogue.GAMBLER_RULES,
+}
 
 
 def find_world(
@@ -158,8 +163,8 @@ def with_rules(world: World, rules: Mapping[str, Any]) -> World:
     """Return the world with new parameters of its dynamics, such as slip."""
     for name in rules:
         if name not in world.rules:
-            owner = "grid worlds" if name in catalogue.GRID_RULES else "mountain car"
-            raise InputError(f"{name} applies only to {owner}.")
+            owners = (owner for owner, its_rules in OWNERS_OF_RULES.items() if name in its_rules)
+            raise InputError(f"{name} applies only to {' and '.join(owners)}.")
     return world.with_changes(**rules) if rules else world
 
 

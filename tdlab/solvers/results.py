@@ -1,8 +1,11 @@
 """The solvers' results, in a module of their own so that the window need not import scipy."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+
+TIE_TOLERANCE = 1e-12  # relative to the size of a state's action values
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,13 @@ class Solution:
     best: np.ndarray  # [state]: the policy's most probable action
     never_ends: np.ndarray  # [state]: no episode from here ends, or its value is not finite
     start_value: float  # the expected value of the start states
+
+    @cached_property
+    def is_greedy(self) -> np.ndarray:
+        """[state, action]: whether the action's value is the largest, but for rounding error."""
+        largest = np.fmax.reduce(self.q, axis=1, keepdims=True)
+        scale = np.where(np.isfinite(self.q), abs(self.q), 0.0).max(axis=1, keepdims=True)
+        return self.q >= largest - TIE_TOLERANCE * scale
 
 
 @dataclass(frozen=True)

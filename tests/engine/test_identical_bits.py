@@ -29,6 +29,7 @@ COVERING = [
     ("maze", "q-lambda", {}),
     ("cliff", "value-iteration", {"slip": 0.2}),
     ("blackjack", "policy-evaluation", {}),
+    ("frozen-lake", "policy-iteration", {"in_place": False, "max_sweeps": 3}),
     ("mountain-car", "sarsa-lambda", {"epsilon": 0.1, "lambda_": 0.3, "max_steps": 400}),
     ("mountain-car", "q-learning", {"centres": 13, "width": 1, "normalise": False, "alpha": 0.1}),
     ("mountain-car", "n-step-sarsa", {"values": "network", "units": 8, "gradient": "full"}),

@@ -1,11 +1,12 @@
 """Reads a world file that names a built-in game, and may add a policy and initial values."""
 
+from tdlab.core.catalogue import GAMBLER_RULES
 from tdlab.core.errors import InputError, unknown
 from tdlab.core.registry import WORLDS, algorithm_name, plain_name
 from tdlab.io.worlds.world_file import ENTRY_SECTIONS, ParsedFile, Reader
 from tdlab.worlds.finite.graph import Graph
 
-GAMES = ("blackjack", "tic-tac-toe", "long-walk")
+GAMES = ("blackjack", "tic-tac-toe", "easy21", "gambler", "car-rental", "long-walk")
 
 
 def _parse_game(text: str) -> Graph:
@@ -20,11 +21,16 @@ def _build(file: ParsedFile) -> Graph:
     if set(file.sections) - ENTRY_SECTIONS:
         raise InputError("A game has no sections but policy, starting values and features.")
     game: Graph = file.settings["game"]
+    rules = {name: value for name, value in file.settings.items() if name in GAMBLER_RULES}
+    for name in rules.keys() - game.rules.keys():
+        raise InputError(f"{name} applies only to the gambler.")
     return game.with_changes(
+        **rules,
         suggested={**game.suggested, **file.suggested},
         method=file.settings.get("method", game.method),
         policy_title="" if "policy" in file.sections else game.policy_title,
     )
 
 
-READER = Reader({"game": _parse_game, "method": algorithm_name}, _build)
+_RULE_PARSERS = {name: parameter.parse for name, parameter in GAMBLER_RULES.items()}
+READER = Reader({"game": _parse_game, "method": algorithm_name, **_RULE_PARSERS}, _build)

@@ -104,7 +104,8 @@ def _program_states_parts(world: ProgramStates) -> _Parts:
 @_own_parts.register
 def _graph_parts(graph: Graph) -> _Parts:
     if not graph.editable:
-        return _Parts({"game": graph.game or graph.picture, "method": graph.method}, {})
+        rules = _parameter_settings(graph, list(graph.rules))
+        return _Parts({"game": graph.game or graph.picture, "method": graph.method, **rules}, {})
     sections = {"states": [_state_line(node) for node in graph.nodes]}
     if graph.recorded_episodes:
         actions = graph.offered

@@ -1,7 +1,7 @@
 """Mountain car: Sutton and Barto, example 10.1."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -79,6 +79,9 @@ class MountainCar(ContinuousWorld):
     axes = ("Position", "Velocity")
     box = ((LEFT_BOUND, RIGHT_BOUND), (-MAX_SPEED, MAX_SPEED))
     picture = "valley"
+
+    def __post_init__(self) -> None:
+        replace(catalogue.GOAL, low=LEFT_BOUND, high=RIGHT_BOUND).parse(self.goal)
 
     @property
     def action_names(self) -> tuple[str, ...]:
