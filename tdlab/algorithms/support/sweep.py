@@ -86,7 +86,7 @@ def new_sweep(settings: Settings, model: Model) -> StateSweep:
         model=model,
         states=frozen(np.flatnonzero(model.acting)),
         position=np.zeros(1, np.int64),
-        old_values=frozen(np.zeros(0)) if settings["in_place"] else np.zeros(model.state_count),
+        old_values=np.zeros(0 if settings["in_place"] else model.state_count),
     )
 
 

@@ -166,6 +166,8 @@ def stored_form(learner: Learner, arrays: list[np.ndarray]) -> dict[str, np.ndar
 def engine_form(learner: Learner, stored: Mapping[str, np.ndarray]) -> list[np.ndarray]:
     """The other way round, with the names, shapes and types checked but not the numbers."""
     ours = named_arrays(learner)
+    # An earlier version's file lacks the arrays of later options, which are empty unless chosen.
+    stored = {name: array for name, array in ours.items() if array.size == 0} | dict(stored)
     if GYM_HISTORY in ours:
         stored = {GYM_HISTORY: np.zeros(0, np.uint8), **stored}
     if differing := set(ours) ^ set(stored):
@@ -312,5 +314,4 @@ def _of_log(log: StepLog) -> Iterator[Named]:
 
 def _of_sweep(sweep: StateSweep) -> Iterator[Named]:
     yield Named("sweep/position", sweep.position)
-    if sweep.old_values.flags.writeable:
-        yield Named("sweep/old values", sweep.old_values)
+    yield Named("sweep/old values", sweep.old_values)

@@ -28,11 +28,11 @@ class CarRental(Graph):
     """Any state can follow any other, so the table is computed as arrays, with no list of edges."""
 
     @property
-    def faults(self) -> dict[str | Pair, str]:  # type: ignore[override]
+    def faults(self) -> dict[str | Pair, str]:
         return {}
 
     @property
-    def largest_reward(self) -> float:  # type: ignore[override]
+    def largest_reward(self) -> float:
         return 2 * MAX_CARS * RENT
 
     def build_model(self) -> Model:
