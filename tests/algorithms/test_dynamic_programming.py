@@ -137,4 +137,4 @@ def test_river_swim_learns_to_swim_right_everywhere():
     run = Run("river-swim", "policy-iteration")
     run.advance(episodes=9)
     assert run.values[1:3] == pytest.approx([7214.76, 8839.45], abs=0.01)
-    assert set(run.greedy_policy().tolist()) == {run.actions.index("right")}
+    assert set(run.greedy_policy[:, run.actions.index("right")]) == {1}
