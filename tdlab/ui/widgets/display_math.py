@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPolygonF
 
+from tdlab.core.errors import InputError
 from tdlab.teaching.lessons.formula_tree import (
     PRIMES,
     Atom,
@@ -66,7 +67,10 @@ class MathBox:
 @theme.cached(512)
 def typeset_formula(latex: str, size: int) -> MathBox:
     """Typeset a formula at a font size in pixels. The box is shared, so do not change it."""
-    return _row(parse_formula(latex), size)
+    try:
+        return _row(parse_formula(latex), size)
+    except InputError:  # A fact that was filled in may hold any text.
+        return _atom(Atom(latex, AtomClass.TEXT), size)
 
 
 def _row(nodes: MathList, size: float, is_script: bool = False) -> MathBox:

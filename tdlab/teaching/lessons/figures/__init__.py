@@ -31,4 +31,10 @@ FIGURE_KINDS = {
     "curves": FigureKind("curves", "curves:CurvesFigure"),
     "study": FigureKind("study", "study:StudyFigure"),
     "panel": FigureKind("panel", "panel:PanelFigure"),
+    "text": FigureKind("text", "text:TextFigure"),
+    "derivation": FigureKind("derivation", "derivation:DerivationFigure"),
+    "table": FigureKind("table", "table:TableFigure"),
+    "episodes": FigureKind("episodes", "episodes:EpisodesFigure"),
+    "picture": FigureKind("picture", "picture:PictureFigure"),
+    "quiz": FigureKind("quiz", "quiz:QuizFigure"),
 }
