@@ -68,7 +68,7 @@ def take_screenshots() -> None:
         with tempfile.TemporaryDirectory() as home:
             window = Window(opened(world), Path(home))
             window.resize(1440, 900)
-            window.start_card.hide()
+            window.start_card.put_away()
             window.show()
             for name in script(window):
                 while window.session.playback.playing:

@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 # The areas of the window's default layout. BESIDE is the column on the right.
-LEFT, MIDDLE, BELOW_LEFT, BELOW_RIGHT, BESIDE = range(5)
+LEFT, MIDDLE, BELOW, BESIDE = range(4)
 
 # The titles of the panels that other code refers to.
 SETUP, LESSONS, WORLD, STUDY = "Set-up", "Lessons", "World", "Study"
@@ -30,12 +30,12 @@ PANELS = {
     LESSONS: PanelEntry(LEFT, "panels.lesson_panel:LessonPanel"),
     WORLD: PanelEntry(MIDDLE, "panels.world:WorldPanel"),
     STUDY: PanelEntry(MIDDLE, "panels.study.panel:StudyPanel"),
-    "Learning curve": PanelEntry(BELOW_LEFT, "panels.curves:LearningCurve"),
-    "TD error": PanelEntry(BELOW_LEFT, "panels.curves:ErrorCurve"),
-    "Episode": PanelEntry(BELOW_LEFT, "panels.episode:EpisodePanel"),
-    "Trace": PanelEntry(BELOW_RIGHT, "panels.trace:TracePanel"),
-    "Table": PanelEntry(BELOW_RIGHT, "panels.value_table:ValueTable"),
-    "Bellman": PanelEntry(BELOW_RIGHT, "panels.bellman:BellmanPanel"),
+    "Learning curve": PanelEntry(BELOW, "panels.curves:LearningCurve"),
+    "TD error": PanelEntry(BELOW, "panels.curves:ErrorCurve"),
+    "Episode": PanelEntry(BELOW, "panels.episode:EpisodePanel"),
+    "Trace": PanelEntry(BELOW, "panels.trace:TracePanel"),
+    "Table": PanelEntry(BELOW, "panels.value_table:ValueTable"),
+    "Bellman": PanelEntry(BELOW, "panels.bellman:BellmanPanel"),
     "Update": PanelEntry(BESIDE, "panels.update:UpdatePanel"),
     "Why": PanelEntry(BESIDE, "panels.why:WhyPanel"),
     "Other methods": PanelEntry(BESIDE, "panels.others:OthersPanel"),
@@ -48,5 +48,5 @@ def panels_at(*areas: int) -> list[str]:
     return [name for name, entry in PANELS.items() if entry.area in areas]
 
 
-SHOWABLE = panels_at(MIDDLE, BELOW_LEFT, BELOW_RIGHT, BESIDE)  # those that a lesson can show
+SHOWABLE = panels_at(MIDDLE, BELOW, BESIDE)  # those that a lesson can show
 VIEWS = [name for name in SHOWABLE if name != STUDY]  # those that show a single run

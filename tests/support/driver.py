@@ -110,6 +110,8 @@ class Driver:
 
     def take(self, tool, paint):
         """Select a drawing tool and a paint."""
+        if not self.view.is_editing:
+            self.window.docks.world.toggle_editing()
         self.click(self.view.palette_bar.tools.buttons[tool])
         self.click(self.view.palette_bar.paints.buttons[paint])
 

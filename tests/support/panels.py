@@ -25,6 +25,13 @@ def until(app, words):
     return app.settle()
 
 
+def step_by(app, unit):
+    menu = app.window.toolbar.unit.menu()
+    menu.aboutToShow.emit()
+    [item] = [each for each in menu.actions() if each.text() == f"Step by {unit}"]
+    item.trigger()
+
+
 def typing(text):
     def reply(dialog):
         dialog.editor.setPlainText(text)

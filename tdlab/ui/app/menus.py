@@ -67,6 +67,8 @@ class CommandTargets(Protocol):
 
     def toggle_reduced_motion(self) -> None: ...
 
+    def toggle_automatic_speed(self) -> None: ...
+
 
 def declare_menus(window: QMainWindow, targets: CommandTargets) -> dict[str, list[MenuItem]]:
     """Return the items of each menu. `window` is the parent of their dialogs."""
@@ -92,7 +94,7 @@ def update_actions(actions: Mapping[str, QAction], session: Session, presenting:
         ("map", "zoom in", "zoom out", "fit"): config.world.view_kind == "grid",
         ("starting", "policy"): config.world.is_finite and is_editable,
         ("edit episodes",): bool(config.world.recorded_episodes),
-        ("move", "larger", "smaller"): not presenting,
+        ("move", "maximise", "larger", "smaller"): not presenting,
         # In Drive, the page keys move the agent.
         ("next page", "previous page"): has_pages and DRIVE not in session.interaction.modes,
         ("undo",): undo_stack.canUndo(),
@@ -216,6 +218,13 @@ def _run_menu(window: QWidget, targets: CommandTargets) -> list[MenuItem]:
         MenuCommand("end", "To the &end of the episode", playback.finish_episode),
         Submenu("Run &until", lambda menu: fill_until_menu(menu, window, session)),
         MenuCommand("go to", "&Go to step…", targets.focus_step_field),
+        MenuCommand(
+            "automatic speed",
+            "&Automatic speed",
+            targets.toggle_automatic_speed,
+            "Start each run slowly, and speed up as it plays",
+            checkable=True,
+        ),
         SEPARATOR,
         *mode_commands,
         MenuCommand("duplicate", "Duplicate the &learner", session.learners.duplicate),
@@ -268,6 +277,7 @@ def _view_menu(window: QWidget, targets: CommandTargets) -> list[MenuItem]:
         MenuCommand("next panel", "N&ext panel", lambda: docks.focus_next_panel(1)),
         MenuCommand("last panel", "Pre&vious panel", lambda: docks.focus_next_panel(-1)),
         MenuCommand("move", "&Move a panel…", lambda: ask_to_move_panel(window, docks)),
+        MenuCommand("maximise", "Fill the &window, or return", docks.toggle_maximised),
         MenuCommand("larger", "Enlarge t&he panel", lambda: scale_focused_panel(docks, 1.25)),
         MenuCommand("smaller", "Shrin&k the panel", lambda: scale_focused_panel(docks, 0.8)),
         MenuCommand("layout", "Reset &layout", docks.reset_layout),

@@ -24,23 +24,32 @@ class StartCard(QWidget):
         self.setObjectName("start")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.buttons = {
-            text: button(text, "", partial(self._follow, handler), "")
+            text: button(text, "", partial(self._follow, handler))
             for text, handler in suggestions.items()
         }
         content = row(
             label("New here?  Press Space to watch it learn, or:"),
             *self.buttons.values(),
-            None,
             button(" × ", "Do not show this again", self._dismiss, "toggle"),
-            margins=(14, 5, 8, 5),
-            spacing=8,
+            margins=(10, 1, 4, 1),
+            spacing=6,
         )
         fill(self, content)
-        self.setHidden(settings.contains(SEEN_KEY))
+        self._is_wanted = not settings.contains(SEEN_KEY)
+        self.setHidden(not self._is_wanted)
+
+    def put_away(self) -> None:
+        """Hide the card until the next start."""
+        self._is_wanted = False
+        self.hide()
+
+    def give_way(self, is_room_needed: bool) -> None:
+        """Hide the card for as long as a message needs its room."""
+        self.setVisible(self._is_wanted and not is_room_needed)
 
     def _dismiss(self) -> None:
         self._settings.setValue(SEEN_KEY, True)
-        self.hide()
+        self.put_away()
 
     def _follow(self, handler: Callable[[], object]) -> None:
         self._dismiss()

@@ -7,18 +7,18 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QProgressBar
 
 from tdlab.core import catalogue
-from tdlab.explain.position import UNITS
 from tdlab.timeline.future import TimelineFuture
 from tdlab.ui.session.session import Session
 from tdlab.ui.views.panel import Panel
 from tdlab.ui.widgets.buttons import Picker, button
 from tdlab.ui.widgets.fields import NumberField
-from tdlab.ui.widgets.labels import label
-from tdlab.ui.widgets.layouts import fill, row
+from tdlab.ui.widgets.labels import LEFT, label
+from tdlab.ui.widgets.layouts import column, fill, row
 from tdlab.ui.widgets.scrubber import Scrubber
 from tdlab.ui.worker.frame import Frame
 
 PROGRESS_RANGE = 1000
+FUTURES_WIDTH = 86  # pixels
 
 
 class CountField(NumberField):
@@ -26,6 +26,8 @@ class CountField(NumberField):
 
     def __init__(self, name: str, minimum: int, width: int, tooltip: str) -> None:
         super().__init__(replace(catalogue.count(name, minimum), help=tooltip), width=width)
+        self.setObjectName("count")
+        self.setAlignment(LEFT)
 
     def text_of(self, value: object) -> str:
         return f"{value:,}"
@@ -40,48 +42,37 @@ class CountField(NumberField):
 
 
 class TimeBar(Panel):
-    """Holds the step unit, the scrubber, a seek's progress, the futures and the two counts."""
+    """Holds the scrubber, the futures and the two counts. The window places `progress`."""
 
     redraw_interval = 0.05
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.unit = Picker("Step by", {unit: unit for unit in UNITS})
-        self.unit.setObjectName("small")
-        self.unit.setToolTip("How far Step and Back go")
-        self.unit.picked.connect(self._on_unit_picked)
-        self.unit.pick(session.playback.unit)
         self.scrubber = Scrubber()
         self.futures = Picker("Futures")
         self.futures.setObjectName("small")
         self.futures.setToolTip(
             "A change in the past starts a new future. Pick one to return to it."
         )
+        self.futures.setFixedWidth(FUTURES_WIDTH)
         self.futures.hide()
-        self.episode = CountField("episode", 1, 96, "Type one to go to its end.")
-        self.step = CountField("step", 0, 112, "Type one to go there.")
-        self._episode_label = label("Episode", "caption")
+        self.episode = CountField("episode", 1, 72, "Type one to go to its end.")
+        self.step = CountField("step", 0, 92, "Type one to go there.")
+        self._episode_label = label("Episode", "range")
         self._progress_label = label(style="caption")
         self._progress_bar = QProgressBar(maximum=PROGRESS_RANGE)
         self._progress_bar.setFixedWidth(120)
         self.cancel = button("Cancel", "Stay where the run is", session.playback.pause)
-        self._progress_row = row(self._progress_label, self._progress_bar, self.cancel)
-        self._progress_row.hide()
+        self.progress = row(self._progress_label, self._progress_bar, self.cancel)
+        self.progress.hide()
         content = row(
-            label("Step by", "caption"),
-            self.unit,
             (self.scrubber, 1),
-            self._progress_row,
             self.futures,
-            self._episode_label,
-            self.episode,
-            label("Step", "caption"),
-            self.step,
-            margins=(12, 0, 12, 5),
+            column(self._episode_label, self.episode, spacing=0),
+            column(label("Step", "range"), self.step, spacing=0),
+            margins=(4, 0, 0, 0),
         )
         fill(self, content)
-        self.setFixedHeight(32)
-        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.scrubber.moved.connect(self._seek_step)
         self.step.entered.connect(self._seek_step)
         self.episode.entered.connect(self._seek_episode)
@@ -96,14 +87,11 @@ class TimeBar(Panel):
         self.episode.show_count(frame.episode)
         self.step.show_count(frame.step)
         self.futures.setVisible(len(timeline.futures) > 1)
-        titles = {}
-        for number, future in enumerate(timeline.futures, 1):
-            origin = f", from step {future.forked_at:,}" if number > 1 else ""
-            titles[future] = f"Future {number}{origin}"
-        self.futures.offer(titles, timeline.future)
-
-    def _on_unit_picked(self, unit: str) -> None:
-        self.session.playback.unit = unit
+        numbered = list(enumerate(timeline.futures, 1))
+        self.futures.offer({each: f"Future {number}" for number, each in numbered}, timeline.future)
+        for number, future in numbered[1:]:
+            origin = f"From step {future.forked_at:,}"
+            self.futures.setItemData(number - 1, origin, Qt.ItemDataRole.ToolTipRole)
 
     def _seek_step(self, step: int) -> None:
         self.session.playback.seek(step)
@@ -118,7 +106,7 @@ class TimeBar(Panel):
 
     def _show_progress(self) -> None:
         progress = self.session.worker.progress
-        self._progress_row.setVisible(progress is not None)
+        self.progress.setVisible(progress is not None)
         if progress:
             self._progress_label.setText(f"{progress.label}…")
             self._progress_bar.setValue(int(PROGRESS_RANGE * progress.fraction))

@@ -1,136 +1,99 @@
-"""The toolbar, with the playback buttons, the speed and the modes."""
+"""The toolbar: one row with the playback buttons, the speed, the timeline and the modes."""
 
-import time
 from collections.abc import Mapping
+from functools import partial
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QToolButton
+from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
-from tdlab.core.rounding import format_number, round_decimals
+from tdlab.explain.position import UNITS, UPDATE
+from tdlab.ui.app.speed_control import SpeedControl
 from tdlab.ui.app.until_menu import fill_until_menu
 from tdlab.ui.session.interaction import DRIVE, GREEDY, PREDICT
 from tdlab.ui.session.session import Session
 from tdlab.ui.views.panel import Panel
 from tdlab.ui.widgets import theme
-from tdlab.ui.widgets.buttons import button, menu_button
-from tdlab.ui.widgets.fields import Slider
+from tdlab.ui.widgets.buttons import add_item, button, menu_button
 from tdlab.ui.widgets.keymap import with_shortcut
-from tdlab.ui.widgets.labels import label
-from tdlab.ui.widgets.layouts import fill, row, shrinkable
+from tdlab.ui.widgets.layouts import fill, row
 from tdlab.ui.worker.frame import Frame
 
-# In steps per second. None is full speed.
-SPEEDS = (1, 2, 4, 8, 15, 30, 60, 120, 250, 500, 1000, 3000, 10_000, 100_000, 1_000_000, None)
-DEFAULT_SPEED = 120
-BRIEF_WORLD_SPEED = 2
-MEASURED_ABOVE = 1000  # Only at higher speeds can the run fall behind.
-MEASURING_SECONDS = 0.5
 BUTTON_TEXTS = {"reset": "Reset", "back": "Back", "play": "Play", "step": "Step", "end": "Episode"}
 
 
 class Toolbar(Panel):
-    """Its buttons trigger the window's actions. It shows the real speed if the run falls behind."""
+    """Its buttons trigger the window's actions."""
 
-    def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, session: Session, actions: Mapping[str, QAction], time_bar: QWidget) -> None:
         super().__init__(session)
         self.buttons = {name: _playback_button(name, actions[name]) for name in BUTTON_TEXTS}
-        self.buttons["play"].setObjectName("primary")
-        self.buttons["play"].setFixedWidth(86)
-        self.speed = Slider("Speed", len(SPEEDS) - 1)
-        self.speed.setFixedWidth(150)
-        self.speed.setValue(SPEEDS.index(DEFAULT_SPEED))
-        self.speed.valueChanged.connect(self._on_speed_changed)
-        self.speed_label = label(style="caption")
+        play = self.buttons["play"]
+        play.setObjectName("primary")
+        play.setFixedWidth(80)
+        play.setIconSize(QSize(14, 14))
+        play.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.unit = menu_button(
+            "", "How far Step and Back go", partial(fill_unit_menu, session=session), "unit"
+        )
+        self.unit.setAccessibleName("Step by")
         self.until = menu_button(
             "Until",
             "Run flat out until…",
             lambda menu: fill_until_menu(menu, self, session),
             "transport",
         )
+        self.speed_control = SpeedControl(session)
+        self.speed = self.speed_control.slider
         self.modes = {name: _mode_button(actions[name]) for name in (DRIVE, PREDICT, GREEDY)}
+        self.buttons["step"].setObjectName("step")
         content = row(
-            *self.buttons.values(),
+            self.buttons["reset"],
+            self.buttons["back"],
+            play,
+            row(self.buttons["step"], self.unit, spacing=0),
+            self.buttons["end"],
             self.until,
-            label("   Speed", "caption"),
-            self.speed,
-            (shrinkable(self.speed_label), 1),
-            *self.modes.values(),
-            margins=(10, 4, 8, 5),
+            row(self.speed_control, margins=(8, 0, 0, 0)),
+            (time_bar, 1),
+            row(*self.modes.values(), spacing=0),
+            margins=(8, 1, 6, 4),
+            spacing=4,
         )
         fill(self, content)
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-        self._default_speed = DEFAULT_SPEED
-        self._measurement_time = time.monotonic()  # when the current measurement began
-        self._measurement_step = 0
-        session.playback.playing_changed.connect(self._on_playing_changed)
-        session.config_changed.connect(self._update_default_speed)
-        self._on_speed_changed()
-        self._update_default_speed()
-
-    @property
-    def _chosen_speed(self) -> int | None:
-        return SPEEDS[self.speed.value()]
+        session.playback.playing_changed.connect(self._show_play_button)
+        self.unit.menu().triggered.connect(self._show_unit)
+        self._show_play_button()
+        self._show_unit()
 
     def draw(self, frame: Frame) -> None:
         self.buttons["back"].setEnabled(frame.step > 0)
         self.modes[DRIVE].setVisible(frame.config.world.program is None)
-        speed = self._chosen_speed
-        seconds = time.monotonic() - self._measurement_time
-        is_fast = speed is None or speed > MEASURED_ABOVE
-        if not (self.session.playback.playing and is_fast and seconds > MEASURING_SECONDS):
-            return
-        measured = (frame.step - self._measurement_step) / seconds
-        if speed is None or measured < 0.8 * speed:
-            reason = " while compiling" if self.session.worker.compiling else ""
-            self._show_speed(f": {_format_speed(measured)} steps/s{reason}")
-        else:
-            self._show_speed()
+        self._show_unit()
 
-    def _update_default_speed(self) -> None:
-        """Slow down for a world with only a few steps to see, unless the user has set a speed."""
-        default = BRIEF_WORLD_SPEED if self.session.config.world.is_brief else DEFAULT_SPEED
-        if self._chosen_speed == self._default_speed:
-            self.speed.setValue(SPEEDS.index(default))
-        self._default_speed = default
+    def _show_unit(self) -> None:
+        """Name the unit of stepping, unless it is the usual one."""
+        unit = self.session.playback.unit
+        self.unit.setText("▾" if unit == UPDATE else f"by {unit} ▾")
 
-    def _on_speed_changed(self) -> None:
-        self.session.playback.set_speed(self._chosen_speed)
-        self._show_speed()
-
-    def _on_playing_changed(self) -> None:
+    def _show_play_button(self) -> None:
         name = "pause" if self.session.playback.playing else "play"
         self.buttons["play"].setText(name.title())
         self.buttons["play"].setIcon(theme.icon(name))
-        self._show_speed()
-
-    def _show_speed(self, suffix: str = "") -> None:
-        """Show the chosen speed, and begin a new measurement of the real one."""
-        speed = self._chosen_speed
-        if speed is None:
-            text = "Flat out"
-        elif speed == 1:
-            text = "1 step/s"
-        else:
-            text = f"{speed:,} steps/s"
-        self.speed_label.setText(text + suffix)
-        self._measurement_time = time.monotonic()
-        self._measurement_step = self.session.frame.step if self.session.frame else 0
 
 
-def _format_speed(steps_per_second: float) -> str:
-    if steps_per_second > 1e6:
-        return f"{format_number(steps_per_second / 1e6, '.1f')} million"
-    return format_number(round_decimals(steps_per_second, -2), ",.0f")
+def fill_unit_menu(menu: QMenu, session: Session) -> None:
+    """Add an item for each distance that Step and Back can go."""
+    for unit in UNITS:
+        item = add_item(menu, f"Step by {unit}", partial(setattr, session.playback, "unit", unit))
+        item.setCheckable(True)
+        item.setChecked(unit == session.playback.unit)
 
 
 def _playback_button(name: str, action: QAction) -> QToolButton:
     tooltip = with_shortcut(action.toolTip(), name)
-    tool_button = button(BUTTON_TEXTS[name], tooltip, action.trigger, "transport")
-    tool_button.setIcon(theme.icon(name))
-    tool_button.setIconSize(QSize(14, 14))
-    tool_button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-    return tool_button
+    return button(BUTTON_TEXTS[name], tooltip, action.trigger, "transport")
 
 
 def _mode_button(action: QAction) -> QToolButton:

@@ -5,7 +5,14 @@ from pathlib import Path
 import platformdirs
 from PySide6.QtCore import QByteArray, QSettings, QSize, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QMessageBox, QStackedWidget
+from PySide6.QtWidgets import (
+    QMainWindow,
+    QMenuBar,
+    QMessageBox,
+    QSizePolicy,
+    QStackedWidget,
+    QWidget,
+)
 
 from tdlab.teaching.lessons.index import lessons
 from tdlab.teaching.lessons.reading import find_lesson
@@ -27,11 +34,12 @@ from tdlab.ui.controllers.theme_controller import ThemeController
 from tdlab.ui.controllers.world_controller import WorldController
 from tdlab.ui.dialogs import prompts
 from tdlab.ui.docking.dock_manager import DockManager
+from tdlab.ui.panels.messages import MessageBar
 from tdlab.ui.session.appearance import AppearanceSettings
 from tdlab.ui.session.document import Document, built_in_document
 from tdlab.ui.session.session import Session
 from tdlab.ui.widgets.docks import GAP
-from tdlab.ui.widgets.layouts import column
+from tdlab.ui.widgets.layouts import column, row, shrinkable
 
 DEFAULT_SIZE = QSize(1440, 900)
 MIN_DOCK_AREA = QSize(1000, 440)
@@ -39,6 +47,7 @@ TITLE_BAR = QSize(0, 32)  # an estimate, since its size is not known until the w
 # The keys of settings.
 COMPILE_AHEAD = "compile-ahead"
 REDUCE_MOTION = "reduce-motion"
+LAYOUT = "layout-2"  # The number rises when the default changes so much that saved ones should go.
 
 
 class Window(QMainWindow):
@@ -57,15 +66,20 @@ class Window(QMainWindow):
         self.appearance.apply()  # Widgets take their colours when they are created.
         self.docks = DockManager(self, self.session, self.trigger_command)
         self.pages = QStackedWidget()  # The first holds the docks, and a second a presentation.
+        self._menu_bar = QMenuBar(self)
         self._create_controllers(home)
         self._create_commands()
         self._create_widgets()
         self._restore_geometry()
-        self.docks.restore_layout(self.settings.value("layout"))
+        self.docks.restore_layout(self.settings.value(LAYOUT))
         self._connect_signals()
         self._update_title_and_actions()
         self.setAcceptDrops(True)
         self.setFocus()
+
+    def menuBar(self) -> QMenuBar:
+        """Return the menu bar, which shares its row with the messages."""
+        return self._menu_bar
 
     def _create_controllers(self, home: Path) -> None:
         session = self.session
@@ -102,8 +116,9 @@ class Window(QMainWindow):
         TypingGuard(self)
 
     def _create_widgets(self) -> None:
-        self.toolbar = Toolbar(self.session, self.commands)
         self.time_bar = TimeBar(self.session)
+        self.toolbar = Toolbar(self.session, self.commands, self.time_bar)
+        self.messages = MessageBar(self.session)
         suggestions = {
             "Take the first lesson": self._open_first_lesson,
             "Draw a maze": self.world_controller.new_grid,
@@ -114,10 +129,16 @@ class Window(QMainWindow):
         dock_frame.setObjectName("desk")
         # Without a set minimum, docks that are being moved would widen the window for good.
         dock_frame.setMinimumSize(MIN_DOCK_AREA)
-        self.pages.addWidget(
-            column(self.toolbar, self.time_bar, self.start_card, (dock_frame, 1), spacing=0)
-        )
+        self.pages.addWidget(column(self._top_row(), self.toolbar, (dock_frame, 1), spacing=0))
         self.setCentralWidget(self.pages)
+
+    def _top_row(self) -> QWidget:
+        """Return the menus and, in the room that they leave, all that comes and goes."""
+        self._menu_bar.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        passing = shrinkable(row((self.messages, 1), self.time_bar.progress, self.start_card))
+        top_row = row(self._menu_bar, (passing, 1), margins=(0, 2, 6, 0), spacing=12)
+        top_row.setFixedHeight(self.messages.height() + 2)
+        return top_row
 
     def _restore_geometry(self) -> None:
         geometry = self.settings.value("geometry")
@@ -127,7 +148,12 @@ class Window(QMainWindow):
     def _connect_signals(self) -> None:
         session = self.session
         self.lesson_controller.page_shown.connect(self.theme_controller.follow_lesson_page)
-        session.lesson_state.turned.connect(self.start_card.hide)
+        session.lesson_state.turned.connect(self.start_card.put_away)
+        for signal in self.messages.changed, session.worker.progressed:
+            signal.connect(self._make_room_for_messages)
+        automatic_speed = self.commands["automatic speed"]
+        automatic_speed.setChecked(True)
+        self.toolbar.speed_control.automatic_changed.connect(automatic_speed.setChecked)
         session.runs.switched.connect(self._make_room_for_a_program)
         session.worker.failed.connect(self.show_unexpected_error)
         for signal in (
@@ -158,6 +184,9 @@ class Window(QMainWindow):
         self.settings.setValue(COMPILE_AHEAD, "yes" if is_on else "no")
         self.session.preparation.set_compiles_ahead(is_on)
 
+    def toggle_automatic_speed(self) -> None:
+        self.toolbar.speed_control.set_automatic(self.commands["automatic speed"].isChecked())
+
     def toggle_reduced_motion(self) -> None:
         """Keep and follow the setting that the user has just changed in the menu."""
         is_on = self.commands["reduce motion"].isChecked()
@@ -170,10 +199,14 @@ class Window(QMainWindow):
             self.session.worker.recover()
             prompts.show_internal_error(self, error)
 
+    def _make_room_for_messages(self) -> None:
+        is_seeking = self.session.worker.progress is not None
+        self.start_card.give_way(is_seeking or not self.messages.is_blank)
+
     def _make_room_for_a_program(self) -> None:
         """A student who opens their own program needs its updates, and no other suggestion."""
         if self.session.config.world.program:
-            self.start_card.hide()
+            self.start_card.put_away()
             self.docks.raise_panel("Update")
 
     def _open_first_lesson(self) -> None:
@@ -217,7 +250,7 @@ class Window(QMainWindow):
         self.theme_controller.present(False)  # The geometry to save is the windowed one.
         self.settings.setValue("geometry", self.saveGeometry())
         layout = self.lesson_controller.user_layout or self.docks.area.saved_layout()
-        self.settings.setValue("layout", layout)
+        self.settings.setValue(LAYOUT, layout)
         self.settings.sync()
         self.docks.area.show_floating(False)
         self.hide()

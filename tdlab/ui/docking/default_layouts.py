@@ -3,11 +3,11 @@
 from collections.abc import Collection
 
 from tdlab.core import panels
-from tdlab.core.panels import BELOW_LEFT, BELOW_RIGHT, LEFT, LESSONS, MIDDLE, SETUP, panels_at
+from tdlab.core.panels import LEFT, LESSONS, MIDDLE, SETUP, panels_at
 
 # The names of the panels that lie to the right of the world, and of those under it.
 BESIDE = panels_at(panels.BESIDE)
-BELOW = panels_at(BELOW_LEFT, BELOW_RIGHT)
+BELOW = panels_at(panels.BELOW)
 
 
 def split(direction: str, *parts: tuple[tuple, int]) -> tuple:
@@ -22,11 +22,11 @@ def tabs(*names: str) -> tuple:
 
 
 def default_layout() -> dict:
-    below = split(
-        "horizontal", (tabs(*panels_at(BELOW_LEFT)), 345), (tabs(*panels_at(BELOW_RIGHT)), 415)
-    )
-    middle = split("vertical", (tabs(*panels_at(MIDDLE)), 490), (below, 320))
-    columns = [(tabs(*panels_at(LEFT)), 232), (middle, 770), (tabs(*BESIDE), 410)]
+    """Return the usual layout. Its sizes are those in a window of 1366 × 768."""
+    kind, cards, state = tabs(*BELOW)
+    below = kind, cards, {**state, "shares": {}}  # `TabGroup` then gets a height for each tab.
+    middle = split("vertical", (tabs(*panels_at(MIDDLE)), 580), (below, 108))
+    columns = [(tabs(*panels_at(LEFT)), 198), (middle, 820), (tabs(*BESIDE), 324)]
     return {"main": split("horizontal", *columns), "float": []}
 
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from tdlab.core.panels import PANELS, STUDY, WORLD
 from tdlab.ui.docking.default_layouts import default_layout, lesson_layout
+from tdlab.ui.docking.group_sizer import GroupSizer
 from tdlab.ui.docking.presentation import Presentation
 from tdlab.ui.panels.world import WorldPanel
 from tdlab.ui.session.session import Session
@@ -29,8 +30,10 @@ class DockManager(QObject):
         self.presentation: Presentation | None = None  # while it shows the panels
         self.area = DockCardArea()
         self.cards = {name: DockCard(name, partial(self._build_panel, name)) for name in PANELS}
-        for card in self.cards.values():
+        for name, card in self.cards.items():
             self.area.addDock(card)
+            card.maximise_clicked.connect(partial(self.toggle_maximised, name))
+        self._sizer = GroupSizer(self, session, self.area, self.cards)
         session.runs.switched.connect(self._uncover_world)
         session.interaction.value_selected.connect(self._on_value_picked)
         session.studies.started.connect(self._on_study_started)
@@ -49,16 +52,49 @@ class DockManager(QObject):
         """Return the name of the dock that has the keyboard focus, if any has."""
         focus = QApplication.focusWidget()
         for name in self.offered_panels():
-            if self.cards[name].isAncestorOf(focus):
+            card = self.cards[name]
+            if focus and (card.isAncestorOf(focus) or card.controls.isAncestorOf(focus)):
                 return name
         return None
 
     def raise_panel(self, name: str) -> Any:
         """Bring a panel to the front, and return it. Its class is the one that `PANELS` names."""
+        if self._is_covered(name):
+            self.unmaximise()
         self.cards[name].raise_tab()
+        self._sizer.update()
         if self.presentation:
             self.presentation.choose(name)
         return self.cards[name].content
+
+    def maximise(self, name: str) -> None:
+        """Fill the window with a panel and the tabs of its group."""
+        self.raise_panel(name)
+        self.area.maximise(self.cards[name])
+        self._sizer.update()
+
+    def unmaximise(self) -> None:
+        self.area.unmaximise()
+        self._sizer.update()
+
+    def toggle_maximised(self, name: str | None = None) -> None:
+        """Maximise a panel, by default the one with the focus, or else show all panels again."""
+        name = name or self.focused_panel() or WORLD
+        window = self.cards[name].window()
+        if window is not self.area.window():  # It floats.
+            window.setWindowState(window.windowState() ^ Qt.WindowState.WindowMaximized)
+        elif self.area.maximised:
+            self.unmaximise()
+        else:
+            self.maximise(name)
+
+    def _is_covered(self, name: str) -> bool:
+        """Whether a panel is hidden because one outside its group fills the window."""
+        maximised = self.area.maximised
+        card = self.cards[name]
+        if maximised is None or card.window() is not maximised.window():
+            return False
+        return (card.group or card) is not (maximised.group or maximised)
 
     def focus_panel(self, name: str) -> None:
         """Bring a panel to the front, and give its first control the keyboard focus."""
@@ -111,6 +147,8 @@ class DockManager(QObject):
             self.raise_panel(WORLD)
 
     def _on_value_picked(self) -> None:
+        if self._is_covered(WORLD):  # Selecting in a table must not take its room away.
+            return
         if not self.cards["Bellman"].is_content_visible:  # That panel shows the selected value too.
             self.raise_panel("Why")
 

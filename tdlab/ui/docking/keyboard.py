@@ -32,6 +32,7 @@ def scale_focused_panel(docks: DockManager, factor: float) -> None:
                 sizes = parent.sizes()
                 sizes[index] = round(factor * sizes[index])
                 parent.setSizes(sizes)  # Qt takes them as proportions.
+                docks.area.splitter_moved.emit(parent)
             scaled.add(parent.orientation())
         widget = parent
 

@@ -17,7 +17,7 @@ from tdlab.ui.widgets.buttons import CheckBox, Picker, toggle
 from tdlab.ui.widgets.curve_math import MAX_POINTS, SymlogScale, downsampled, robust_range, smoothed
 from tdlab.ui.widgets.fields import NumberField
 from tdlab.ui.widgets.labels import label
-from tdlab.ui.widgets.layouts import column, fill, hidden_when_presenting, row, shrinkable
+from tdlab.ui.widgets.layouts import column, fill, hidden_when_presenting, row
 from tdlab.ui.widgets.plots import new_plot, on_click
 from tdlab.ui.worker.frame import Frame
 
@@ -58,6 +58,7 @@ class CurvePanel(Panel):
 
     redraw_interval = 0.11
     redraws_last = True
+    fits_a_strip = True
 
     def __init__(
         self, session: Session, unit: str, quantities: dict[int, str], colour: str
@@ -92,11 +93,9 @@ class CurvePanel(Panel):
         self.other_curves: list[pg.PlotCurveItem] = []
         self._default_colour = colour
         on_click(self.plot, lambda x, y: self.go_to(max(1, round(x))))
-        heading = hidden_when_presenting(
-            row(self.quantity, (shrinkable(self.caption), 1), self.more)
-        )
-        parts = heading, self.options, (self.plot, 1), shrinkable(self.key)
-        fill(self, column(*parts, margins=(8, 6, 6, 0), spacing=3))
+        self.header = hidden_when_presenting(row(None, self.quantity, self.more))
+        fill(self, column(self.options, (self.plot, 1), margins=(6, 2, 4, 0), spacing=2))
+        self.plot.setMinimumHeight(60)
         self.options.hide()
         for changed in (self.quantity.picked, self.log.toggled, session.solver.changed):
             changed.connect(self.refresh)

@@ -25,6 +25,14 @@ class LearningCurve(CurvePanel):
         super().__init__(session, "episode", EPISODE_QUANTITIES, theme.ACCENT)
         self._drawn: tuple = ()
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether no episode has ended, in any learner or future."""
+        timeline = self.session.worker.timeline
+        curves = [frame.curve for frame in self.session.frames]
+        curves += timeline.background_curves if timeline else []
+        return not any(len(curve.ends) for curve in curves)
+
     def _fingerprint(self, frame: Frame) -> tuple:
         """Return a value that changes whenever the plot would."""
         timeline = self.session.worker.timeline

@@ -51,14 +51,8 @@ class LearnerTabs(QWidget):
         self._group_controls = column(
             tabs, shrinkable(row(self.leader)), self.error, margins=(0, 0, 0, 6), spacing=4
         )
-        fill(
-            self,
-            column(
-                self._group_controls,
-                row((shrinkable(label("Method", "caption")), 1), self.duplicate, self.compare),
-                spacing=0,
-            ),
-        )
+        self.links = row(self.duplicate, self.compare, None, spacing=8)  # The panel places these.
+        fill(self, column(self._group_controls, label("Method", "caption"), spacing=0))
         session.config_changed.connect(self._refresh)
         self._refresh()
 

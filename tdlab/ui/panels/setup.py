@@ -54,9 +54,7 @@ class SetupPanel(QWidget):
         self.summary = label(style="caption", wrap=True)
         self.help = label(style="caption", wrap=True)
         self.help.setContentsMargins(12, 4, 10, 6)
-        self.new_seed = button(
-            "New seed", "Start again with another random seed", self._on_new_seed
-        )
+        self.new_seed = button("New", "Start again with another random seed", self._on_new_seed)
         self.by_count = toggle(
             BY_COUNT, "Make each value the mean of its targets", self._on_by_count
         )
@@ -103,17 +101,22 @@ class SetupPanel(QWidget):
         self._content = column(
             column(label("World", "caption"), shrinkable(self.world), spacing=3),
             column(
-                self.learners, shrinkable(self.algorithm), self.objection, self.summary, spacing=3
+                self.learners,
+                shrinkable(self.algorithm),
+                self.objection,
+                self.summary,
+                self.learners.links,
+                spacing=3,
             ),
             *basic,
             column(self.more, self.rules, spacing=4),
             None,
-            margins=(11, 10, 11, 4),
+            margins=(9, 8, 8, 4),
             spacing=10,
         )
         self.scroller = scrolling(self._content)
         fill(self, column((self.scroller, 1), self.help, spacing=0))
-        self.setMinimumWidth(226)
+        self.setMinimumWidth(196)
 
     def _connect(self, control: ParameterControl) -> None:
         control.changed.connect(partial(self._on_parameter, control.parameter.name))

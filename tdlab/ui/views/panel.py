@@ -20,6 +20,8 @@ class Panel(QWidget):
     redraw_interval = 0.0
     # If true, it redraws after the other panels have painted, so that a single step shows at once.
     redraws_last = False
+    # If true, it can be read in a strip of about 80 pixels, and so leaves the height to the world.
+    fits_a_strip = False
     # Shared by all panels: the step of the frame at which a throttled panel last redrew.
     _last_throttled_step = 0
 
@@ -39,6 +41,12 @@ class Panel(QWidget):
     def figure(self) -> QWidget:
         """The part that an exported picture shows."""
         return self
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether it has nothing to show yet, so that its dock may stay folded."""
+        timeline = self.session.worker.timeline
+        return timeline is None or timeline.end == 0
 
     def refresh(self) -> None:
         """Draw the latest frame now, if the panel is visible."""

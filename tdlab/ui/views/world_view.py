@@ -72,6 +72,16 @@ class WorldView(QWidget, Generic[WorldT]):
     def zoom(self, factor: float) -> None:
         """Zoom by a factor, if the view can. A factor of 0 fits the whole world."""
 
+    @property
+    def can_edit(self) -> bool:
+        """Whether the world on show can be drawn on."""
+        return False
+
+    @property
+    def is_editing(self) -> bool:
+        """Whether a drawing tool is selected. The tools are shown only then."""
+        return False
+
     def start_editing(self) -> None:
         """Select the main drawing tool, if the world can be edited."""
 

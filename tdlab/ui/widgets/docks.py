@@ -4,73 +4,34 @@ import json
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from pyqtgraph.dockarea import Dock, DockArea, DockLabel
-from PySide6.QtCore import QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QFontMetrics, QGuiApplication, QPainter, QPaintEvent, QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from pyqtgraph.dockarea import Dock, DockArea
+from PySide6.QtCore import QRect, Qt, Signal
+from PySide6.QtGui import QGuiApplication, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
 
-from tdlab.ui.widgets import theme
-from tdlab.ui.widgets.labels import LEFT
+from tdlab.ui.widgets.dock_title import CardControls, DockTitle
 from tdlab.ui.widgets.panel_state import Refreshable, restore_switches, switches_of
+from tdlab.ui.widgets.tab_group import TabGroup, is_valid_state
 
-# In pixels.
-PADDING = 11
-TITLE_HEIGHT = 31
-GAP = 7  # between cards
-
-
-class DockTitle(DockLabel):
-    """A card's title, which is also its tab when cards are stacked."""
-
-    header: QWidget | None = None  # the panel's own tabs, shown beside the title
-
-    def __init__(self, text: str) -> None:
-        super().__init__(text)
-        self.setFixedHeight(TITLE_HEIGHT)
-        self.setAccessibleName(text)
-        self.setToolTip("Drag to move this panel; double-click to float it.")
-
-    def updateStyle(self) -> None:
-        if self.header:
-            self.header.setVisible(not self.dim)
-        self.update()
-
-    def text_width(self) -> int:
-        return QFontMetrics(theme.text_font(13, True)).horizontalAdvance(self.text())
-
-    def sizeHint(self) -> QSize:
-        with_header = self.layout().sizeHint().width() if self.header and not self.dim else 0
-        return QSize(max(self.text_width() + 2 * PADDING, with_header), TITLE_HEIGHT)
-
-    def set_header(self, widget: QWidget) -> None:
-        layout = self.layout() or QHBoxLayout(self)
-        layout.setContentsMargins(self.text_width() + 3 * PADDING, 0, 4, 0)
-        layout.addWidget(widget)
-        self.header = widget
-        self.updateStyle()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(0, self.height() - 1, self.width(), 1, theme.RULE)
-            painter.setFont(theme.text_font(13, not self.dim))
-            painter.setPen(theme.MUTED if self.dim else theme.INK)
-            painter.drawText(self.rect().adjusted(PADDING, 0, 0, 0), LEFT, self.text())
-            if not self.dim and not self.layout():
-                underline = QRectF(PADDING, self.height() - 2, self.text_width(), 2)
-                painter.fillRect(underline, theme.ACCENT)
+GAP = 6  # pixels between cards
 
 
 class DockCard(Dock):
     """A dock that builds its content when it is first shown, so the window opens sooner."""
+
+    maximise_clicked = Signal()
+    moved = Signal()  # to another container
 
     def __init__(self, name: str, build: Callable[[], QWidget]) -> None:
         super().__init__(name, label=DockTitle(name), autoOrientation=False)
         self._build = build
         self._content: Any = None
         self._switches: list[str] = []  # of the content that was discarded
+        self.controls = CardControls(self._toggle_folded, self.maximise_clicked.emit)
+        self.label.controls = self.controls
         self.hStyle = self.nStyle = self.dragStyle = ""
         self.updateStyle()
-        self.topLayout.setContentsMargins(1, 1, 1, 4)
+        self.topLayout.setContentsMargins(1, 1, 1, 2)
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
 
     @property
@@ -79,7 +40,7 @@ class DockCard(Dock):
             self._content = self._build()
             self.addWidget(self._content)
             if header := getattr(self._content, "header", None):
-                self.label.set_header(header)
+                self.controls.set_header(header)
         return self._content
 
     @property
@@ -94,11 +55,11 @@ class DockCard(Dock):
             return
         is_refreshable = isinstance(content, Refreshable)
         self._switches = switches_of(content) if is_refreshable else []
-        for each in filter(None, (content, self.label.header)):
+        for each in filter(None, (content, self.controls.header)):
             each.hide()
             each.setParent(None)
             each.deleteLater()
-        self._content = self.label.header = None
+        self._content = self.controls.header = None
         self.widgets.clear()
         self.currentRow = 0
 
@@ -110,28 +71,36 @@ class DockCard(Dock):
             restore_switches(self.content, switches)
 
     @property
-    def _is_tabbed(self) -> bool:
-        return self.container() is not None and self.container().type() == "tab"
+    def group(self) -> TabGroup | None:
+        """The group of tabs that the card is in, if it is in one."""
+        container = self.container()
+        return container if isinstance(container, TabGroup) else None
 
     def raise_tab(self) -> None:
         """Make this card the current tab of its group, and show the group."""
         self.label.show()
-        if self._is_tabbed:
-            self.container().show()
-            self.container().tabClicked(self.label)
+        if group := self.group:
+            group.show()
+            if group.splitter:
+                group.user_wants_folded = False
+            group.tabClicked(self.label)
 
     def hide_tab_group(self) -> None:
         """Hide this card's whole group of tabs, until one of them is raised."""
-        if self._is_tabbed:
-            self.container().hide()
+        if self.group:
+            self.group.hide()
 
     def offer(self, applies: bool) -> None:
         """Show or hide this card's tab. A card without tabs stays visible either way."""
-        if self._is_tabbed and self.container().count() > 1:
-            if not applies and self.container().stack.currentWidget() is self:
-                others = map(self.container().widget, range(self.container().count()))
-                next(each for each in others if each is not self).raise_tab()
+        group = self.group
+        if group and group.count() > 1:
+            if not applies and group.current is self:
+                group.tabClicked(next(each for each in group.cards if each is not self).label)
             self.label.setVisible(applies)
+
+    def _toggle_folded(self) -> None:
+        if self.group:
+            self.group.choose_folded(not self.group.is_folded)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.show_content()
@@ -139,24 +108,76 @@ class DockCard(Dock):
     def containerChanged(self, container: Any) -> None:
         super().containerChanged(container)
         self.label.show()
-        if container is not None and container.type() == "tab":
+        if isinstance(container, TabGroup):
             self.setOrientation("horizontal", force=True)
+            container.hTabLayout.addWidget(self.controls, 1)
+        else:
+            self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+            self.label.hold(self.controls)
+        self.label.updateStyle()
+        self.moved.emit()
 
 
 class DockCardArea(DockArea):
     """A dock area for cards, whose layout can be saved and safely restored."""
 
+    changed = Signal()  # The area's size, or a group's current tab, is another.
+    group_clicked = Signal()
+    splitter_moved = Signal(object)  # the splitter whose handle the user has dragged
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.maximised: DockCard | None = None
+        self._hidden: list[QWidget] = []  # to make room for the maximised card
+
     def makeContainer(self, kind: str) -> Any:
-        container = super().makeContainer(kind)
         if kind == "tab":
-            container.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-            container.hTabLayout.setSpacing(0)
-            container.hTabLayout.addStretch(1)
-            container.hTabBox.setObjectName("tabs")
-        else:
-            container.setHandleWidth(GAP)
-            container.setChildrenCollapsible(False)
-        return container
+            group = TabGroup(self)
+            group.changed.connect(self.changed)
+            group.clicked.connect(self.group_clicked)
+            return group
+        splitter = super().makeContainer(kind)
+        splitter.setHandleWidth(GAP)
+        splitter.setChildrenCollapsible(False)
+        splitter.splitterMoved.connect(self._on_splitter_moved)
+        return splitter
+
+    def _on_splitter_moved(self) -> None:
+        self.splitter_moved.emit(self.sender())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.changed.emit()
+
+    def maximise(self, card: DockCard) -> None:
+        """Give a card's group the whole area, by hiding all else in the splitters around it."""
+        self.unmaximise()
+        self.maximised = card
+        widget: QWidget = card
+        while (parent := widget.parentWidget()) is not None and parent is not self:
+            if isinstance(parent, QSplitter):
+                siblings = filter(None, map(parent.widget, range(parent.count())))
+                self._hidden += [x for x in siblings if x is not widget and not x.isHidden()]
+            widget = parent
+        for each in self._hidden:
+            each.hide()
+        self.changed.emit()
+
+    def unmaximise(self) -> None:
+        """Show the other cards again. The splitters have kept their sizes."""
+        if self.maximised:
+            self.maximised = None
+            while self._hidden:
+                self._hidden.pop().show()
+            self.changed.emit()
+
+    def addDock(self, *args: Any, **keywords: Any) -> Any:
+        self.unmaximise()  # A move may dissolve the containers that are hidden.
+        return super().addDock(*args, **keywords)
+
+    def floatDock(self, dock: DockCard) -> None:
+        self.unmaximise()
+        super().floatDock(dock)
 
     def addTempArea(self) -> Any:
         """Create the window of a floating card."""
@@ -172,10 +193,12 @@ class DockCardArea(DockArea):
         area.win.deleteLater()
 
     def saved_layout(self) -> str:
+        self.unmaximise()  # A splitter gives hidden widgets a size of 0.
         return json.dumps(self.saveState())
 
     def arrange(self, layout: dict) -> None:
         """Apply a layout that is known to be valid."""
+        self.unmaximise()
         # Each card is in front for a moment as it is added, and would be built and drawn if shown.
         was_visible = self.isVisible()
         if was_visible:
@@ -209,7 +232,7 @@ class DockCardArea(DockArea):
             usable = sorted(names) == sorted(_dock_names(default["main"])) and all(
                 QRect(*geometry).isValid() for _, geometry in layout["float"]
             )
-        except (ValueError, LookupError, TypeError, OverflowError):
+        except (ValueError, LookupError, TypeError, AttributeError, OverflowError):
             usable = False
         self.arrange(layout if usable else default)
 
@@ -225,7 +248,7 @@ def _dock_names(tree: Any) -> Iterator[str]:
         yield contents
         return
     if kind == "tab":
-        is_valid = state["index"] in range(len(contents)) and all(c[0] == "dock" for c in contents)
+        is_valid = is_valid_state(state, len(contents)) and all(c[0] == "dock" for c in contents)
     else:
         sizes = [size for size in state["sizes"] if isinstance(size, int) and 0 <= size < 10**5]
         is_valid = kind in ("horizontal", "vertical") and 0 < len(contents) == len(sizes)

@@ -42,6 +42,7 @@ _DEFAULT_KEYS = {
     "fit": "Ctrl+0",
     "next panel": "F6",
     "last panel": "Shift+F6",
+    "maximise": "M",
     "larger": "F8",
     "smaller": "Shift+F8",
     "lessons": "Ctrl+L",

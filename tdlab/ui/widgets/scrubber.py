@@ -36,7 +36,7 @@ class Scrubber(QWidget):
         self.end = 0
         self.marks: list[EventMark] = []
         self._dragged_step: int | None = None
-        self.setMinimumSize(120, 22)
+        self.setMinimumSize(70, 22)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def show_time(self, step: int, end: int, marks: list[EventMark]) -> None:

@@ -46,6 +46,12 @@ class PlaybackClock:
         """Return when the next step is due, by `time.perf_counter`."""
         return self.last_tick + (1 - self._steps_owed) / speed
 
+    def change_speed(self, old_speed: float | None, now: float) -> None:
+        """Keep the part of a step that is owed, so that frequent changes never stall the run."""
+        if old_speed is not None:
+            self._steps_owed = min(1.0, self._steps_owed + (now - self.last_tick) * old_speed)
+        self.last_tick = now
+
     def steps_due(self, speed: float | None, now: float) -> int:
         """Return the number of steps that have fallen due since the last call."""
         if speed is None or self.ignores_speed:

@@ -154,9 +154,9 @@ class Player:
         self.news = ""
 
     def _set_speed(self, speed: float | None) -> None:
-        self.speed = speed
         if self.clock:
-            self.clock.last_tick = time.perf_counter()
+            self.clock.change_speed(self.speed, time.perf_counter())
+        self.speed = speed
 
     def finish_playing(self, clock: PlaybackClock) -> None:
         """Pause because the clock is done, and report the breakpoint if one was hit."""

@@ -48,7 +48,7 @@ sys.exit(launch("cliff", then))
     "place",
     [
         "tdlab.ui.views.grid.marks.draw_agent",  # while painting
-        "tdlab.ui.panels.trace.TracePanel.draw",  # in a slot
+        "tdlab.ui.panels.update.UpdatePanel.draw",  # in a slot
         "tdlab.ui.worker.player.Player._move",  # on the worker thread
     ],
 )

@@ -126,11 +126,11 @@ def test_divergence_pauses_and_reset_recovers(start):
     app.keys(" ")
     app.wait(lambda: not app.session.playback.playing)
     app.type_in(app.panel("Set-up").controls["alpha"].editor, "0.01")
-    assert "diverged" in app.window.docks.world.notice.text()
-    assert "α = 1 is too large" in app.window.docks.world.notice.text()
+    assert "diverged" in app.window.messages.notice.text()
+    assert "α = 1 is too large" in app.window.messages.notice.text()
     app.keys("r", CONTROL)
     assert app.keys(".").step == 1
-    assert not app.window.docks.world.notice.isVisible()
+    assert not app.window.messages.notice.isVisible()
 
 
 def test_a_click_on_a_button_commits_a_number_that_was_being_typed(app):

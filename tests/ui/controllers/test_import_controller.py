@@ -56,10 +56,10 @@ def test_a_dropped_map_asks_for_its_start(app, tmp_path):
     (data := QMimeData()).setUrls([QUrl.fromLocalFile(path)])
     app.answer(lambda dialog: dialog.accept())
     app.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, LEFT, PLAIN))
-    app.wait(lambda: "no start" in app.window.docks.world.notice.text())
+    app.wait(lambda: "no start" in app.window.messages.notice.text())
     app.drag((1, 0))
     assert app.settle().config.world.tiles[1, 0] == Tile.START
-    app.wait(lambda: "no goal" in app.window.docks.world.notice.text())
+    app.wait(lambda: "no goal" in app.window.messages.notice.text())
 
 
 @pytest.mark.parametrize("name", ["FrozenLake-v1", "Taxi-v4", "Blackjack-v1", "CartPole-v1"])

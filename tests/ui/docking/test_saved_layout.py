@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
+from tdlab.ui.app.window import LAYOUT
 from tdlab.ui.docking.default_layouts import lesson_layout
 from tests.support.driver import LEFT, pixels
 
@@ -39,8 +40,8 @@ def test_docks_move_float_are_remembered_and_reset(start):
     assert arrangement(again) == usual
     again.settle()
     assert (
-        sum(card.isVisible() for card in again.window.docks.cards.values()) == 5
-    )  # one of each group
+        sum(card.isVisible() for card in again.window.docks.cards.values()) == 3
+    )  # one of each group, but for the folded one
 
 
 @pytest.mark.parametrize("damage", [("Trace", "Gone"), ('"index": 0', '"index": 9'), ("[", "{")])
@@ -48,7 +49,7 @@ def test_an_outdated_layout_gives_the_usual_one(start, damage):
     app = start()
     usual, saved = arrangement(app), app.window.docks.area.saved_layout()
     app.window.close()
-    app.window.settings.setValue("layout", saved.replace(*damage))
+    app.window.settings.setValue(LAYOUT, saved.replace(*damage))
     app.window.settings.sync()
     assert arrangement(start()) == usual
 

@@ -5,12 +5,12 @@ from PySide6.QtGui import QGuiApplication
 
 from tdlab.ui.widgets import theme
 from tests.support.driver import count_colour, saving_to
-from tests.support.panels import api_at, shows
+from tests.support.panels import api_at, shows, step_by
 
 
 def test_stepping_by_line_step_and_episode(app):
-    unit, lines = app.window.time_bar.unit, app.panel("Update").pseudocode
-    unit.pick("line")
+    lines = app.panel("Update").pseudocode
+    step_by(app, "line")
     seen = []
     for _ in range(6):
         frame = app.keys(".")
@@ -21,9 +21,9 @@ def test_stepping_by_line_step_and_episode(app):
     parts = ["choose", "act", "target", "error", "write", "advance"]
     assert seen == [(part, index >= 1, index >= 4) for index, part in enumerate(parts)]
     assert np.nansum(app.keys(",,").values) == 0
-    unit.pick("step")
+    step_by(app, "step")
     assert shows(app.keys(".."), api_at(2))
-    unit.pick("episode")
+    step_by(app, "episode")
     for _ in range(2):
         app.keys(".")
         app.wait(lambda: not app.session.playback.playing)

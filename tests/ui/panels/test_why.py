@@ -25,7 +25,7 @@ def test_until_it_falls_and_until_the_picked_value_changes(app):
     run = api_at(0)
     run.advance(until="falls")
     assert shows(until(app, "falls"), run)
-    assert app.window.docks.world.news.text() == f"Step {run.step}: it falls."
+    assert app.window.messages.news.text() == f"Step {run.step}: it falls."
     app.click_at(0.5, 3.85)
     run.advance(until=("changes", (0, 3), "right"))
     assert shows(until(app, "Q((0, 3), right) changes"), run)

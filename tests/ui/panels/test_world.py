@@ -20,9 +20,7 @@ def test_testing_the_greedy_policy_leaves_the_run_alone(app):
     app.go_to(5000)
     app.keys("g")
     app.answered()
-    assert (
-        app.window.docks.world.news.text() == "The greedy path takes 13 steps. Exact return: −13."
-    )
+    assert app.window.messages.news.text() == "The greedy path takes 13 steps. Exact return: −13."
     assert count_colour(app.view.canvas, theme.PATH) > 500
     assert shows(app.keys("."), api_at(5001))
 
@@ -38,7 +36,7 @@ def test_the_reference_is_labelled_as_an_approximation(start):
 
 def test_drawing_a_graph_saving_and_reopening(app, tmp_path):
     app.keys("n", CONTROL | Qt.KeyboardModifier.ShiftModifier)
-    canvas, inspector, notice = app.view.canvas, app.view.inspector, app.window.docks.world.notice
+    canvas, inspector, notice = app.view.canvas, app.view.inspector, app.window.messages.notice
 
     def drag(start, end):
         QTest.mousePress(canvas, LEFT, pos=start)

@@ -38,6 +38,6 @@ def test_undo_from_before_an_edit_takes_that_edit_back(app):
     app.keys("..")
     app.drag((3, 5), button=RIGHT)
     app.keys(",,,")
-    assert "before some of your edits" in app.window.docks.world.notice.text()
+    assert "before some of your edits" in app.window.messages.notice.text()
     frame = app.keys("z", CONTROL)
     assert (frame.step, frame.config.world) == (3, first)

@@ -85,7 +85,7 @@ def test_painting_does_not_pause(app):
 
 
 def test_no_start_and_no_way_are_said_in_place(app):
-    notice = app.window.docks.world.notice
+    notice = app.window.messages.notice
     app.keys("..")
     app.drag((3, 0), button=RIGHT)
     app.solved()
