@@ -111,8 +111,25 @@ def test_empty_cells_around_a_map_of_blank_floor_are_not_taken_for_floor_silentl
 def test_numbers_that_may_be_cells_or_labels_are_not_guessed(read):
     with pytest.raises(AmbiguousFormat, match=r"(?s)--legend csv.*--legend pandas"):
         read("0,1,2\n2,0,0\n1,1,0\n3,0,0")
-    assert picture(read("0,1,2\n0,0,0\n3,0,0")) == ".#S/.../G.."
-    assert "read as cells" in read.notes
+    with pytest.raises(AmbiguousFormat, match="The first row is 0, 1, 2"):
+        read("0,1,2\n0,0,0\n3,0,0")
+    assert picture(read("0,1,2\n0,0,0\n3,0,0", "csv")) == ".#S/.../G.."
+
+
+@pytest.mark.parametrize(
+    ("text", "notation"),
+    [
+        ("int maze[2][3] = {\n {2,0,1},\n {1,0,3}\n};", "C or Java"),
+        ('String[] rows = {"S.#",\n"..G"};', "C or Java"),
+        ("maze = [2 0 1;\n 1 0 1;\n 1 0 3\n];", "MATLAB"),
+        ("[2 0 1; 1 0 3]", "MATLAB"),
+        ('name: mine\ngrid:\n  - "S.#"\n  - "..G"', "YAML"),
+    ],
+)
+def test_a_map_in_another_notation_is_named_and_loses_no_row(read, text, notation):
+    for legend in None, "csv":
+        with pytest.raises(InputError, match=f"a map written in {notation}"):
+            read(text, legend)
 
 
 @pytest.mark.parametrize(

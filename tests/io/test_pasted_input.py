@@ -93,16 +93,50 @@ def test_a_space_may_follow_the_sign_of_a_reward(text):
 @pytest.mark.parametrize(
     ("text", "note"),
     [
-        ("A, 1, B, 2\nB, 4 (x3)", "To repeat an episode"),
         ("A r 1\nB r 2\n\nB r 3", "episode of one step"),
         ("State: 0, Action: 1, Reward: 0\nState: 1, Action: 2, Reward: 1", "episode of one step"),
         ("Episode 1\nA, 1\nB, 2\nTotal reward: 3", "line 4, because it is an episode's total"),
-        ("A - 1 B + 2", "sign of a reward"),
-        ("A, 0, B, 0; B, 1; B, 1", "semicolons"),
     ],
 )
 def test_marks_that_may_mean_something_else_get_a_note(text, note):
     assert note in episodes_of(text)[1]
+
+
+@pytest.mark.parametrize(
+    ("text", "message", "marked", "rewards"),
+    [
+        ("Homework 3\nA 0 B 1", "a title", "Homework r=3\nA 0 B 1", [[3], [0, 1]]),
+        ("A, 1, B, 2\nB, 4 (x3)", "counts repeats", "A 1 B 2\nB r=4 x3", [[1, 2], [4]]),
+        ("A - 1 B + 2", "sign of a reward", 'A "-" r=1 B "+" r=2', [[1, 2]]),
+        ("A, 0, B, 0; B, 1; B, 1", "semicolons", "A r=0, B r=0; B r=1", [[0, 0, 1]]),
+    ],
+)
+def test_a_line_with_two_meanings_is_refused_unless_its_rewards_are_marked(
+    text, message, marked, rewards
+):
+    with pytest.raises(InputError, match=message):
+        episodes_of(text)
+    assert [each for each, _ in episodes_of(marked)[0]] == rewards
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps({str(((0, 1), "right")): 0.5}),
+        json.dumps({str((1, 2)): 0.5, str((8, 3)): 0}),
+        ",index,0,1,2,3\n0,0,0,0,0,0\n1,1,0,0,0.5,0\n",
+    ],
+)
+def test_values_with_tuples_as_json_keys_or_after_reset_index(text):
+    with collecting_notices():
+        run = tdlab.Run(LAKE.split(), "sarsa", initial=text)
+    assert run.value((0, 1), "right") == run.values.sum() == 0.5
+
+
+def test_an_indexed_table_in_the_shape_of_the_grid_is_not_taken_for_its_first_states():
+    text = "index,0,1,2,3\n" + "".join(f"{row},1,2,3,4\n" for row in range(4))
+    with pytest.raises(InputError, match="the grid's rows, or its first states"):
+        tdlab.Run("frozen-lake", "sarsa", initial=text)
 
 
 @pytest.mark.parametrize("text", ["x1 0 x2 1 x3", "A, 0; B, 1; C, 2"])

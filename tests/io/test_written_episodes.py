@@ -155,7 +155,6 @@ def test_where_a_rule_picks_one_of_two_readings_a_note_names_the_other():
         assert read(text, actions=option) == (other, [])
     assert "'log' and 'Log' are taken for two states" in read("den 0 log\nLog 1 T")[1][0]
     assert "columns=action:" in read("episode,state,move,reward\n1,A,l,0")[1][1]
-    assert "If it is a title" in read("Homework 3\nA 0 B 1")[1][0]
 
 
 @pytest.mark.parametrize(

@@ -14,9 +14,8 @@ from tdlab.core.errors import InputError, quoted
 from tdlab.io.episodes.passages import SAMPLE_LENGTH, SAMPLE_LINES, Layout, has_headings, layout_of
 from tdlab.io.episodes.paths import PathWorld
 from tdlab.io.episodes.preferences import (
+    check_unambiguous,
     chosen_reading,
-    note_doubtful_marks,
-    note_possible_title,
     note_single_steps,
     note_unfinished_paths,
 )
@@ -88,10 +87,9 @@ def read_text_episodes(text: str, cursor: Cursor, known: Known) -> list[Recorded
     reading = chosen_reading(readings, layout, cursor.source)
     if sum(len(episode.steps) for episode in reading.episodes) > MAX_STEPS:
         raise InputError(f"There are more than the limit of {MAX_STEPS:,} steps.")
+    check_unambiguous(reading, layout, cursor, bool(known.has_actions))
     layout.report_skipped(cursor.source)
-    note_possible_title(reading, layout, cursor.source)
     note_single_steps(reading, layout, cursor.source)
-    note_doubtful_marks(reading, layout, cursor.source)
     if reading.syntax.order in PATH_ORDERS or reading.syntax.order in FLAGGED_ORDERS:
         note_unfinished_paths(reading, layout, cursor.source)
     return reading.episodes

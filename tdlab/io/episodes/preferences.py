@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Callable
+from itertools import islice
 
 from tdlab.core.errors import InputError, quoted
 from tdlab.core.notices import report_note
 from tdlab.io.episodes.passages import SAMPLE_LENGTH, SAMPLE_LINES, Layout
-from tdlab.io.episodes.splitting import split_fields
+from tdlab.io.episodes.splitting import REWARD_MARK, split_fields
 from tdlab.io.episodes.syntax import FLAGGED_ORDERS, EpisodeReading, Syntax
 from tdlab.io.text import table, tokens
+from tdlab.io.text.lines import Cursor
 from tdlab.worlds.finite.recorded_episodes import nonterminal_states
 from tdlab.worlds.finite.scripted_env import RecordedEpisode
 
@@ -88,48 +90,37 @@ def _ambiguity_error(first: Syntax, second: Syntax) -> InputError:
     )
 
 
-def note_possible_title(reading: EpisodeReading, layout: Layout, source: str) -> None:
-    """Point out a first line such as "Homework 3", which is an episode of one step."""
+def check_unambiguous(reading: EpisodeReading, layout: Layout, cursor: Cursor, knows_actions: bool) -> None:
+    """Refuse a line that reads as an episode, but may well mean something else.
+
+    Marking the rewards with r=, as tdlab does when it saves episodes, says that it is one.
+    """
     first, *others = reading.episodes
-    passage = layout.passages[0]
-    if len(first.steps) > 1 or first.end or passage.begins_episode or not others:
-        return
-    state = first.steps[0][0]
-    longest = max(len(name) for name in nonterminal_states(others))
-    if state.isalpha() and len(state) > max(longest, 2):
-        report_note(
-            f"{source}: line {passage.line} is read as an episode that begins in {quoted(state)}. "
-            "If it is a title, begin it with #."
-        )
-
-
-def note_doubtful_marks(reading: EpisodeReading, layout: Layout, source: str) -> None:
-    """Point out a count of repeats, a sign or a semicolon that is not read as it may be meant."""
     order, decimal_commas, spaced_names = reading.syntax
+    texts = {passage.line: passage.text for passage in layout.passages}
+
+    def refuse(line: int, problem: str) -> None:
+        if not REWARD_MARK.search(texts[line]):
+            cursor.line = line
+            raise InputError(f"{problem} Otherwise write r= before each reward in this line.")
+
+    state, action, _ = first.steps[0]
+    if others and len(first.steps) == 1 and not (first.end or layout.passages[0].begins_episode):
+        longest = max(len(name) for name in nonterminal_states(others))
+        if state.isalpha() and len(state) > max(longest, 2):  # as in "Homework 3"
+            refuse(layout.passages[0].line, "If this line is a title, begin it with #.")
     for line, episode in zip(reading.last_lines, reading.episodes, strict=True):
         if REPEAT_COUNT.fullmatch(episode.end) and not REPEAT_COUNT.match(episode.steps[0][0]):
-            report_note(
-                f"{source}: {quoted(episode.end)} in line {line} is read as a terminal state. "
-                "To repeat an episode, write it out each time."
-            )
-            break
-    passages = layout.passages[:SAMPLE_LINES]
-    texts = [tokens.masked(passage.text[:SAMPLE_LENGTH]) for passage in passages]
-    has_loose_sign = any(re.search(r"\s[-+] +\d", text.translate(tokens.PRIMES)) for text in texts)
-    if has_loose_sign and reading.episodes[0].steps[0][1] in ("+", "-", "–"):
-        report_note(
-            f"{source}: a + or - that stands alone is read as an action. "
-            "If it is the sign of a reward, remove the space after it."
-        )
-    for passage, text in zip(passages, texts, strict=True):
+            refuse(line, f"If {quoted(episode.end)} counts repeats, write the episode out each time.")
+    may_be_sign = action in ("+", "-", "–") and not knows_actions
+    for line in islice(texts, SAMPLE_LINES):
+        text = tokens.masked(texts[line][:SAMPLE_LENGTH])
+        if may_be_sign and re.search(r"\s[-+] +\d", text.translate(tokens.PRIMES)):
+            refuse(line, "If a + or - is the sign of a reward, remove the space after it.")
         parts = text.strip(" ;").split(";")
         lengths = (len(split_fields(part, decimal_commas, spaced_names)) for part in parts)
         if len(parts) > 1 and max(lengths) >= 2 * len(order):
-            report_note(
-                f"{source}: line {passage.line} is read as one episode. "
-                "If its semicolons divide episodes, give each a line of its own."
-            )
-            break
+            refuse(line, "If the semicolons divide episodes, give each a line of its own.")
 
 
 def note_single_steps(reading: EpisodeReading, layout: Layout, source: str) -> None:

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from tdlab.core.notices import report_note, report_skipped
+from tdlab.core.notices import report_skipped
 from tdlab.io.ambiguity import AmbiguousFormat
 from tdlab.io.maps.legends import BLANK, LABELLED, LEGENDS
 from tdlab.io.maps.symbol_grid import symbols_in
 from tdlab.io.text.table import counts_from
-from tdlab.worlds.finite.tiles import Tile
 
 Rows = list[list[str]]
 MIN_LABELS = 3  # fewer numbers in order, as in 0,1, are cells
@@ -74,16 +73,10 @@ def _are_labels(cells: list[str], rest: Rows, kind: str, has_labels: bool | None
         return False
     legend = LEGENDS["csv"]
     symbols = symbols_in(rest)
-    tiles = set(map(legend.tile_of, symbols))
     could_be_cells = None not in map(legend.tile_of, cells) and not symbols.isdisjoint("01")
-    if has_labels or not could_be_cells:
+    if not could_be_cells:
         return True
-    gives_the_missing_start = Tile.GOAL in tiles and Tile.START not in tiles
-    if has_labels is None and not gives_the_missing_start:
+    if has_labels is None:
         question = f"The first {kind} is {', '.join(cells)}, which may be cells or labels."
         raise _question(question, f"that {kind} is")
-    report_note(
-        f"The first {kind}, {', '.join(cells)}, was read as cells. "
-        f"If it holds labels, delete it or use the legend {LABELLED}."
-    )
-    return False
+    return has_labels

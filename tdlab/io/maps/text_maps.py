@@ -25,6 +25,12 @@ MOST = 0.6
 # Undoes what word processors do to pasted text.
 TO_ASCII = {"\u00a0": " ", "…": "...", "“": '"', "”": '"', "‘": "'", "’": "'"}
 COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")  # with which a rendered lake marks the agent
+# The signs of notations that are not read. Taken for plain rows, they could lose their first.
+OTHER_NOTATIONS = {
+    "C or Java": re.compile(r"""(?:^|[=\]])\s{0,99}\{\s*(?:\{\s*['\d]|"[^"\n]*"\s*,)""", re.M),
+    "MATLAB": re.compile(r"(?:^|=)[ \t]{0,99}\[\s*-?\d[-\d ,.\t]*[;\n]\s*-?\d+[ ,\t]", re.M),
+    "YAML": re.compile(r"^\w+:[ \t]*\n(?:[ \t]*- [^\s,;]{2,}[ \t]*(?:\n|$)){2}", re.M),
+}
 
 
 def parse_text_map(text: str, head: str, cursor: Cursor, legend: str | None) -> SymbolGrid:
@@ -45,7 +51,16 @@ def parse_text_map(text: str, head: str, cursor: Cursor, legend: str | None) -> 
         return mazes.parse_micromouse(text, cursor)
     if python_text.is_triple_quoted(head):
         return python_text.parse_triple_quoted(text, cursor, has_labels)
+    if notation := _other_notation(head):
+        raise InputError(
+            f"This looks like a map written in {notation}, which tdlab does not read. "
+            "Keep only its cells, with a line for each row, or write it as a Python list of rows."
+        )
     return plain_rows.parse_plain_rows(text, cursor, has_labels)
+
+
+def _other_notation(head: str) -> str:
+    return next((name for name, sign in OTHER_NOTATIONS.items() if sign.search(head)), "")
 
 
 def _plain(text: str) -> str:
@@ -63,6 +78,7 @@ def has_map_syntax(head: str) -> bool:
         mazes.is_micromouse,
         python_text.is_python_list,
         python_text.is_triple_quoted,
+        _other_notation,
     )
     return any(has_sign(_plain(head)) for has_sign in signs)
 

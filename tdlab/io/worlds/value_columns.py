@@ -6,6 +6,7 @@ tdlab's own export does.
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from tdlab.io.text import table
 from tdlab.io.text.table import DelimitedTable, Heading
 from tdlab.io.worlds.value_entries import EntryBuilder, is_number_or_gap
 from tdlab.worlds.finite.finite_world import WHOLE_STATE
+from tdlab.worlds.finite.grid import Grid
 
 # What a column can hold, and the headings that mean it, as `heading_key` spells them.
 KINDS = {
@@ -28,6 +30,7 @@ KINDS = {
     "probability prob p chance",
     "learner": "learner",
 }
+PANDAS_INDICES = ("index", "unnamed0")
 KINDS_BY_KEY = {key: kind for kind, keys in KINDS.items() for key in keys.split()}
 NUMBERED_ACTION = re.compile(
     r"(?:q|a|action)[ _]?(\d+)|q[ _](.+)|q\((?:s, ?)?(.+)\)", re.IGNORECASE
@@ -64,6 +67,8 @@ def _is_heading(names: list[str], builder: EntryBuilder) -> bool:
     first, *others = names
     is_corner = not first or kind_of_heading(first) is not None
     is_state = builder.names.state(first, by_number=False) is not None
+    if not first and kind_of_heading(others[0]) == "state":  # as pandas' reset_index leaves it
+        others = others[1:]
     if any(map(table.is_numeric, others)):
         are_actions = all(name in builder.names.actions for name in others)
         return is_corner and not is_state and (table.counts_from(others) or are_actions)
@@ -135,6 +140,7 @@ def read_table(text: str, heading: Heading, builder: EntryBuilder) -> None:
     if not columns.by_action and not {"number", "action"} & set(kinds) and len(columns.others) == 1:
         kinds["number"] = columns.others.pop()
     _check_columns(columns, heading, builder)
+    _check_is_no_picture(text, heading, columns, builder)
     first_learner = None
     other_learners = []
     for line, cells in DelimitedTable(text, heading, cursor).rows(min_cells=2):
@@ -189,6 +195,26 @@ def _check_columns(columns: _Columns, heading: Heading, builder: EntryBuilder) -
     if "row" in kinds and not {"state", "column"} & set(kinds):
         raise InputError("The table has a column row, and needs one named column beside it.")
     columns.others.extend(kinds.pop(kind) for kind in unused if kind in kinds)
+
+
+def _check_is_no_picture(
+    text: str, heading: Heading, columns: _Columns, builder: EntryBuilder
+) -> None:
+    """Refuse numbered rows and columns in a grid's own shape, which may be V by row and column."""
+    grid = Grid.or_none(builder.world)
+    if grid is None or "state" not in columns.by_kind or grid.shape[0] == grid.state_count:
+        return
+    index = columns.by_kind["state"]
+    numbered_columns = sum(name.isdigit() for name in heading.names)
+    if numbered_columns == grid.shape[1] and heading_key(heading.names[index]) in PANDAS_INDICES:
+        rows = DelimitedTable(text, heading, builder.cursor).rows()
+        labels = [cells[index] for _, cells in islice(rows, grid.shape[0] + 1)]
+        if len(labels) == grid.shape[0] and table.counts_from(labels):
+            builder.cursor.line = heading.line
+            raise InputError(
+                "These rows could be the grid's rows, or its first states. For rows, save the "
+                "table with a plain to_csv; for states, head their column state."
+            )
 
 
 def _check_other_cells(

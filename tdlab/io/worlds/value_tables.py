@@ -100,6 +100,7 @@ def _read_object(value: Any, builder: EntryBuilder) -> Entries:
 
 def _read_mapping(mapping: Mapping, builder: EntryBuilder) -> None:
     """Read {state: number, numbers, action or {action: number}}, or {(state, action): number}."""
+    mapping = _with_tuple_keys(mapping, builder)
     # On a grid, (3, 1) is a cell, unless another key shows that all are states and actions.
     has_pairs = all(isinstance(key, tuple) and len(key) > 1 for key in mapping) and any(
         builder.names.state(word_of(key)) is None for key in mapping
@@ -129,6 +130,17 @@ def _read_mapping(mapping: Mapping, builder: EntryBuilder) -> None:
         else:
             cells = np.array(row, object).ravel().tolist()
             builder.add_in_order(state, list(map(word_of, cells)))
+
+
+def _with_tuple_keys(mapping: Mapping, builder: EntryBuilder) -> Mapping:
+    """Turn keys such as "((2, 3), 'up')" back into tuples, which JSON has no way to write."""
+    are_bracketed = all(isinstance(key, str) and key.startswith("(") for key in mapping)
+    if not are_bracketed or all(builder.names.state(key) is not None for key in mapping):
+        return mapping
+    converted = {parse_literal(key, 1, builder.cursor): row for key, row in mapping.items()}
+    if len(converted) < len(mapping):
+        raise InputError("A state and action is given twice.")
+    return converted
 
 
 def _could_be_transposed(mapping: Mapping) -> bool:
