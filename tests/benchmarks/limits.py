@@ -55,6 +55,7 @@ INPUTS = {
     "world, 20 million rows": (SOLVE, WORLD + "map:\n", "..\n", 20_000_000, "utf-8"),
     "world, 2 million states": (SOLVE, WORLD + "states:\n", "home at 0 0\n", 2_000_000, "utf-8"),
     "world, 3 million steps": (SOLVE, WORLD + "episodes:\n", "A 0 B 0 C 1\n", 1_000_000, "utf-8"),
+    "world, steps on one line": (SOLVE, WORLD + "episodes:\n", "A go 0 ", 8_000_000, "utf-8"),
     "episodes, 3 million steps": (REPLAY, "", "A go 0 B go 0 C go 1\n", 1_000_000, "utf-8"),
     "episodes, on one line": (REPLAY, "", "A go 0 ", 8_000_000, "utf-8"),
     "episodes, with arrows": (REPLAY, "", "A → 0 → B → 0 → C → 1\n", 1_000_000, "utf-8"),

@@ -90,7 +90,9 @@ def _ambiguity_error(first: Syntax, second: Syntax) -> InputError:
     )
 
 
-def check_unambiguous(reading: EpisodeReading, layout: Layout, cursor: Cursor, knows_actions: bool) -> None:
+def check_unambiguous(
+    reading: EpisodeReading, layout: Layout, cursor: Cursor, knows_actions: bool
+) -> None:
     """Refuse a line that reads as an episode, but may well mean something else.
 
     Marking the rewards with r=, as tdlab does when it saves episodes, says that it is one.
@@ -111,7 +113,9 @@ def check_unambiguous(reading: EpisodeReading, layout: Layout, cursor: Cursor, k
             refuse(layout.passages[0].line, "If this line is a title, begin it with #.")
     for line, episode in zip(reading.last_lines, reading.episodes, strict=True):
         if REPEAT_COUNT.fullmatch(episode.end) and not REPEAT_COUNT.match(episode.steps[0][0]):
-            refuse(line, f"If {quoted(episode.end)} counts repeats, write the episode out each time.")
+            refuse(
+                line, f"If {quoted(episode.end)} counts repeats, write the episode out each time."
+            )
     may_be_sign = action in ("+", "-", "–") and not knows_actions
     for line in islice(texts, SAMPLE_LINES):
         text = tokens.masked(texts[line][:SAMPLE_LENGTH])

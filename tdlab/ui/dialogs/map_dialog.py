@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
 
 from tdlab.config.run_config import RunConfig
@@ -30,6 +30,7 @@ from tdlab.worlds.finite.tiles import LOWER_EDGE, RIGHT_EDGE, Tile
 from tdlab.worlds.world import ANY_METHOD
 
 COLOURS = TILE_COLOURS | {Tile.START: theme.FILL}
+SWATCH_SIZE = 14
 RULES = (catalogue.STEP_REWARD, catalogue.SLIP, catalogue.GAMMA)
 
 
@@ -64,6 +65,15 @@ class Preview(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, size < 1)
             painter.drawImage(box, image_of(self.pixels))
+
+
+def _swatch(colour: str) -> QPixmap:
+    """Return a small outlined square, as a key to the preview's colours."""
+    pixmap = QPixmap(SWATCH_SIZE, SWATCH_SIZE)
+    pixmap.fill(theme.MUTED)
+    with QPainter(pixmap) as painter:
+        painter.fillRect(pixmap.rect().adjusted(1, 1, -1, -1), colour)
+    return pixmap
 
 
 def _summary(grid: Grid) -> str:
@@ -134,6 +144,8 @@ class MapDialog(QDialog):
         for symbol, picker in self.symbols.items():
             form.addRow(label(symbol_name(symbol)[:12], "strong"), picker)
             picker.picked.connect(self._show_map)
+            for tile in Tile:
+                picker.setItemIcon(tile, _swatch(COLOURS[tile]))
         self.controls = {each.name: ParameterControl(each) for each in RULES}
         side = scrolling(column(holder, *self.controls.values(), None, spacing=10))
         side.setFixedWidth(240)
