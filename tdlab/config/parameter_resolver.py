@@ -27,7 +27,15 @@ from tdlab.config.compatibility import (
 )
 from tdlab.config.value_function_defaults import defaults_for_value_function
 from tdlab.core import catalogue
-from tdlab.core.parameter import BY_COUNT, Choice, Number, Parameter, StepSize, Vector
+from tdlab.core.parameter import (
+    BY_COUNT,
+    Choice,
+    Number,
+    Parameter,
+    Probabilities,
+    StepSize,
+    Vector,
+)
 from tdlab.core.plugin_entries import unshared, value_for
 from tdlab.worlds.world import ANY_METHOD, World
 
@@ -66,6 +74,10 @@ class ParameterResolver:
 
         for_this_method = world.suggested.get(algorithm, {})
         for_any_method = world.suggested.get(ANY_METHOD, {})
+        if method.learns_policy:  # A world's α for any method is meant for values.
+            for_any_method = {
+                "beta" if name == "alpha" else name: value for name, value in for_any_method.items()
+            }
         self._suggestions = {**for_any_method, **for_this_method}
         self._sources: list[Mapping[str, Any]] = [overrides, for_this_method]
         if world.has_policy and (self._method.is_prediction or world.recorded_episodes):
@@ -134,7 +146,17 @@ class ParameterResolver:
         if method.is_prediction or method.policies or not method.is_model_based:
             names.add("policy")
             names.update(POLICY_PARAMETERS.get(self._value_of(parameters["policy"]), ()))
-        return names
+        return names - self._unused_by_an_actor(parameters)
+
+    def _unused_by_an_actor(self, parameters: Mapping[str, Parameter]) -> set[str]:
+        if not self._method.learns_policy:
+            return set()
+        unused = {"temperature"}  # the preferences can learn any scale
+        if "baseline" in self._method.parameters and not self._value_of(parameters["baseline"]):
+            unused |= {"beta", "initial", "initial_weights"}
+        if self._value_of(parameters["values"]) not in ("table", "tiles"):
+            unused.add("initial_policy")
+        return unused
 
     def _value_function_names(self, parameters: Mapping[str, Parameter]) -> set[str]:
         if not self._supports_features:
@@ -153,6 +175,8 @@ class ParameterResolver:
         """Return every learning parameter, with its range and default adapted to this run."""
         parameters = {name: unshared(each) for name, each in catalogue.LEARNING.items()}
         parameters |= {each.name: each for each in self._method.adapted_parameters}
+        actions = len(self._world.action_names)
+        parameters["initial_policy"] = replace(catalogue.INITIAL_POLICY, length=actions)
         policy = self._restricted_policy(catalogue.POLICY)
         if self._method.policies:
             policy = _without_options(policy, set(policy.options) - set(self._method.policies))
@@ -227,6 +251,8 @@ def _is_valid(parameter: Parameter, value: Any) -> bool:
     """Return whether an already parsed value is among a parameter's options, or in its range."""
     if isinstance(parameter, Choice):
         return value in parameter.options
+    if isinstance(parameter, Probabilities):
+        return len(value) in (0, parameter.length)
     if isinstance(parameter, Vector):
         return len(value) in (1, parameter.length)
     if value == BY_COUNT:

@@ -32,6 +32,8 @@ def defaults_for_value_function(
             defaults["visits"] = "every"
     if settings["values"] == "network":
         return defaults | _defaults_for_network({**settings, "alpha": alpha}, world, method)
+    if method.learns_policy and "beta" in settings:  # the critic has the same features
+        defaults["beta"] = _linear_step_size(settings["beta"], settings, world)
     return defaults | {"alpha": _linear_step_size(alpha, settings, world)}
 
 

@@ -7,6 +7,7 @@ from tdlab.core.parameter import (
     Number,
     Parameter,
     Pixels,
+    Probabilities,
     Size,
     StepSize,
     Switch,
@@ -41,6 +42,17 @@ ALPHA = StepSize(
     default=0.5,
     low=0,
     high=1,
+    basic=True,
+)
+# An actor's step size scales a gradient, and is no fraction of the way to a target.
+ACTOR_ALPHA = Number(
+    name="alpha",
+    title="Actor's step size",
+    symbol="α",
+    help="How far the actor's preferences move along the gradient of ln π.",
+    default=0.1,
+    low=0,
+    high=100,
     basic=True,
 )
 BETA = Number(
@@ -212,6 +224,27 @@ BATCH = Number(
     high=1e9,
     whole=True,
     basic=True,
+)
+BASELINE = Switch(
+    name="baseline",
+    title="With a baseline",
+    help="Subtracts a learned state value from each return, which lowers the variance.",
+    default=False,
+    live=False,
+    basic=True,
+)
+DISCOUNTED = Switch(
+    name="discounted",
+    title="Later steps count less",
+    help="Multiplies the actor's update at time t by γᵗ, as the book does. Many programs do not.",
+    default=True,
+)
+INITIAL_POLICY = Probabilities(
+    name="initial_policy",
+    title="Initial policy",
+    help="The probability of each action before learning, in the order of the actions.",
+    default=(),
+    live=False,
 )
 TIES = Choice(
     name="ties",
@@ -603,6 +636,9 @@ LEARNING = _by_name(
     TRACE,
     DECAY,
     OFFLINE,
+    BASELINE,
+    DISCOUNTED,
+    INITIAL_POLICY,
     TIES,
     ALPHA_DECAY,
     EPSILON_DECAY,

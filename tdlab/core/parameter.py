@@ -247,6 +247,29 @@ class Vector(Parameter):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Probabilities(Fractions):
+    """A positive probability for each action. The word "uniform" stands for the empty tuple."""
+
+    length: int = 0  # the number of actions, once the world is known
+
+    @property
+    def allowed(self) -> str:
+        count = f"{self.length} " if self.length else ""
+        return f"uniform, or {count}numbers above 0 that sum to 1, one for each action"
+
+    def parse(self, raw: object) -> tuple[float, ...]:
+        if str(raw).strip().lower() in ("uniform", "()", "[]"):
+            return ()
+        numbers = super().parse(raw)
+        if min(numbers) == 0 or abs(sum(numbers) - 1) > 1e-6:
+            raise self.refusal(raw)
+        return numbers
+
+    def format(self, value: tuple[float, ...]) -> str:
+        return super().format(value) or "uniform"
+
+
+@dataclass(frozen=True, kw_only=True)
 class Mixture(Parameter):
     """The weights of a compound return, as (n, weight) pairs in order of n."""
 

@@ -291,6 +291,18 @@ FAMILIES = {
             "Sweeps the states with the Bellman optimality equation.",
         ),
     },
+    "Policy gradients": {
+        "reinforce": _method(
+            "REINFORCE",
+            "reinforce:REINFORCE",
+            "Learns a policy directly: an action becomes likelier by the return that followed.",
+        ),
+        "actor-critic": _method(
+            "Actor-critic",
+            "actor_critic:ACTOR_CRITIC",
+            "A critic learns V, and its TD error moves the actor's policy.",
+        ),
+    },
 }
 # These replay the values of a student's program. Nobody can choose them, so no list shows them.
 RECORDED_METHODS = {

@@ -7,15 +7,15 @@ import numpy as np
 
 from tdlab.core.errors import InputError
 from tdlab.engine.learner import Learner
-from tdlab.engine.value_functions import weights_of
+from tdlab.engine.value_functions import weights_of, without_components
 from tdlab.explain.components import weight_column
 from tdlab.explain.explanation import Explanation
 from tdlab.tape.record import State, Update
 from tdlab.timeline.timeline import Timeline
+from tdlab.values.column_traces import LINEAR_WITH_TRACES
 from tdlab.values.features.basis import HEADER, Basis
 from tdlab.values.linear import Linear
 from tdlab.values.network import Network
-from tdlab.values.traced_linear import TracedLinear
 from tdlab.values.value_function import QueryBuffer, new_query_buffer
 
 MAX_TERMS = 5
@@ -66,13 +66,13 @@ class Overlay(NamedTuple):
 
 def overlay_of(learner: Learner, column: int) -> Overlay | None:
     """Return a copy of one column's weights and traces, or None unless the values are linear."""
-    value_function = learner.loop.value_function
+    value_function = without_components(learner.loop.value_function)
     linear = weights_of(value_function, settled=True)
     if not isinstance(linear, Linear):
         return None
     stored_column = weight_column(learner.config, column)
     traces = None
-    if isinstance(value_function, TracedLinear):
+    if isinstance(value_function, LINEAR_WITH_TRACES):
         traces = linear.of_action(value_function.true_traces(), stored_column)
     weights = linear.of_action(linear.weights, stored_column).copy()
     return Overlay(linear.basis, column, weights, traces)

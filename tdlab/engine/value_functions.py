@@ -9,6 +9,12 @@ from tdlab.algorithms.support.episode_buffer import LONGEST_STORED_EPISODE
 from tdlab.config.run_config import RunConfig
 from tdlab.core.arrays import frozen
 from tdlab.values.afterstate_table import AfterstateTable, new_afterstate_table
+from tdlab.values.column_traces import (
+    LINEAR_WITH_TRACES,
+    TABLES_WITH_TRACES,
+    new_column_traced_table,
+    with_column_traces,
+)
 from tdlab.values.components import Components
 from tdlab.values.features.basis import Basis
 from tdlab.values.features.coordinates import (
@@ -25,8 +31,8 @@ from tdlab.values.features.tiles import new_tiles
 from tdlab.values.layers import new_layers
 from tdlab.values.linear import Linear, new_linear, with_initial_weights
 from tdlab.values.network import Network, new_network
-from tdlab.values.table import TracedTable, new_table, new_traced_table
-from tdlab.values.traced_linear import TracedLinear, with_traces
+from tdlab.values.table import new_table, new_traced_table
+from tdlab.values.traced_linear import with_traces
 from tdlab.values.value_function import ValueFunction
 from tdlab.worlds.finite.finite_world import FiniteWorld
 from tdlab.worlds.world import World
@@ -51,15 +57,26 @@ def _new_table(config: RunConfig, blocks: int) -> Any:
         assert world.afterstates is not None
         return new_afterstate_table(world.afterstates, np.where(world.model.legal, start, -np.inf))
     columns = counted(world, start.shape[1] * blocks)
+    if method.learns_policy:  # The world's starting values are for the critic.
+        legal = world.starting_values(0.0, True) > -np.inf
+        start = np.where(legal, _initial_preferences(config), -np.inf)
     if method.components:
         # State values are not −∞ where the first action is illegal.
         by_state = np.broadcast_to(world.starting_values(config.initial_value, False), start.shape)
         start = frozen(np.hstack([start if c.by_action else by_state for c in method.components]))
-    if world.program:
+    if world.program and not method.learns_policy:
         start = _recorded_start(world.program.starting_values, start, blocks)
+    if method.traced and method.learns_policy:
+        return new_column_traced_table(world.state_count, start, columns)
     if method.traced:
         return new_traced_table(world.state_count, start, config.replacing_traces, columns)
     return new_table(world.state_count, start, columns)
+
+
+def _initial_preferences(config: RunConfig) -> np.ndarray:
+    """Return preferences by action, with a mean of 0, whose softmax is the initial policy."""
+    logarithms = np.log(config.settings.get("initial_policy") or np.ones(config.columns))
+    return logarithms - logarithms.mean()
 
 
 def _recorded_start(recorded: np.ndarray, default: np.ndarray, blocks: int) -> np.ndarray:
@@ -79,7 +96,7 @@ def counted(world: World, count: int) -> Sized:
     return tuple(range(count)) if world.has_few_action_counts else frozen(np.arange(count))
 
 
-def _new_approximator(config: RunConfig, blocks: int) -> Linear | TracedLinear | Network:
+def _new_approximator(config: RunConfig, blocks: int) -> Any:
     world = config.world
     settings = config.settings
     columns = config.columns * blocks
@@ -102,7 +119,21 @@ def _new_approximator(config: RunConfig, blocks: int) -> Linear | TracedLinear |
     linear = new_linear(basis, coordinates, plot_grid, columns, config.initial_value)
     if "initial_weights" in settings:
         linear = with_initial_weights(linear, settings["initial_weights"], _value_columns(config))
+    if settings.get("initial_policy"):  # It is offered for tiles and bins, whose features are 1.
+        linear = _with_weight_by_action(
+            linear, _initial_preferences(config) / settings.get("tilings", 1)
+        )
+    if trace and config.method.learns_policy:
+        return with_column_traces(linear)
     return with_traces(linear, config.replacing_traces) if trace else linear
+
+
+def _with_weight_by_action(linear: Linear, weights: np.ndarray) -> Linear:
+    """Return a function whose first columns each start with one weight for all features."""
+    initial = linear.basis.new_weights()
+    for column, weight in enumerate(weights):
+        linear.of_action(initial, column)[...] = weight
+    return linear._replace(weights=initial.copy(), initial_weights=frozen(initial))
 
 
 def _value_columns(config: RunConfig) -> list[int]:
@@ -136,7 +167,7 @@ def weights_of(value_function: Any, settled: bool = False) -> Any:
     Traces are applied lazily. If `settled`, the result has a copy of the weights with them applied.
     """
     inner = without_components(value_function)
-    if isinstance(inner, TracedLinear):
+    if isinstance(inner, LINEAR_WITH_TRACES):
         return inner.settled() if settled else inner.linear
     return inner.by_afterstate if isinstance(inner, AfterstateTable) else inner
 
@@ -151,13 +182,15 @@ def key_count(world: World, value_function: Any) -> int:
 def copy_weights(value_function: Any) -> np.ndarray:
     """A copy of all that has been learned."""
     holder = weights_of(value_function, settled=True)
-    return holder.all_values() if isinstance(holder, TracedTable) else np.array(holder.weights)
+    return (
+        holder.all_values() if isinstance(holder, TABLES_WITH_TRACES) else np.array(holder.weights)
+    )
 
 
 def put_weights(value_function: Any, weights: np.ndarray) -> None:
     """Replace the weights. The traces stay, and so do the states whose features are cached."""
     inner = without_components(value_function)
-    if isinstance(inner, TracedTable | TracedLinear):
+    if isinstance(inner, (*TABLES_WITH_TRACES, *LINEAR_WITH_TRACES)):
         inner.settle()
     holder = weights_of(inner)
     holder.weights[...] = weights

@@ -48,6 +48,16 @@ def acts_on_values(config: RunConfig) -> bool:
     return not any(component.acts and component.factors for component in config.components)
 
 
+def learns_values(config: RunConfig) -> bool:
+    """Return whether anything that the method learns estimates returns."""
+    return acts_on_values(config) or any(not each.factors for each in config.components)
+
+
+def can_bootstrap(config: RunConfig) -> bool:
+    """Return whether the method is known to use the last state's value in a truncated episode."""
+    return learns_values(config) and not config.method.is_recorded
+
+
 def require_value_block(config: RunConfig) -> ValueBlock:
     """Return where the method keeps its estimate of returns, or raise `InputError`.
 

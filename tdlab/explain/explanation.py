@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from tdlab.config.value_ref import ValueRef
-from tdlab.explain.components import incremented_component, is_action_value
+from tdlab.explain.components import can_bootstrap, incremented_component, is_action_value
 from tdlab.explain.diagram import DiagramNode, diagram_of
 from tdlab.explain.formula import MIN_DECIMALS, Formula, formula_of, givens_of, symbolic_formula
 from tdlab.explain.gradient import Gradient, gradient_of
@@ -171,7 +171,7 @@ class Explanation(Position):
         remarks = self.config.world.narrate(record) if record.state else []
         if record.ending == tape.TERMINATED:
             remarks.append("The episode has ended.")
-        elif record.ending == tape.TRUNCATED and self.config.method.is_recorded:
+        elif record.ending == tape.TRUNCATED and not can_bootstrap(self.config):
             remarks.append("The episode is cut off here; the last state is not terminal.")
         elif record.ending == tape.TRUNCATED:
             remarks.append(

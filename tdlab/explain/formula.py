@@ -136,7 +136,12 @@ def _symbolic_rows(config: RunConfig, update: Update | None) -> dict[str, Formul
         }
     component = subject_component(config, update)
     if component is not None and component.factors:
-        return {"write": _increment_row(config, component, symbols)}
+        rows = {"write": _increment_row(config, component, symbols)}
+        if update.branches if update else method.stores_episodes:  # one factor is a return
+            return {
+                "target": FormulaRow(Span("G"), (Span("= "), *spans_of(symbols["final"])))
+            } | rows
+        return rows
 
     if update is None:
         bootstraps = method.has_no_step_size or not method.stores_episodes

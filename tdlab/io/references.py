@@ -3,6 +3,7 @@
 import os
 from collections import ChainMap
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -23,8 +24,13 @@ from tdlab.io.worlds.world_reader import has_header, parse_world
 from tdlab.io.worlds.world_writer import world_text
 from tdlab.worlds.world import Location, World
 
-# A view, not a copy, so that it includes the parameters that plug-ins add later.
-PARAMETERS: Mapping[str, Parameter] = ChainMap(catalogue.OF_WORLDS, catalogue.LEARNING)
+# A view, not a copy, so that it includes the parameters that plug-ins add later. No method is
+# known here, so α has the widest range of any; a configuration then checks its own.
+PARAMETERS: Mapping[str, Parameter] = ChainMap(
+    {"alpha": replace(catalogue.ALPHA, high=catalogue.ACTOR_ALPHA.high)},
+    catalogue.OF_WORLDS,
+    catalogue.LEARNING,
+)
 
 
 def parameter_called(text: str) -> Parameter:

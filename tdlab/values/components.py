@@ -5,7 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from tdlab.core.compilable import compilable
-from tdlab.values.value_function import QueryBuffer, Readable, ValueFunction, value_function_class
+from tdlab.values.value_function import (
+    ColumnTraced,
+    QueryBuffer,
+    Readable,
+    ValueFunction,
+    value_function_class,
+)
 
 
 @value_function_class
@@ -48,6 +54,12 @@ class Components(NamedTuple):
             raise IndexError("A method with components updates one of them, not their mean.")
         return self.inner.apply_update(key, action - self.width, amount, decay)
 
+    def update_column(
+        self, key: int, action: int, amount: float, decay: float, gradient: float
+    ) -> float:
+        inner: ColumnTraced = self.inner  # type: ignore[assignment]
+        return inner.update_column(key, action - self.width, amount, decay, gradient)
+
     def store_value(self, key: int, action: int, value: float) -> None:
         self.inner.store_value(key, action - self.width, value)  # type: ignore[attr-defined]
 
@@ -88,6 +100,11 @@ class Components(NamedTuple):
         first, *others = (blocks[column // self.width] for column in self.acting_columns)
         return sum(others, first) / len(self.acting_columns)
 
+    def all_traces(self) -> np.ndarray | None:
+        """The traces of the first component that the policy acts on."""
+        traces, first = self.inner.all_traces(), self.acting_columns[0]
+        return None if traces is None else traces[..., first : first + self.width]
+
     def overwrite(self, query_buffer: QueryBuffer, column: int, value: float) -> None:
         """To set the mean, every component that the policy acts on gets the value."""
         if column < self.width:
@@ -126,6 +143,12 @@ class ComponentView(NamedTuple):
 
     def apply_update(self, key: int, action: int, amount: float, decay: float) -> float:
         return self.whole.apply_update(key, self.first_column + action, amount, decay)
+
+    def update_column(
+        self, key: int, action: int, amount: float, decay: float, gradient: float
+    ) -> float:
+        whole: ColumnTraced = self.whole  # type: ignore[assignment]
+        return whole.update_column(key, self.first_column + action, amount, decay, gradient)
 
     def evaluate(self, query_buffer: QueryBuffer) -> None:
         self.whole.evaluate(query_buffer)

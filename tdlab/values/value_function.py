@@ -31,6 +31,15 @@ class Traced(Protocol):
         """Update one value as if there were no traces, and return the gain."""
 
 
+class ColumnTraced(Protocol):
+    """What a value function adds for an actor with traces. See `column_traces`."""
+
+    def update_column(
+        self, key: int, action: int, amount: float, decay: float, gradient: float
+    ) -> float:
+        """Decay one column's traces, add `gradient` times the features, and update along them."""
+
+
 @compilable
 class QueryBuffer(NamedTuple):
     """Scratch arrays in which an observer evaluates a state without changing the run."""

@@ -27,7 +27,7 @@ from tdlab.tape.tape import (
     Tape,
 )
 from tdlab.values.components import ComponentView
-from tdlab.values.value_function import Traced, ValueFunction
+from tdlab.values.value_function import ColumnTraced, Traced, ValueFunction
 
 STATE_VALUE = 0  # V(s) is stored as the value of this action
 
@@ -113,6 +113,10 @@ class Agent(NamedTuple):
     def compute_policy(self, state: int) -> None:
         """Put π(a | s) for every action into `policy.probabilities`."""
         self.policy.compute_probabilities(self.value_function.values_in(state), state, SAME)
+
+    def alpha(self) -> float:
+        """The step size α as its schedule has it now, for `increment`."""
+        return self.step_sizes.alpha.current[0]
 
     def store_state(self, state: int, row: np.ndarray) -> None:
         """Copy a state into a row of the rule's own array. In a continuous world, a state's key
@@ -291,6 +295,28 @@ class Agent(NamedTuple):
             product *= factor
         old = self.value_function.read(state, action)
         gain = self.value_function.apply_update(state, action, step_size * product, 0.0)
+        self.tape.note_factors(factors)
+        self.finish_increment(state, action, old, product, step_size, gain)
+
+    def increment_with_traces(
+        self, state: int, action: int, step_size: float, delta: float, decay: float, gradient: float
+    ) -> None:
+        """For one action of an actor: e ← decay × e + gradient × φ(s), then θ ← θ + α δ e."""
+        values: ColumnTraced = self.value_function  # type: ignore[assignment]
+        old = self.value_function.read(state, action)
+        gain = values.update_column(state, action, step_size * delta, decay, gradient)
+        self.tape.note_factors((delta,))
+        self.finish_increment(state, action, old, delta, step_size, gain)
+
+    def follow_traces(self, state: int, action: int, amount: float, decay: float) -> None:
+        """The same for an action that this state lacks, so that there is no value to show."""
+        values: ColumnTraced = self.value_function  # type: ignore[assignment]
+        values.update_column(state, action, amount, decay, 0.0)
+
+    def finish_increment(
+        self, state: int, action: int, old: float, product: float, step_size: float, gain: float
+    ) -> None:
+        """Check the new value and record the increment, whose factors have this product."""
         tape = self.tape
         column = self.first_column + action
         new = self.value_function.read_updated(state, action)
@@ -299,7 +325,6 @@ class Agent(NamedTuple):
         tape.watchpoint.observe_update(
             tape.step_log, self.value_function, state, column, old, old + product, step_size
         )
-        tape.note_factors(factors)
         tape.incremented(state, column, old, old + product, step_size, gain, new)
 
     def assign(self, state: int, action: int, target: float) -> None:

@@ -12,6 +12,7 @@ from tdlab.algorithms.dynamic_programming import DynamicProgramming
 from tdlab.algorithms.lambda_return import OfflineLambdaReturn
 from tdlab.algorithms.monte_carlo import MonteCarlo
 from tdlab.algorithms.policy_iteration import PolicyIteration
+from tdlab.algorithms.reinforce import Reinforce, ReinforceWithBaseline
 from tdlab.algorithms.support.empirical_model import NONE
 from tdlab.algorithms.support.trajectory import TrajectoryBuffer
 from tdlab.core.errors import InputError
@@ -22,6 +23,7 @@ from tdlab.engine.value_functions import key_count, weights_of, without_componen
 from tdlab.io.runs.learner_state import N_STEP_RULES, named_arrays
 from tdlab.policies.masked_policy import MaskedPolicy
 from tdlab.tape.tape import AS_LEADER, NO_ACTION, TRUNCATED
+from tdlab.values.column_traces import LINEAR_WITH_TRACES, TABLES_WITH_TRACES, ColumnTracedTable
 from tdlab.values.features.basis import HEADER
 from tdlab.values.features.coordinates import StateRing
 from tdlab.values.features.feature_cache import FLAGS, NEWER_SLOT, NO_KEY, OLDER_IS_VALID
@@ -30,7 +32,6 @@ from tdlab.values.features.tiles import Tiles
 from tdlab.values.linear import Linear
 from tdlab.values.network import Network
 from tdlab.values.table import SMALLEST_SCALE, TracedTable
-from tdlab.values.traced_linear import TracedLinear
 from tdlab.worlds.finite.finite_world import FiniteWorld
 from tdlab.worlds.finite.recorded_program import IS_UNDER_WAY, POSITION, ProgramEnv
 from tdlab.worlds.finite.scripted_env import ScriptedEnv
@@ -155,11 +156,13 @@ def _check_place_in_program(learner: Learner, environment: ProgramEnv) -> None:
 
 def _check_values(learner: Learner) -> None:
     values = without_components(learner.loop.value_function)
-    if isinstance(values, TracedTable | TracedLinear):
+    if isinstance(values, (*TABLES_WITH_TRACES, *LINEAR_WITH_TRACES)):
         _require(values.scalars["scale"] >= SMALLEST_SCALE, "scale of traces")
         _require_range(values.scalars["age"], 0, LARGEST_COUNT, "age of traces")
     if isinstance(values, TracedTable):
         _check_traced_pairs(values)
+    if isinstance(values, ColumnTracedTable):
+        _check_traced_states(values)
     if isinstance(approximator := weights_of(values), Linear | Network):
         _check_feature_cache(approximator, _key_count(learner))
 
@@ -172,6 +175,14 @@ def _check_traced_pairs(table: TracedTable) -> None:
     _require(pairs < table.cells.shape, "list of traces")
     _require(len(np.unique(pairs, axis=0)) == used, "list of traces")
     _require(table.cells["trace"][pairs[:, 0], pairs[:, 1]] != 0, "list of traces")
+
+
+def _check_traced_states(table: ColumnTracedTable) -> None:
+    """Each column's list must hold just the states that are marked as listed, once each."""
+    _require_range(table.scalars["used"], 0, len(table.cells) + 1, "count of traces")
+    for column, used in enumerate(table.scalars["used"]):
+        listed = np.flatnonzero(table.cells["listed"][:, column])
+        _require(np.array_equal(np.sort(table.traced[column, :used]), listed), "list of traces")
 
 
 def _check_feature_cache(approximator: Linear | Network, keys: int) -> None:
@@ -197,7 +208,9 @@ def _check_rule(learner: Learner) -> None:
     rule = learner.loop.rule
     if isinstance(rule, N_STEP_RULES):
         _check_trajectory(learner, rule.trajectory, rule.n)
-    elif isinstance(rule, MonteCarlo | OfflineLambdaReturn | BatchRule):
+    elif isinstance(
+        rule, MonteCarlo | OfflineLambdaReturn | Reinforce | ReinforceWithBaseline | BatchRule
+    ):
         trajectory = rule.episode.trajectory
         _require(trajectory.tau() == 0, "trajectory's time")
         _check_trajectory(learner, trajectory, len(trajectory.entries))

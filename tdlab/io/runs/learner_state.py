@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tdlab.algorithms.actor_critic import OneStepActorCritic, TracedActorCritic
 from tdlab.algorithms.batch import BatchRule
 from tdlab.algorithms.compound_return import CompoundReturn
 from tdlab.algorithms.dynamic_programming import DynamicProgramming
@@ -19,6 +20,7 @@ from tdlab.algorithms.n_step_td import NStepTd
 from tdlab.algorithms.policy_iteration import PolicyIteration
 from tdlab.algorithms.q_lambda import WatkinsQLambda
 from tdlab.algorithms.q_sigma import QSigma
+from tdlab.algorithms.reinforce import Reinforce, ReinforceWithBaseline
 from tdlab.algorithms.support.episode_buffer import EpisodeBuffer
 from tdlab.algorithms.support.sweep import StateSweep
 from tdlab.algorithms.support.trajectory import TrajectoryBuffer
@@ -29,12 +31,12 @@ from tdlab.engine.learner import Learner
 from tdlab.engine.step_log import StepLog
 from tdlab.policies.masked_policy import MaskedPolicy
 from tdlab.values.afterstate_table import AfterstateTable
+from tdlab.values.column_traces import LINEAR_WITH_TRACES, ColumnTracedTable
 from tdlab.values.components import Components
 from tdlab.values.features.coordinates import StateRing
 from tdlab.values.features.feature_cache import FeatureCache
 from tdlab.values.network import Network
 from tdlab.values.table import Table, TracedTable
-from tdlab.values.traced_linear import TracedLinear
 from tdlab.worlds.finite.recorded_program import ProgramEnv
 from tdlab.worlds.finite.scripted_env import ScriptedEnv
 from tdlab.worlds.gym_env import GymEnv
@@ -49,6 +51,12 @@ GYM_HISTORY = "environment/history"  # stored as bytes, and left out if there ar
 FIELDS: Mapping[str, Mapping[str, str]] = {
     "values/traced weights": {"weight": "weight", "trace": "trace", "credit paid": "mark"},
     "values/table traces": {"credit": "total", "scale": "scale", "count": "used", "age": "age"},
+    "values/weights with traces by column": {
+        "weight": "weight",
+        "trace": "trace",
+        "credit paid": "mark",
+        "listed": "listed",
+    },
     "values/linear traces": {"scale": "scale", "credit": "credit", "age": "age"},
     "trajectory/steps": {
         "state": "state",
@@ -237,7 +245,11 @@ def _of_values(values: Any) -> Iterator[Named]:
         yield Named("values/traced weights", values.cells)
         yield Named("values/traced pairs", values.traced)
         yield Named("values/table traces", values.scalars)
-    elif isinstance(values, TracedLinear):
+    elif isinstance(values, ColumnTracedTable):
+        yield Named("values/weights with traces by column", values.cells)
+        yield Named("values/traced states", values.traced)
+        yield Named("values/table traces", values.scalars)
+    elif isinstance(values, LINEAR_WITH_TRACES):
         yield from _of_values(values.linear)
         yield Named("values/traces", values.traces)
         yield Named("values/cached trace sums", values.trace_sums)
@@ -283,6 +295,10 @@ def _of_rule(rule: Any) -> Iterator[Named]:
         yield Named("iteration/progress", rule.progress)
     elif isinstance(rule, WatkinsQLambda):
         yield Named("exploratory action", rule.explored)
+    elif isinstance(rule, Reinforce | ReinforceWithBaseline):
+        yield from _of_episode(rule.episode)
+    elif isinstance(rule, OneStepActorCritic | TracedActorCritic):
+        yield Named("policy/discount of updates", rule.discount.current)
     elif isinstance(rule, TrueOnlineTd):
         yield Named("old value", rule.old_value)
     else:  # only plug-ins have further arrays, and a test holds built-in rules to that

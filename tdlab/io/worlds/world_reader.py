@@ -106,7 +106,9 @@ def _parse_settings(file: WorldFile, reader: Reader, cursor: Cursor) -> ParsedFi
             settings[key] = reader.parsers[key](text)
         elif parameter := _learning_parameter(key):
             algorithm, name = parameter
-            suggested.setdefault(algorithm, {})[name] = catalogue.LEARNING[name].parse(text)
+            adapted = ALGORITHMS[algorithm].load().adapted_parameters if algorithm else {}
+            declared = adapted.get(name, catalogue.LEARNING[name])
+            suggested.setdefault(algorithm, {})[name] = declared.parse(text)
         else:
             raise unknown("setting", key, ["title", *reader.parsers, *catalogue.LEARNING])
     cursor.line = 0
