@@ -54,7 +54,8 @@ POLICY_NUMBER = 21  # how many improvements have changed the policy
 EVALUATION_SWEEP = 22  # the number of the sweep within an evaluation
 POLICY_CHANGED = 23  # in an improvement, how many greedy actions replace the old ones; 0 if none
 POLICY_CHANGES = 24  # at the end of an improvement, how many states it has changed
-PROBABILITY_OF_TAKEN = 30  # π(a | S) in an actor's update, if a is the action that was taken
+# Annotations of an update of an actor.
+PROBABILITY_OF_TAKEN = 30  # π(a | S), if a is the action that was taken
 PROBABILITY_OF_OTHER = 31  # the same, if it is not
 
 # How a step leaves its episode.
