@@ -87,7 +87,7 @@ def algorithm(
             rule=new_rule,
             target=target,
             parameters=(*fields.values(), *listed),
-            adapted_parameters=tuple(own.values()),
+            adapted_parameters=own,
             **(defaults | declarations),
         )
         key, entry = plugin_entries.plugin_entry(name, title, update_rule(rule), "SPEC")

@@ -174,7 +174,6 @@ class ParameterResolver:
     def _restricted_catalogue(self) -> dict[str, Parameter]:
         """Return every learning parameter, with its range and default adapted to this run."""
         parameters = {name: unshared(each) for name, each in catalogue.LEARNING.items()}
-        parameters |= {each.name: each for each in self._method.adapted_parameters}
         actions = len(self._world.action_names)
         parameters["initial_policy"] = replace(catalogue.INITIAL_POLICY, length=actions)
         policy = self._restricted_policy(catalogue.POLICY)

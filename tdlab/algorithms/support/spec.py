@@ -74,8 +74,6 @@ class AlgorithmSpec:
 
     # Parameters
     parameters: tuple[str, ...] = ()  # beyond those that every method has
-    # Its own title, help, range and default for some of them, in place of the catalogue's.
-    adapted_parameters: tuple[Parameter, ...] = ()
     defaults: Settings = field(default_factory=dict)
     policies: tuple[str, ...] = ()  # the kinds of policy that it can follow, if not all
     # Parameters of the catalogue that have another title, help text or range in this method.
