@@ -102,7 +102,8 @@ def _new_rule(settings: Settings, model: Model | None) -> OneStepActorCritic | T
 def _remark(settings: Settings, update: Update) -> str:
     if not update.factors:
         return "This one δ moves the critic now, and the actor next."
-    return f"δ is the critic's. {actors.gradient_remark(settings, update)}"
+    remark = f"δ is the critic's. {actors.gradient_remark(settings, update)}"
+    return f"{remark} I times that joins the decayed trace." if settings["lambda"] else remark
 
 
 def _traced_words(settings: Settings, approximate: bool) -> dict[str, str]:
@@ -113,7 +114,7 @@ _CRITIC = Component("Critic", "V", by_action=False, acts=False, step_size="β")
 _UP_TO_THE_ERROR = (pseudocode.CHOOSE, pseudocode.ACT, pseudocode.TARGET, pseudocode.ERROR)
 _ADVANCE = ("advance", "I ← {shrink};  S ← S′")
 
-ACTOR_CRITIC = AlgorithmSpec(
+ACTOR_CRITIC: AlgorithmSpec = AlgorithmSpec(
     rule=_new_rule,
     target="«R» + γ ‹V(S′)›",
     pseudocode=(
@@ -136,7 +137,7 @@ ACTOR_CRITIC = AlgorithmSpec(
     needs_linear=True,
 )
 
-ACTOR_CRITIC_WITH_TRACES = replace(
+ACTOR_CRITIC_WITH_TRACES: AlgorithmSpec = replace(
     ACTOR_CRITIC,
     pseudocode=(
         ("loop", "From I = 1, e = 0, for each step:"),

@@ -96,7 +96,7 @@ _AN_EPISODE = (
     ("when", "At the end, for each t, with I = {weight}:"),
 )
 
-REINFORCE = AlgorithmSpec(
+REINFORCE: AlgorithmSpec = AlgorithmSpec(
     rule=_new_rule,
     target=pseudocode.ALL_REWARDS,
     final=pseudocode.ALL_REWARDS,
@@ -121,7 +121,7 @@ REINFORCE = AlgorithmSpec(
     needs_linear=True,
 )
 
-REINFORCE_WITH_BASELINE = replace(
+REINFORCE_WITH_BASELINE: AlgorithmSpec = replace(
     REINFORCE,
     target=f"{pseudocode.ALL_REWARDS} + γ^T ‹V(S_T)›",
     pseudocode=(

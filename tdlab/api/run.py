@@ -29,6 +29,7 @@ from tdlab.debugger.trace_export import export_trace
 from tdlab.debugger.weight_update import WeightUpdate, weight_update_of
 from tdlab.engine.learner import Learner
 from tdlab.engine.loop import LENGTH, NO_LIMIT, RETURN
+from tdlab.explain.components import action_probabilities
 from tdlab.explain.event_labels import EventMark, marks_of
 from tdlab.explain.explanation import Explanation
 from tdlab.io.disk import for_a_notebook
@@ -159,6 +160,14 @@ class Run:
                 "Only action values or value iteration, on a table, give a greedy policy."
             )
         return greedy_probabilities(ranking)
+
+    @property
+    def action_probabilities(self) -> np.ndarray:
+        """The policy π(a | s) that an actor has learned, shaped as `values`."""
+        probabilities = action_probabilities(self.config, self.learner.values())
+        if probabilities is None:
+            raise InputError(f"{self.config.algorithm} learns values, and no policy of its own.")
+        return probabilities
 
     @property
     def returns(self) -> np.ndarray:

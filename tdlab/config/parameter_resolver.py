@@ -153,7 +153,7 @@ class ParameterResolver:
             return set()
         unused = {"temperature"}  # the preferences can learn any scale
         if "baseline" in self._method.parameters and not self._value_of(parameters["baseline"]):
-            unused |= {"beta", "initial", "initial_weights"}
+            unused |= {"beta", "initial_weights"}
         if self._value_of(parameters["values"]) not in ("table", "tiles"):
             unused.add("initial_policy")
         return unused

@@ -25,7 +25,7 @@ def defaults_for_value_function(
     An update moves a value by α δ φ·φ, so the table's α is divided by the typical φ·φ.
     """
     alpha = settings["alpha"]
-    defaults = {}
+    defaults: dict[str, Any] = {}
     if method.stores_episodes:
         alpha = min(alpha, MAX_ALPHA_OF_WHOLE_EPISODES)
         if "visits" in settings:  # as in gradient Monte Carlo, Sutton and Barto, section 9.3

@@ -197,7 +197,9 @@ class Comparison:
         config = config_of(candidate, ours.config)
         if config.method.components and ours.update:
             # Only the run's own method can have components here, so its update is the answer.
-            yield Target(candidate.title, Explanation(ours.number, ours.config, ours.record))
+            yield Target(
+                candidate.title, Explanation(ours.number, ours.config, ours.record, ours.index)
+            )
             return
         title = candidate.title.replace("n-step", f"{config.settings.get('n')}-step")
         if self._is_simulated and config.method.has_delayed_updates:

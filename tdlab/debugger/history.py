@@ -79,6 +79,8 @@ def cause_of(entry: np.void, future: TimelineFuture, learner_index: int) -> Caus
             error_symbol=" × ".join(component.factors),
             alpha_symbol=component.step_size,
         )
+    if component := component_of(config, column):
+        return cause._replace(alpha_symbol=component.step_size)
     return cause
 
 

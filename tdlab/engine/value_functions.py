@@ -59,7 +59,7 @@ def _new_table(config: RunConfig, blocks: int) -> Any:
     columns = counted(world, start.shape[1] * blocks)
     if method.learns_policy:  # The world's starting values are for the critic.
         legal = world.starting_values(0.0, True) > -np.inf
-        start = np.where(legal, _initial_preferences(config), -np.inf)
+        start = np.where(legal, config.initial_value + _initial_preferences(config), -np.inf)
     if method.components:
         # State values are not −∞ where the first action is illegal.
         by_state = np.broadcast_to(world.starting_values(config.initial_value, False), start.shape)

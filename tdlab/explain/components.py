@@ -6,6 +6,8 @@ i-th component. A method with one value function has only block 0.
 
 from typing import NamedTuple
 
+import numpy as np
+
 from tdlab.algorithms.support.spec import Component
 from tdlab.config.run_config import RunConfig
 from tdlab.core.errors import InputError
@@ -46,6 +48,21 @@ def weight_column(config: RunConfig, column: int) -> int:
 def acts_on_values(config: RunConfig) -> bool:
     """Return whether block 0 estimates returns. An actor's preferences do not."""
     return not any(component.acts and component.factors for component in config.components)
+
+
+def action_probabilities(config: RunConfig, preferences: np.ndarray) -> np.ndarray | None:
+    """Return π(a | s) from block 0, shaped as that is, or None if the method has no actor.
+
+    It is NaN for an illegal action, and in a state where the agent takes none.
+    """
+    if acts_on_values(config) or config.policy != "softmax":
+        return None
+    largest = np.fmax.reduce(preferences, axis=-1, keepdims=True)
+    weights = np.exp((preferences - largest) / config.settings.get("temperature", 1.0))
+    probabilities = weights / np.maximum(np.nansum(weights, axis=-1, keepdims=True), 1.0)
+    if config.finite:
+        probabilities[~config.world.model.acting] = np.nan
+    return probabilities
 
 
 def learns_values(config: RunConfig) -> bool:

@@ -62,11 +62,13 @@ def _importance_ratios(update: Update) -> list[float]:
 def _direction(update: Update, config: RunConfig, decimals: int) -> str:
     """Say which way the value moves and why, or return "" if drift outweighs the TD error."""
     is_increment = incremented_component(config, update.action) is not None
-    if update.push == 0 or (is_noise(update.delta) and is_noise(update.new - update.old)):
+    # An actor's trace, which is the gain of its increment, can be negative.
+    push = update.push * update.reach if is_increment else update.push
+    if push == 0 or (is_noise(update.delta) and is_noise(update.new - update.old)):
         if is_increment or not is_noise(update.delta):
             return "Nothing changes."
         return "The target equals the value, so nothing changes."
-    rises = update.push > 0
+    rises = push > 0
     movement = "rises" if rises else "falls"
     if numeral(update.old, decimals) == numeral(update.new, decimals):
         movement += " by too little to show"

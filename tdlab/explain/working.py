@@ -51,7 +51,7 @@ class Working:
         is_increment = incremented_component(config, update.action) is not None
         if is_increment and update.branches:  # one of its factors is a return
             total = sum(map(contribution_of, update.branches))
-            lines["target"] = WorkedLine(self._target(printer), printer.number(total, RESULT))
+            lines["target"] = WorkedLine(self._target(printer), printer.number(total, REWARD))
         if not is_increment:
             lines["target"] = WorkedLine(
                 self._target(printer), printer.number(update.target, RESULT)

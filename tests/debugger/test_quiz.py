@@ -1,3 +1,4 @@
+import math
 import re
 
 import pytest
@@ -40,9 +41,11 @@ def test_an_answer_worked_from_the_printed_digits_is_right(algorithm):
         update, question = explanation.update, explanation.question()
         working = re.split(" [=≈] ", str(explanation.formula.rows[1]).strip().removeprefix("= "))[0]
         old = round(update.old, explanation.formula.decimals)
-        answer = old + round(update.alpha, 4) * round(update.reach, 4) * (
-            float(worked(working)) - old
-        )
+        if update.factors:
+            error = math.prod(round(factor, 4) for factor in update.factors)
+        else:
+            error = float(worked(working)) - old
+        answer = old + round(update.alpha, 4) * round(update.reach, 4) * error
         assert run.check_answer(answer, explanation).right
         assert not run.check_answer(update.new + 0.2, explanation).right
         assert all(

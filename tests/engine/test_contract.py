@@ -1,5 +1,6 @@
 """Every method on every world that offers it runs, explains and goes back."""
 
+import math
 import os
 
 import pytest
@@ -34,9 +35,12 @@ def test_runs_explains_and_goes_back(world, algorithm, interpreted):
     assert explanation
     for each in explanation:
         update = each.update
-        assert sum(a.weight * a.amount for a in update.addends()) == pytest.approx(
-            update.target, abs=1e-9
-        )
+        total = sum(a.weight * a.amount for a in update.addends())
+        if update.factors:  # An increment has no target, but one of its factors may be a return.
+            assert update.delta == pytest.approx(math.prod(update.factors), abs=1e-9)
+            assert not update.branches or total == pytest.approx(update.factors[1], abs=1e-9)
+        else:
+            assert total == pytest.approx(update.target, abs=1e-9)
         assert sum(line.current for line in each.pseudocode) == 1
         assert each.diagram.children
         check_lines(each.formula)

@@ -129,6 +129,7 @@ def test_one_hot_features_are_a_table(algorithm, one_hot):
     # Under some seeds, rounding breaks a tie in one of the two, and only one Q(λ) cuts its traces.
     given = {"alpha": 0.3, "step_reward": -1, "initial": 0.5, "seed": 1}
     given |= {} if ALGORITHMS[algorithm].load().is_prediction else {"policy": "softmax"}
+    given |= {"beta": 0.2} if algorithm == "actor-critic" else {}
     table, linear = (tdlab.Run("frozen-lake", algorithm, **given, **more) for more in ({}, one_hot))
     for run in table, linear:
         run.advance(steps=150)
@@ -140,7 +141,7 @@ def test_one_hot_features_are_a_table(algorithm, one_hot):
 @pytest.mark.parametrize("value_function", ["bins", "rbf", "tiles", "network"])
 @pytest.mark.parametrize("world", ["mountain-car", "maze", "track"])
 def test_every_online_method_works_with_every_value_function(world, value_function, algorithm):
-    if (algorithm, value_function) == ("true-online-td", "network"):
+    if ALGORITHMS[algorithm].load().needs_linear and value_function == "network":
         with pytest.raises(tdlab.InputError, match="not linear"):
             tdlab.Run(world, algorithm, **VALUE_FUNCTIONS[value_function])
         return

@@ -9,6 +9,7 @@ from tdlab.config.run_config import RunConfig
 from tdlab.debugger.weight_update import Overlay
 from tdlab.engine.bins import Series
 from tdlab.engine.step_log import RecentSteps
+from tdlab.explain.components import action_probabilities
 from tdlab.explain.event_labels import EventMark
 from tdlab.explain.explanation import Explanation
 from tdlab.tape.record import State
@@ -81,6 +82,11 @@ class Frame:
         if self.config.finite:
             mask[self.waiting[:, 0], self.waiting[:, 1] % mask.shape[-1]] = True
         return mask
+
+    @cached_property
+    def action_probabilities(self) -> np.ndarray | None:
+        """An actor's π(a | s), shaped as `values`. It is None for a method that acts on values."""
+        return action_probabilities(self.config, self.values)
 
     def best_action(self, state: State) -> int:
         """Return the first action with the largest value in a state."""
