@@ -7,7 +7,7 @@ from pathlib import Path
 from tdlab.cli.outputs import check_outputs, json_text
 from tdlab.cli.progress import progress
 from tdlab.core import catalogue
-from tdlab.experiments.caption import describe_episode_range
+from tdlab.experiments.caption import describe_range
 from tdlab.experiments.compare import iter_results
 from tdlab.experiments.figures import label_of, view_called
 from tdlab.experiments.results import SUFFIXES, Results
@@ -51,8 +51,8 @@ def run_study(study: Study) -> Results:
 def _as_text(results: Results) -> str:
     """Return the caption and a table of each arm's score, confidence margin and failed runs."""
     study = results.study
-    episodes = describe_episode_range(study.score) if study.score else "all episodes"
-    lines = [results.caption, "", f"The mean over {episodes}:"]
+    scored = describe_range(study, study.score) if study.score else f"all {study.unit}s"
+    lines = [results.caption, "", f"The {study.measure.statistic} over {scored}:"]
     labels = [label_of(study, aggregate) for aggregate in results.aggregates]
     width = max(map(len, labels))
     for label, aggregate in zip(labels, results.aggregates, strict=True):

@@ -13,7 +13,7 @@ from tdlab.io.references import PARAMETERS
 
 BAND_DESCRIPTION = f"{format_number(CONFIDENCE, '.0%')} confidence interval of the mean"
 # A caption gives these parameters even when they have their default values.
-ALWAYS_STATED = ("alpha", "gamma", "epsilon", "lambda", "n", "sigma", "temperature")
+ALWAYS_STATED = ("alpha", "gamma", "epsilon", "lambda", "n", "sigma", "temperature", "planning", "kappa")
 MAX_REFERENCES_NAMED = 3
 
 
@@ -25,7 +25,7 @@ def caption_of(study: Study, aggregates: Sequence[Aggregate]) -> str:
     firsts = list(first_by_method.values())
     settings = [_describe_settings(study, first.arm) for first in firsts]
     shared = [setting for setting in settings[0] if all(setting in each for each in settings)]
-    sizes = [_describe_size(first) for first in firsts]
+    sizes = [_describe_size(study, first) for first in firsts]
     sizes_differ = len(set(sizes)) > 1
 
     methods = []
@@ -45,7 +45,7 @@ def caption_of(study: Study, aggregates: Sequence[Aggregate]) -> str:
         sentences.append(f"Swept: {symbol_of(name)} = {listed}")
     sentences.append(f"Seed {study.seed}" if sizes_differ else f"{sizes[0]}, seed {study.seed}")
     if study.sweeps and study.score:
-        sentences.append(f"A run's score is its mean over {describe_episode_range(study.score)}")
+        sentences.append(f"A run's score is its {study.measure.statistic} over {describe_range(study, study.score)}")
     if any(aggregate.runs > 1 for aggregate in aggregates):
         sentences.append(f"Bands: {BAND_DESCRIPTION}")
     sentences += describe_failures(study, aggregates)
@@ -67,9 +67,9 @@ def _describe_measure(study: Study, aggregates: Sequence[Aggregate]) -> str:
     return f"RMS error against {references},"
 
 
-def _describe_size(aggregate: Aggregate) -> str:
+def _describe_size(study: Study, aggregate: Aggregate) -> str:
     noun = "run" if aggregate.runs == 1 else "runs"
-    return f"{aggregate.runs:,} {noun} of {aggregate.arm.episodes:,} episodes"
+    return f"{aggregate.runs:,} {noun} of {aggregate.arm.duration:,} {study.unit}s"
 
 
 def _describe_settings(study: Study, arm: Arm) -> list[str]:
@@ -85,10 +85,10 @@ def _describe_settings(study: Study, arm: Arm) -> list[str]:
     return describe_settings({name: shown[name] for name in shown if name not in study.sweeps})
 
 
-def describe_episode_range(episodes: tuple[int, int]) -> str:
-    """Return a phrase for a range of episodes, such as "episodes 401–500"."""
-    first, last = episodes
-    return f"episodes {first:,}–{last:,}" if first < last else f"episode {first:,}"
+def describe_range(study: Study, ends: tuple[int, int]) -> str:
+    """Return a phrase for a range of a study's episodes or steps, such as "episodes 401–500"."""
+    first, last = ends
+    return f"{study.unit}s {first:,}–{last:,}" if first < last else f"{study.unit} {first:,}"
 
 
 def describe_failures(study: Study, aggregates: Sequence[Aggregate]) -> list[str]:
@@ -110,6 +110,6 @@ def describe_failures(study: Study, aggregates: Sequence[Aggregate]) -> list[str
         endless = sum(aggregate.runs - int(aggregate.counts[-2]) for aggregate in aggregates)
         sentences.append(
             f"A greedy policy that may never end is left out: "
-            f"{endless:,} of {runs:,} at the last episode"
+            f"{endless:,} of {runs:,} at the last {study.unit}"
         )
     return sentences

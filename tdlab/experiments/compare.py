@@ -17,7 +17,7 @@ from tdlab.experiments.aggregate import Aggregate
 from tdlab.experiments.jobs import Job, run_job, split_into_jobs
 from tdlab.experiments.results import Results
 from tdlab.experiments.study import MethodEntry, Study, parse_sweep
-from tdlab.experiments.study_file import NAMES, add_setting, add_state_tables, read_study
+from tdlab.experiments.study_file import NAMES, add_setting, add_state_tables, new_study, read_study
 from tdlab.io import resolve
 from tdlab.io.worlds.value_sources import pop_state_tables
 from tdlab.jit.kernels import Call
@@ -70,7 +70,7 @@ def _study_from_arguments(
     for name, value in settings.items():
         add_setting(arguments, name, value)
     add_state_tables(arguments, tables)
-    return Study(**arguments)
+    return new_study(arguments)
 
 
 def iter_results(

@@ -9,12 +9,13 @@ import numpy as np
 
 from tdlab.core.errors import InputError, unknown
 from tdlab.experiments.aggregate import Aggregate
-from tdlab.experiments.caption import BAND_DESCRIPTION, describe_episode_range, describe_failures
+from tdlab.experiments.caption import BAND_DESCRIPTION, describe_failures, describe_range
+from tdlab.experiments.measures import AVERAGED_MEASURES
 from tdlab.experiments.study import Study, describe_settings, symbol_of
 from tdlab.io.references import PARAMETERS
 
 # The views of a study.
-CURVES = "curves"  # the measure against the episode
+CURVES = "curves"  # the measure against the episode or the step
 SWEEP = "sweep"  # the score against the first swept parameter
 HEAT = "heat map"  # the score against both swept parameters
 
@@ -84,7 +85,7 @@ def figure_of(
     ticks: list[str] = []
     if view == CURVES:
         lines = _curve_lines(study, aggregates)
-        x_label = _episode_axis_label(study, aggregates)
+        x_label = _time_axis_label(study, aggregates)
         y_label = study.measure.title
     else:
         lines, ticks = _sweep_lines(study, aggregates, view)
@@ -111,11 +112,11 @@ def label_of(study: Study, aggregate: Aggregate, skipped_sweeps: int = 0) -> str
     return ", ".join(parts)
 
 
-def _episode_axis_label(study: Study, aggregates: Sequence[Aggregate]) -> str:
+def _time_axis_label(study: Study, aggregates: Sequence[Aggregate]) -> str:
     names = dict.fromkeys(each.arm.config.method.episode_name for each in aggregates)
-    label = " or ".join(names).capitalize()
+    label = "Step" if study.steps else " or ".join(names).capitalize()
     strides = {each.arm.stride for each in aggregates}
-    is_averaged = study.measure.name in ("return", "length", "share")  # the others are sampled
+    is_averaged = study.measure.name in AVERAGED_MEASURES
     if is_averaged and len(strides) == 1 and min(strides) > 1:
         label += f" (means of {min(strides):,})"
     return label
@@ -130,10 +131,9 @@ def _sweep_axis_label(study: Study) -> str:
 
 def _score_axis_label(study: Study, aggregates: Sequence[Aggregate]) -> str:
     score_ranges = {each.arm.score_range for each in aggregates}
-    episodes = (
-        describe_episode_range(*score_ranges) if len(score_ranges) == 1 else "mean of all episodes"
-    )
-    return f"{study.measure.title}, {episodes}"
+    if len(score_ranges) == 1:
+        return f"{study.measure.title}, {describe_range(study, *score_ranges)}"
+    return f"{study.measure.title}, {study.measure.statistic} of all {study.unit}s"
 
 
 def _footnote(
@@ -277,7 +277,7 @@ def _automatic_limits(study: Study, lines: list[FigureLine], view: str) -> tuple
 def _typical_values(study: Study, bands: list[np.ndarray], view: str) -> np.ndarray:
     """Return the values that must stay on the scale, or none if no value may be left off it."""
     measure = study.measure
-    if not measure.sign or (view == CURVES and measure.name == "rms"):
+    if not measure.sign or (view == CURVES and measure.name in ("rms", "cumulative")):
         return np.zeros(0)
     if view == CURVES:  # all but the first eighth of each curve
         return _finite(np.concatenate([band[:, band.shape[1] // 8 :] for band in bands], axis=1))

@@ -30,6 +30,7 @@ from tdlab.values.value_function import new_query_buffer
 from tdlab.worlds.world import World
 
 EPISODES_PER_JOB = 50_000  # in a small world this takes a few hundredths of a second
+STEPS_PER_EPISODE = 20  # to size the jobs of a study that goes by steps
 MAX_JOBS_PER_ARM = 64
 MAX_POINTS_PER_JOB = 500_000
 SECONDS_PER_SLICE = 0.05  # between checks for a request to stop
@@ -67,9 +68,11 @@ class Job:
         recorder = MetricRecorder(
             metric=METRICS[self.measure],
             base_seed=config.seed,
-            episodes=arm.episodes,
+            by_steps=arm.by_steps,
+            duration=arm.duration,
             stride=arm.stride,
             score_range=arm.score_range,
+            valid_steps=(0, NO_LIMIT),
             patience=NO_LIMIT,
             probe_states=np.array(self.inputs.probe_states, order="C"),
             probe_targets=np.array(self.inputs.probe_targets, order="C"),
@@ -96,7 +99,8 @@ def split_into_jobs(arm: Arm, measure: str, inputs: MetricInputs, min_jobs: int)
         or measure == "greedy"
     )
     cost_per_episode = 100 if is_slow else 1 + config.world.state_count // 100
-    size = EPISODES_PER_JOB // (arm.episodes * cost_per_episode)
+    episodes = math.ceil(arm.duration / STEPS_PER_EPISODE) if arm.by_steps else arm.duration
+    size = EPISODES_PER_JOB // (episodes * cost_per_episode)
     size = max(size, math.ceil(arm.runs / MAX_JOBS_PER_ARM))
     size = min(size, MAX_POINTS_PER_JOB // len(arm.ends), math.ceil(arm.runs / min_jobs))
     return [
@@ -117,7 +121,7 @@ def run_job(
     arguments = (loop, tape, recorder, 0)
     kernel = kernel_for(run_measured, arguments)
     if stop is not None and compile_elsewhere is None:
-        kernel.expect(arguments, job.arm.runs * job.arm.episodes)
+        kernel.expect(arguments, job.arm.runs * job.arm.duration)
     else:  # The interpreter would slow the window, and a caller's executor is for long studies.
         kernel.load(arguments, compile_elsewhere)
     progress = recorder.job_progress[0]
@@ -132,11 +136,15 @@ def run_job(
             return None
         loop = with_room(loop)
         slice_start = time.perf_counter()
-        budget = min(slice_sizer.steps, detector.steps_until_check(config, loop, progress["run"]))
+        budget = slice_sizer.steps
+        can_be_stuck = not job.arm.by_steps
+        if can_be_stuck:
+            budget = min(budget, detector.steps_until_check(config, loop, progress["run"]))
         spent = kernel(loop, tape, recorder, budget)
         slice_sizer.measure(spent, time.perf_counter() - slice_start)
         try:
-            detector.check(config, loop, job.arm.episodes, progress["run"])
+            if can_be_stuck:
+                detector.check(config, loop, job.arm.episodes, progress["run"])
         except Stuck:  # with no patience left, the kernel gives up this run and starts the next
             kernel(loop, tape, recorder._replace(patience=int(loop.counters[0]["length"])), 1)
         if progress["needs_solver"]:

@@ -1,4 +1,4 @@
-"""The measures that a study can take of each episode, and the inputs that each one needs."""
+"""The measures that a study can take, and the inputs that each one needs."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -19,6 +19,8 @@ from tdlab.worlds.world import World
 METRICS = {
     "return": metric_recorder.RETURN,
     "length": metric_recorder.LENGTH,
+    "reward": metric_recorder.REWARD,
+    "cumulative": metric_recorder.CUMULATIVE_REWARD,
     "rms": metric_recorder.RMS_ERROR,
     "share": metric_recorder.ACTION_SHARE,
     "greedy": metric_recorder.GREEDY_RETURN,
@@ -27,13 +29,24 @@ METRICS = {
 TITLES = {
     "return": "Return",
     "length": "Steps in the episode",
+    "reward": "Reward per step",
+    "cumulative": "Cumulative reward",
     "rms": "RMS error",
     "share": "Share of one action",
     "greedy": "The greedy policy's exact return",
     "value": "One value",
 }
-# A word that may follow a measure's name without changing its meaning, as in "rms error".
-OPTIONAL_WORDS = {"rms": "error", "greedy": "return", "share": "of", "value": "of"}
+# Words that may follow a measure's name without changing its meaning, as in "rms error".
+OPTIONAL_WORDS = {
+    "reward": ["per", "step"],
+    "cumulative": ["reward"],
+    "rms": ["error"],
+    "greedy": ["return"],
+    "share": ["of"],
+    "value": ["of"],
+}
+AVERAGED_MEASURES = ("return", "length", "share", "reward")  # the others are taken at each point
+MEASURES_OF_MOVES = ("length", "share", "reward", "cumulative")
 # The settings on which the exact values depend. Arms that agree on them share one solution.
 REFERENCE_SETTINGS = ("gamma", "epsilon", "epsilon_decay", "policy", "target", "learn", "form")
 
@@ -62,8 +75,9 @@ class Measure:
         name = first.lower()
         if name not in METRICS:
             raise unknown("measure", first, METRICS)
-        if words and words[0].lower() == OPTIONAL_WORDS.get(name):
-            words = words[1:]
+        optional = OPTIONAL_WORDS.get(name, [])
+        if [word.lower() for word in words[: len(optional)]] == optional:
+            words = words[len(optional) :]
         if name == "share":
             if len(words) == 1:
                 return cls(name, action=words[0])
@@ -83,7 +97,7 @@ class Measure:
             return f"share of {action} in {state}" if state else f"share of {action}"
         if self.name == "value":
             return f"value of {state} {action}".strip()
-        return self.name
+        return TITLES[self.name].lower() if self.name in ("reward", "cumulative") else self.name
 
     @property
     def title(self) -> str:
@@ -98,12 +112,20 @@ class Measure:
     @property
     def sign(self) -> int:
         """1 if more is better, −1 if less is better, and 0 if neither is."""
-        return {"return": 1, "greedy": 1, "length": -1, "rms": -1}.get(self.name, 0)
+        if self.name in ("return", "reward", "cumulative", "greedy"):
+            return 1
+        return -1 if self.name in ("length", "rms") else 0
+
+    @property
+    def statistic(self) -> str:
+        """What a run's score is of its measurements: their "mean" or their "total"."""
+        return "total" if self.name == "cumulative" else "mean"
 
     def check(self, config: RunConfig) -> None:
         """Raise `InputError` if this cannot be measured in runs of a configuration."""
-        if config.method.is_model_based and self.name in ("length", "share"):
-            raise InputError(f"{config.algorithm} makes no moves, so it has no {self.name}.")
+        if config.method.is_model_based and self.name in MEASURES_OF_MOVES:
+            noun = "share" if self.name == "share" else self
+            raise InputError(f"{config.algorithm} makes no moves, so it has no {noun}.")
         if self.name == "greedy":
             check_greedy(config)
         needs_finite_world = self.name == "greedy" or (self.name == "share" and self.state)

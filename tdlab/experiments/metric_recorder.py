@@ -1,4 +1,4 @@
-"""The kernel of a study, which makes runs one after another and measures their episodes."""
+"""The kernel of a study, which makes runs one after another and measures them."""
 
 import math
 from typing import NamedTuple
@@ -8,18 +8,18 @@ import numpy as np
 from tdlab.core.arrays import records
 from tdlab.core.compilable import compilable, compilable_like
 from tdlab.engine.greedy_path import GreedyRollout
-from tdlab.engine.loop import EpisodeLoop
+from tdlab.engine.loop import NO_LIMIT, EpisodeLoop
 from tdlab.tape.tape import NullObserver, Tape
 from tdlab.values.value_function import QueryBuffer
 
 # The metrics. Those from VALUE on evaluate the value function, and are too slow for every episode.
-RETURN, LENGTH, ACTION_SHARE, VALUE, RMS_ERROR, GREEDY_RETURN = range(6)
+RETURN, LENGTH, ACTION_SHARE, REWARD, CUMULATIVE_REWARD, VALUE, RMS_ERROR, GREEDY_RETURN = range(8)
 # The outcomes of a run. Those from DIVERGED on are failures, which end it early.
 COMPLETED, TRUNCATED, DIVERGED, STUCK = range(4)
 # These stand in place of the state in which actions are counted.
 ANY_STATE = -1
 NO_STATE = -2
-NOT_STARTED = -1  # in place of the number of episodes measured
+NOT_STARTED = -1  # in place of the number of episodes that have been measured
 
 
 class ActionCounter(NamedTuple):
@@ -43,11 +43,15 @@ compilable_like(NullObserver, ActionCounter)
 class MetricRecorder(NamedTuple):
     """The settings, progress and results of one job. The job's runs are numbered from 0.
 
+    A run's time is counted in episodes, or with `by_steps` in steps. It is measured whenever an
+    episode ends, and by steps also where a point of the curve or the score begins or ends.
+
     The one record of `job_progress` holds:
 
     - first_run: the number of the job's run 0 among all the runs of its seed.
     - run: the run in progress.
-    - measured: how many of its episodes have been measured.
+    - episodes, steps, reward: its totals when it was last measured.
+    - finished_reward: the sum of the returns of those episodes.
     - greedy_return: the exact return of the greedy policy, as last solved.
     - policy_changed: whether the greedy policy has changed since then.
     - needs_solver: the kernel has returned, so that Python can solve for `greedy_return`.
@@ -55,9 +59,12 @@ class MetricRecorder(NamedTuple):
 
     metric: int
     base_seed: int
-    episodes: int  # per run
-    stride: int  # episodes per point of the curve
-    score_range: tuple[int, int]  # the first and last episode of a run's score, from 1
+    by_steps: bool
+    duration: int  # of a run
+    stride: int  # the time per point of the curve
+    score_range: tuple[int, int]  # the first and last time of a run's score, from 1
+    # The world is as the loop has it from the first of these steps until the second.
+    valid_steps: tuple[int, int]
     patience: int  # the number of steps after which an episode counts as stuck
     probe_states: np.ndarray  # [probe, axis]: the states whose values are measured
     probe_targets: np.ndarray  # [probe, column]: subtracted from the values; NaN leaves one out
@@ -70,21 +77,32 @@ class MetricRecorder(NamedTuple):
 
     def begin_run(self, loop: EpisodeLoop, counter: ActionCounter) -> None:
         progress = self.job_progress[0]
-        progress["measured"] = 0
+        progress["episodes"] = 0
+        progress["steps"] = 0
+        progress["reward"] = 0.0
+        progress["finished_reward"] = 0.0
         counter.action_counts[0] = 0
         counter.action_counts[1] = 0
         loop.restart(self.base_seed, progress["first_run"] + progress["run"])
 
-    def compute_metric(self, loop: EpisodeLoop, counter: ActionCounter) -> float:
-        """Return the metric for the episode that has just ended, or NaN if it has none."""
+    def next_measured_step(self) -> int:
+        """Return the step at which a run is measured next, unless an episode ends before it."""
+        if not self.by_steps:
+            return NO_LIMIT
+        last = self.job_progress[0]["steps"]
+        step = min(self.duration, (last // self.stride + 1) * self.stride)
+        if last < self.score_range[0] - 1:
+            return min(step, self.score_range[0] - 1)
+        return min(step, self.score_range[1]) if last < self.score_range[1] else step
+
+    def is_due(self, loop: EpisodeLoop) -> bool:
+        """Return whether the run must be measured before it goes on."""
         counters = loop.counters[0]
-        if self.metric == RETURN:
-            return counters["last_total"]
-        if self.metric == LENGTH:
-            return float(counters["last_length"])
-        if self.metric == ACTION_SHARE:
-            counts = counter.action_counts
-            return counts[1] / counts[0] if counts[0] else math.nan
+        has_new_episode = counters["episodes"] > self.job_progress[0]["episodes"]
+        return has_new_episode or counters["steps"] == self.next_measured_step()
+
+    def evaluate(self, loop: EpisodeLoop) -> float:
+        """Return a metric of the value function, or NaN if it has none."""
         if self.metric == GREEDY_RETURN:
             self.greedy_rollout.walk(loop.value_function, loop.rule, loop.policy, self.query_buffer)
             walk = self.greedy_rollout.walks[0]
@@ -106,25 +124,58 @@ class MetricRecorder(NamedTuple):
                     count += 1
         return math.sqrt(total / count) if self.metric == RMS_ERROR else total
 
-    def measure_episode(self, loop: EpisodeLoop, counter: ActionCounter) -> None:
-        """Add the episode that has just ended to the run's curve and score."""
+    def measure(self, loop: EpisodeLoop, counter: ActionCounter) -> None:
+        """Add what has happened since the last measurement to the run's curve and score."""
         progress = self.job_progress[0]
-        episode = loop.counters[0]["episodes"]
-        is_plotted = self.metric < VALUE or episode % self.stride == 0 or episode == self.episodes
-        if is_plotted or episode == self.score_range[1]:
-            value = self.compute_metric(loop, counter)
+        counters = loop.counters[0]
+        time = counters["steps"] if self.by_steps else counters["episodes"]
+        ends_episode = counters["episodes"] > progress["episodes"]
+        ends_point = time % self.stride == 0 or time == self.duration
+        finished_reward = progress["finished_reward"]
+        if ends_episode:
+            finished_reward += counters["last_total"]
+        reward = finished_reward + counters["total"]
+
+        # A point of the curve, and the score, are each a sum of values over a sum of weights.
+        value = math.nan
+        weight = 1.0
+        if self.metric == RETURN and ends_episode:
+            value = counters["last_total"]
+        elif self.metric == LENGTH and ends_episode:
+            value = float(counters["last_length"])
+        elif self.metric == ACTION_SHARE and counter.action_counts[0]:
+            value = float(counter.action_counts[1])
+            weight = float(counter.action_counts[0])
+            if not self.by_steps:  # each episode counts alike
+                value /= weight
+                weight = 1.0
+        elif self.metric == REWARD:
+            value = reward - progress["reward"]
+            weight = float(counters["steps"] - progress["steps"])
+        elif self.metric == CUMULATIVE_REWARD:
+            value = reward
+        elif self.metric >= VALUE and (ends_point or time == self.score_range[1]):
+            value = self.evaluate(loop)
             if progress["needs_solver"]:
-                return  # this episode is measured again once Python has solved
-            sums = self.sums[progress["run"]]
-            if is_plotted and math.isfinite(value):
-                sums[(episode - 1) // self.stride, 0] += value
-                sums[(episode - 1) // self.stride, 1] += 1.0
-            if self.score_range[0] <= episode <= self.score_range[1] and math.isfinite(value):
+                return  # it is measured again once Python has solved
+
+        sums = self.sums[progress["run"]]
+        if math.isfinite(value) and (self.metric < CUMULATIVE_REWARD or ends_point):
+            sums[(time - 1) // self.stride, 0] += value
+            sums[(time - 1) // self.stride, 1] += weight
+        if math.isfinite(value) and self.score_range[0] <= time <= self.score_range[1]:
+            if self.metric == CUMULATIVE_REWARD:  # its score is all the reward within the range
+                sums[-1, 0] += reward - progress["reward"]
+                sums[-1, 1] = 1.0
+            else:
                 sums[-1, 0] += value
-                sums[-1, 1] += 1.0
-        if loop.counters[0]["truncated"]:
+                sums[-1, 1] += weight
+        if ends_episode and counters["truncated"]:
             self.run_outcomes[progress["run"]] = TRUNCATED
-        progress["measured"] = episode
+        progress["episodes"] = counters["episodes"]
+        progress["steps"] = counters["steps"]
+        progress["reward"] = reward
+        progress["finished_reward"] = finished_reward
         counter.action_counts[0] = 0
         counter.action_counts[1] = 0
 
@@ -138,19 +189,23 @@ def run_measured(loop: EpisodeLoop, tape: Tape, recorder: MetricRecorder, budget
     progress = recorder.job_progress[0]
     counters = loop.counters[0]
     spent = 0
-    if progress["measured"] == NOT_STARTED:
+    if progress["episodes"] == NOT_STARTED:
         recorder.begin_run(loop, tape.step_log)
     while spent < budget and progress["run"] < len(recorder.run_outcomes):
-        if progress["measured"] == counters["episodes"]:
-            patience_left = recorder.patience - counters["steps"] + counters["episode_start"]
-            spent += loop.advance(tape, min(budget - spent, patience_left), 1)
-        if progress["measured"] < counters["episodes"] and not counters["diverged"]:
-            recorder.measure_episode(loop, tape.step_log)
+        if not recorder.is_due(loop):
+            if not recorder.valid_steps[0] <= counters["steps"] < recorder.valid_steps[1]:
+                break
+            last_step = min(recorder.next_measured_step(), recorder.valid_steps[1])
+            last_step = min(last_step, counters["episode_start"] + recorder.patience)
+            spent += loop.advance(tape, min(budget - spent, last_step - counters["steps"]), 1)
+        if recorder.is_due(loop) and not counters["diverged"]:
+            recorder.measure(loop, tape.step_log)
             spent += len(recorder.probe_states)
         is_stuck = counters["steps"] - counters["episode_start"] >= recorder.patience
         if counters["diverged"] or is_stuck:
             recorder.run_outcomes[progress["run"]] = DIVERGED if counters["diverged"] else STUCK
-        if counters["diverged"] or is_stuck or progress["measured"] == recorder.episodes:
+        measured = progress["steps"] if recorder.by_steps else progress["episodes"]
+        if counters["diverged"] or is_stuck or measured == recorder.duration:
             recorder.run_steps[progress["run"]] = counters["steps"]
             progress["run"] += 1
             recorder.begin_run(loop, tape.step_log)
@@ -165,12 +220,15 @@ def new_job_progress(first_run: int) -> np.ndarray:
         1,
         first_run="i8",
         run="i8",
-        measured="i8",
+        episodes="i8",
+        steps="i8",
+        reward="f8",
+        finished_reward="f8",
         greedy_return="f8",
         policy_changed="?",
         needs_solver="?",
     )
     progress["first_run"] = first_run
-    progress["measured"] = NOT_STARTED
+    progress["episodes"] = NOT_STARTED
     progress["policy_changed"] = True
     return progress

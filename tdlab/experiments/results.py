@@ -37,9 +37,9 @@ class Results:
 
     @property
     def share(self) -> float:
-        """The fraction of all episodes that have been run."""
-        done = sum(each.runs * each.arm.episodes for each in self.aggregates)
-        return done / sum(each.arm.runs * each.arm.episodes for each in self.aggregates)
+        """The fraction of all episodes or steps that have been run."""
+        done = sum(each.runs * each.arm.duration for each in self.aggregates)
+        return done / sum(each.arm.runs * each.arm.duration for each in self.aggregates)
 
     @property
     def scores(self) -> np.ndarray:
@@ -79,8 +79,8 @@ class Results:
             non_numeric = {name: x for name, x in swept.items() if type(x) not in (int, float)}
             swept |= formatted(non_numeric)
             counts = aggregate.counts.tolist()
-            episode_ranges = _episode_ranges(arm) if by_point else {SCORE_POINT: arm.score_range}
-            for point, (first, last) in episode_ranges.items():
+            ranges = _point_ranges(arm) if by_point else {SCORE_POINT: arm.score_range}
+            for point, (first, last) in ranges.items():
                 mean = float(aggregate.mean[point])
                 margin = float(aggregate.margin[point])
                 numbers = {"mean": mean, "low": mean - margin, "high": mean + margin}
@@ -88,8 +88,8 @@ class Results:
                     "method": study.labels[arm.method],
                     **swept,
                     "measure": str(study.measure),
-                    "first_episode": first,
-                    "last_episode": last,
+                    f"first_{study.unit}": first,
+                    f"last_{study.unit}": last,
                     **{name: None if np.isnan(x) else x for name, x in numbers.items()},
                     "runs_in_mean": counts[point],
                     "runs": aggregate.runs,
@@ -129,8 +129,8 @@ class Results:
             export_figure(self.figure(view).with_labels(title, legend), path, size)
 
 
-def _episode_ranges(arm: Arm) -> dict[int, tuple[int, int]]:
-    """Return the first and last episode of each point of an arm's curve."""
+def _point_ranges(arm: Arm) -> dict[int, tuple[int, int]]:
+    """Return the first and last episode or step of each point of an arm's curve."""
     ends = arm.ends.tolist()
     starts = [1, *(end + 1 for end in ends[:-1])]
     return dict(enumerate(zip(starts, ends, strict=True)))

@@ -21,7 +21,7 @@ from tdlab.core.catalogue import OF_WORLDS
 from tdlab.core.errors import InputError, quoted
 from tdlab.core.parameter import Number, Parameter
 from tdlab.core.registry import ALGORITHMS, algorithm_name
-from tdlab.experiments.measures import Measure
+from tdlab.experiments.measures import AVERAGED_MEASURES, Measure
 from tdlab.io.references import PARAMETERS, ConfigFactory, formatted, parameter_called, parsed
 from tdlab.io.text.fields import name_and_pairs, pairs_text
 from tdlab.io.worlds.value_sources import (
@@ -37,10 +37,13 @@ MAX_SWEEP_VALUES = 200
 MAX_RUNS = 20_000_000  # of all arms together
 MAX_POINTS = 2000  # of a curve
 MAX_SOLVED_POINTS = 100  # of a curve that needs the solver for each point
+DEFAULT_POINTS_BY_STEPS = 100  # of a curve of means, since a mean of a few steps is mostly noise
+DEFAULT_STEPS = 10_000  # of a run of a continuing task
 # The sizes that a study sets, and that each of its methods can override.
 COUNTS = {
     "runs": catalogue.count("runs", 1, 1e6),
     "episodes": catalogue.count("episodes", 1, 1e9),
+    "steps": catalogue.count("steps", 1, 1e12),
     "full_runs": catalogue.count("full runs", 1, 1e6),
 }
 
@@ -99,14 +102,20 @@ class Arm:
     config: RunConfig
     options: Mapping[str, Any]  # those with which a built-in world was made
     runs: int
-    episodes: int
-    stride: int  # episodes per point of the curve
-    score_range: tuple[int, int]  # the first and last episode of a run's score, from 1
+    by_steps: bool  # whether the numbers below count steps, and not episodes
+    duration: int  # of a run
+    stride: int  # per point of the curve
+    score_range: tuple[int, int]  # the first and last of a run's score, from 1
+
+    @property
+    def episodes(self) -> int:
+        """The number of episodes in a run, or 0 if it goes by steps."""
+        return 0 if self.by_steps else self.duration
 
     @property
     def ends(self) -> np.ndarray:
-        """The last episode of each point of the curve."""
-        return np.minimum(np.arange(0, self.episodes, self.stride) + self.stride, self.episodes)
+        """The last episode or step of each point of the curve."""
+        return np.minimum(np.arange(0, self.duration, self.stride) + self.stride, self.duration)
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,6 +135,17 @@ class Study:
     bin: int = 1  # the fewest episodes per point of a curve
     title: str = ""
     limits: tuple[float, float] | None = None  # of the measure's axis
+    steps: int = 0  # If given, a run has this many steps, and `score` and `bin` count steps too.
+
+    @property
+    def unit(self) -> str:
+        """What measures the time of a run: "step" or "episode"."""
+        return "step" if self.steps else "episode"
+
+    @property
+    def duration(self) -> int:
+        """The number of those in a run, unless a method has its own."""
+        return self.steps or self.episodes
 
     @cached_property
     def arms(self) -> list[Arm]:
@@ -160,15 +180,23 @@ class Study:
         config.check_world()
         self.measure.check(config)
         runs = entry.counts.get("runs", self.runs)
-        episodes = entry.counts.get("episodes", self.episodes)
-        score_range = self.score or (1, episodes)
-        if score_range[1] > episodes:
+        other_unit = "episodes" if self.steps else "steps"
+        if other_unit in entry.counts:
             raise InputError(
-                f"The score ends at episode {score_range[1]:,}, but runs have {episodes:,}."
+                f"The study goes by {self.unit}s, so {entry.algorithm} cannot go by {other_unit}."
+            )
+        duration = entry.counts.get(f"{self.unit}s", self.duration)
+        score_range = self.score or (1, duration)
+        if score_range[1] > duration:
+            raise InputError(
+                f"The score ends at {self.unit} {score_range[1]:,}, but runs have {duration:,}."
             )
         max_points = MAX_SOLVED_POINTS if self.measure.name == "greedy" else MAX_POINTS
-        stride = max(self.bin, math.ceil(episodes / max_points))
-        return Arm(method, swept, config, options, runs, episodes, stride, score_range)
+        stride = max(self.bin, math.ceil(duration / max_points))
+        by_steps = self.steps > 0
+        if by_steps and self.bin == 1 and self.measure.name in AVERAGED_MEASURES:
+            stride = math.ceil(duration / DEFAULT_POINTS_BY_STEPS)
+        return Arm(method, swept, config, options, runs, by_steps, duration, stride, score_range)
 
     @cached_property
     def at_full_size(self) -> "Study | None":
@@ -217,6 +245,20 @@ class Study:
                 parts += [describe_table(name, value) for name, value in entry.tables.items()]
             labels.append(entry.label or ", ".join(parts))
         return labels
+
+
+def is_continuing(study: Study) -> bool:
+    """Return whether no episode of a study can end, so that its runs must go by steps."""
+    if not study.methods or "max_steps" in study.sweeps:
+        return False
+    world = ConfigFactory(study.world).world_of(study.overrides)
+    configs = (
+        RunConfig(world, each.algorithm, {**study.overrides, **each.overrides})
+        for each in study.methods
+    )
+    return world.is_continuing and not any(
+        config.max_steps or config.method.is_model_based for config in configs
+    )
 
 
 def describe_settings(values: Mapping[str, Any]) -> list[str]:

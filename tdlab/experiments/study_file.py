@@ -9,7 +9,7 @@ from typing import Any
 from tdlab.core import catalogue, plugins
 from tdlab.core.errors import InputError, quoted, unknown
 from tdlab.experiments.measures import Measure
-from tdlab.experiments.study import COUNTS, MAX_ARMS, MethodEntry, Study, parse_sweep, sweep_text
+from tdlab.experiments.study import COUNTS, DEFAULT_STEPS, MAX_ARMS, is_continuing, MethodEntry, Study, parse_sweep, sweep_text
 from tdlab.io.disk import read_text
 from tdlab.io.references import (
     PARAMETERS,
@@ -95,7 +95,19 @@ def study_of(
     for field, tables in table_fields:
         with field.blamed():
             add_state_tables(arguments, tables)
-    return Study(**arguments)
+    return new_study(arguments)
+
+
+def new_study(arguments: dict[str, Any]) -> Study:
+    """Return the study of these keyword arguments. A continuing task goes by steps by default."""
+    study = Study(**arguments)
+    counted = {name for each in study.methods for name in each.counts} | set(arguments)
+    if not study.world or "episodes" in counted:
+        return study
+    if not is_continuing(study):
+        return study
+    measure = arguments.get("measure", Measure("reward"))
+    return replace(study, steps=study.steps or DEFAULT_STEPS, measure=measure)
 
 
 def _with_keywords_in_world(fields: list[TextField]) -> list[TextField]:
@@ -138,12 +150,14 @@ def add_state_tables(arguments: dict[str, Any], tables: Mapping[str, Any]) -> No
 
 def add_setting(arguments: dict[str, Any], name: str, value: Any) -> None:
     """Parse one setting, and add it to the keyword arguments for `Study`."""
+    if name in ("episodes", "steps") and {"episodes", "steps"} - {name} <= set(arguments):
+        raise InputError("Give episodes or steps, but not both.")
     if name in INTEGER_SETTINGS:
         arguments[name] = int(INTEGER_SETTINGS[name].parse(value))
     elif name == "measure":
         arguments[name] = Measure.parse(value)
     elif name == "score":
-        arguments[name] = _parse_range(name, value, COUNTS["episodes"].parse)
+        arguments[name] = _parse_range(name, value, replace(COUNTS["steps"], name="score").parse)
     elif name == "limits":
         arguments[name] = _parse_range(name, value, catalogue.VALUE.parse)
         if arguments[name][0] == arguments[name][1]:
@@ -183,7 +197,7 @@ def study_lines(study: Study) -> str:
     lines += [("method", each) for each in study.methods]
     lines += formatted(study.overrides).items()
     lines += [(f"sweep {name}", sweep_text(name, values)) for name, values in study.sweeps.items()]
-    lines += [(name, getattr(study, name)) for name in ("measure", "episodes", "runs", "seed")]
+    lines += [(name, getattr(study, name)) for name in ("measure", f"{study.unit}s", "runs", "seed")]
     if study.full_runs:
         lines.append(("full runs", study.full_runs))
     if study.bin > 1:

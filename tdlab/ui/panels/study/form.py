@@ -24,6 +24,8 @@ from tdlab.experiments.caption import ALWAYS_STATED
 from tdlab.experiments.measures import TITLES, Measure
 from tdlab.experiments.study import (
     COUNTS,
+    DEFAULT_STEPS,
+    is_continuing,
     MethodEntry,
     Study,
     describe_settings,
@@ -47,6 +49,8 @@ DEFAULT_SWEEPS = {
     "gamma": "0.8, 0.9, 0.99, 1",
     "lambda": "0, 0.4, 0.8, 0.9, 0.95, 1",
     "n": "1, 2, 4, 8, 16",
+    "planning": "0, 5, 50",
+    "kappa": "0, 0.0001, 0.001, 0.01",
     "slip": "0 to 0.4 by 0.1",
 }
 SHARED_SETTINGS_NOTE = "What you set under Set-up holds for all; the rest is each method's default."
@@ -85,7 +89,7 @@ def study_from(session: Session) -> Study:
     runs = 50 if config.finite else 10
     default_episodes = 500 if config.finite and not has_true_values else 100
     episodes = len(config.world.recorded_episodes) or default_episodes
-    return Study(
+    study = Study(
         world,
         methods,
         {**options, **shared},
@@ -96,6 +100,10 @@ def study_from(session: Session) -> Study:
         seed=config.seed,
         bin=_bin_for(episodes),
     )
+    if is_continuing(study):
+        measure = measure if has_true_values else Measure("reward")
+        return replace(study, steps=DEFAULT_STEPS, measure=measure, bin=1)
+    return study
 
 
 class CheckList(QListWidget):
@@ -132,7 +140,8 @@ class StudyForm(QDialog):
         self.measure = Picker("Measure", TITLES)
         self.subject = QLineEdit()
         self.runs = QLineEdit(str(study.runs))
-        self.episodes = QLineEdit(str(study.episodes))
+        self.episodes = QLineEdit(str(study.duration))  # or steps, as `unit` says
+        self.unit = Picker("Unit", {"episode": "episodes", "step": "steps"})
         self.error = label(style="error", wrap=True)
         form = QWidget()
         self._form = QFormLayout(form)
@@ -143,7 +152,7 @@ class StudyForm(QDialog):
             self._form.addRow(title, row(picker, (values, 1), None))
             picker.picked.connect(lambda name, values=values: self._on_sweep(name, values))
         self._form.addRow("Measure", row(self.measure, (self.subject, 1), None))
-        self._form.addRow("Runs", row(self.runs, label("of"), self.episodes, label("episodes")))
+        self._form.addRow("Runs", row(self.runs, label("of"), self.episodes, self.unit))
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         buttons.addButton("Compare", QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
         buttons.accepted.connect(self.accept)
@@ -153,11 +162,13 @@ class StudyForm(QDialog):
         self.methods.itemChanged.connect(lambda _: self._offer_sweeps())
         self.measure.picked.connect(self._on_measure)
         self._fill_in(study)
+        self.unit.picked.connect(self._on_unit)
 
     def _fill_in(self, study: Study) -> None:
         self._offer_sweeps(*study.sweeps)
         for (_, field), (name, values) in zip(self.sweeps, study.sweeps.items(), strict=False):
             field.setText(sweep_text(name, values))
+        self.unit.pick(study.unit)
         self.measure.pick(study.measure.name)
         self.subject.setText(str(study.measure).partition(" of ")[2])
 
@@ -212,6 +223,12 @@ class StudyForm(QDialog):
         values.setPlaceholderText("such as 1, 2, 5   or   1 to 9 by 2")
         self._offer_sweeps()
 
+    def _on_unit(self, unit: str) -> None:
+        """Offer a run length that suits the unit, unless the user has typed one."""
+        if not self.episodes.isModified():
+            steps = self._study.steps or DEFAULT_STEPS
+            self.episodes.setText(str(steps if unit == "step" else self._study.episodes))
+
     def _on_measure(self, name: str) -> None:
         action = word_text(self._world.action_names[0])
         self.subject.setVisible(name in ("share", "value"))
@@ -239,15 +256,21 @@ class StudyForm(QDialog):
         if len(sweeps) < len(chosen):
             raise InputError("Sweep two different parameters.")
         runs = int(COUNTS["runs"].parse(self.runs.text()))
-        episodes = int(COUNTS["episodes"].parse(self.episodes.text()))
+        unit = self.unit.value
+        duration = int(COUNTS[f"{unit}s"].parse(self.episodes.text()))
         subject = "" if self.subject.isHidden() else f" of {self.subject.text()}"
         measure = Measure.parse(self.measure.value + subject)
         old = self._study
         methods = tuple(self._checked_methods())
-        study = replace(old, methods=methods, measure=measure, runs=runs, episodes=episodes)
+        study = replace(old, methods=methods, measure=measure, runs=runs, steps=0)
+        if unit == "step":
+            study = replace(study, steps=duration)
+        else:
+            study = replace(study, episodes=duration)
         study = study.with_sweeps(sweeps)
-        if (measure, episodes) != (old.measure, old.episodes):
-            study = replace(study, score=None, limits=None, bin=_bin_for(episodes))
+        if (measure, unit, duration) != (old.measure, old.unit, old.duration):
+            size = 1 if study.steps else _bin_for(duration)
+            study = replace(study, score=None, limits=None, bin=size)
         _ = study.arms  # building them checks every combination of settings
         return study
 

@@ -24,7 +24,7 @@ from tdlab.ui.widgets.layouts import column, fill, row, shrinkable
 VIEW_TOOLTIPS = {
     figures.SWEEP.capitalize(): "Each setting's score against the first parameter",
     figures.HEAT.capitalize(): "The scores over both parameters",
-    figures.CURVES.capitalize(): "Episode by episode; of many settings, the best",
+    figures.CURVES.capitalize(): "The course of learning; of many settings, the best",
 }
 HINT = "Click a curve or point to open one of its runs."
 FRAME_INTERVAL = 40  # milliseconds
