@@ -13,7 +13,17 @@ from tdlab.io.references import PARAMETERS
 
 BAND_DESCRIPTION = f"{format_number(CONFIDENCE, '.0%')} confidence interval of the mean"
 # A caption gives these parameters even when they have their default values.
-ALWAYS_STATED = ("alpha", "gamma", "epsilon", "lambda", "n", "sigma", "temperature", "planning", "kappa")
+ALWAYS_STATED = (
+    "alpha",
+    "gamma",
+    "epsilon",
+    "lambda",
+    "n",
+    "sigma",
+    "temperature",
+    "planning",
+    "kappa",
+)
 MAX_REFERENCES_NAMED = 3
 
 
@@ -45,7 +55,8 @@ def caption_of(study: Study, aggregates: Sequence[Aggregate]) -> str:
         sentences.append(f"Swept: {symbol_of(name)} = {listed}")
     sentences.append(f"Seed {study.seed}" if sizes_differ else f"{sizes[0]}, seed {study.seed}")
     if study.sweeps and study.score:
-        sentences.append(f"A run's score is its {study.measure.statistic} over {describe_range(study, study.score)}")
+        scored = describe_range(study, study.score)
+        sentences.append(f"A run's score is its {study.measure.statistic} over {scored}")
     if any(aggregate.runs > 1 for aggregate in aggregates):
         sentences.append(f"Bands: {BAND_DESCRIPTION}")
     sentences += describe_failures(study, aggregates)

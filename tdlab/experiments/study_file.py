@@ -9,7 +9,16 @@ from typing import Any
 from tdlab.core import catalogue, plugins
 from tdlab.core.errors import InputError, quoted, unknown
 from tdlab.experiments.measures import Measure
-from tdlab.experiments.study import COUNTS, DEFAULT_STEPS, MAX_ARMS, is_continuing, MethodEntry, Study, parse_sweep, sweep_text
+from tdlab.experiments.study import (
+    COUNTS,
+    DEFAULT_STEPS,
+    MAX_ARMS,
+    MethodEntry,
+    Study,
+    is_continuing,
+    parse_sweep,
+    sweep_text,
+)
 from tdlab.io.disk import read_text
 from tdlab.io.references import (
     PARAMETERS,
@@ -197,7 +206,9 @@ def study_lines(study: Study) -> str:
     lines += [("method", each) for each in study.methods]
     lines += formatted(study.overrides).items()
     lines += [(f"sweep {name}", sweep_text(name, values)) for name, values in study.sweeps.items()]
-    lines += [(name, getattr(study, name)) for name in ("measure", f"{study.unit}s", "runs", "seed")]
+    lines += [
+        (name, getattr(study, name)) for name in ("measure", f"{study.unit}s", "runs", "seed")
+    ]
     if study.full_runs:
         lines.append(("full runs", study.full_runs))
     if study.bin > 1:

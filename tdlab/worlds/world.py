@@ -117,6 +117,11 @@ class World:
         return ""
 
     @property
+    def is_continuing(self) -> bool:
+        """Whether it is a continuing task, which has no terminal state."""
+        return False
+
+    @property
     def rules(self) -> dict[str, Any]:
         """The parameters of its dynamics that can change during a run, by name."""
         return {}

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -12,7 +12,7 @@ from tdlab.core.errors import InputError
 from tdlab.core.rng import Rng
 from tdlab.tape.record import State
 from tdlab.worlds.env import Env
-from tdlab.worlds.finite.model import Model, new_finite_env
+from tdlab.worlds.finite.model import TERMINATES, Model, new_finite_env
 from tdlab.worlds.finite.state_layout import StateAxis, StateLayout
 from tdlab.worlds.world import Location, World
 
@@ -61,6 +61,12 @@ class FiniteWorld(World):
     @property
     def model(self) -> Model:
         return _small_model(self) or _model(self)
+
+    @cached_property
+    def is_continuing(self) -> bool:
+        model = self.model
+        ends = (model.outcomes["kind"] == TERMINATES) & model.acting[:, None]
+        return not (self.is_scripted or model.terminal.any() or ends.any())
 
     def make_env(self, rng: Rng) -> Env:
         return new_finite_env(self.model, rng)

@@ -25,10 +25,10 @@ from tdlab.experiments.measures import TITLES, Measure
 from tdlab.experiments.study import (
     COUNTS,
     DEFAULT_STEPS,
-    is_continuing,
     MethodEntry,
     Study,
     describe_settings,
+    is_continuing,
     parse_sweep,
     sweep_text,
 )
