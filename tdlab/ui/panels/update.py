@@ -84,7 +84,7 @@ class UpdatePanel(Panel):
         self._content = column(*parts, spacing=0)
         box_layout(self._content).addStretch(0)  # It takes the room while there is no diagram.
         fill(self, scrolling(self._content))
-        self.setMinimumWidth(260 if theme.appearance.presenting else 340)
+        self.setMinimumWidth(260 if theme.appearance.presenting else 300)
         self._laid_out_for: tuple = ()
 
     @property

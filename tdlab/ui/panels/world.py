@@ -68,6 +68,7 @@ class WorldPanel(Panel):
             self._pages.addWidget(view)
             box_layout(self._view_headers).addWidget(view.header)
             view.commanded.connect(self.commanded)
+            view.editing_changed.connect(self._show_draw_button)
         self.view = self._views[view_class]
         self._pages.setCurrentWidget(self.view)
         for view in self._views.values():

@@ -25,6 +25,7 @@ class WorldView(QWidget, Generic[WorldT]):
     """
 
     commanded = Signal(str)  # the name of a command of the window, to be triggered
+    editing_changed = Signal()
 
     world_types: tuple[type[WorldT], ...]
     header: QWidget  # the tabs, which go in the dock's title bar

@@ -41,12 +41,13 @@ ALARM = "#b3261e"  # errors
 ALARM_TINT = "#fdecea"  # the background of an error
 BLANK = "#f4f5f8"  # a cell that has no value
 ZERO = "#f7f8fa"  # a value of 0: the paper, shaded just enough to show where a cell is
+FACET_LINE = "#e9ecf1"  # between the values of one cell
 INFINITE = "#c3c8d2"  # an infinite value
 # The shades of each hue of the colour scales, from the least magnitude to the greatest. The teal
 # leans to blue and the wine to red, or they would be one grey to red-green colour-blind eyes.
 HUES = {
-    "teal": ("#d9f0f6", "#8ccfe0", "#3ba3c0", "#14739a", "#09446b"),
-    "wine": ("#fde3dc", "#f3aca4", "#d9706f", "#ae3a4a", "#701830"),
+    "teal": ("#d9f0f6", "#8bcfe2", "#36a6b9", "#127791", "#084862"),
+    "wine": ("#fde3dc", "#f3aca4", "#d66f79", "#a93850", "#6c1733"),
     "amber": ("#fdf0cf", "#f8cf7c", "#e8a030", "#b86e0c", "#74400a"),
     "indigo": ("#e9e7fa", "#bdb7ec", "#8f85d8", "#6153b5", "#382c7d"),
 }
@@ -68,6 +69,7 @@ DARK: dict[str, Any] = {
     "ALARM_TINT": "#452222",
     "BLANK": "#2b3140",
     "ZERO": "#212632",
+    "FACET_LINE": "#2c3240",
     "INFINITE": "#565d6e",
     "HUES": {
         "teal": ("#1c3850", "#185d85", "#2289b3", "#4db9da", "#9fe5f7"),

@@ -32,7 +32,7 @@ def test_a_presentation_is_large_and_a_clicker_steps_it(app):
     assert not app.window.isFullScreen()
     assert (app.window.docks.world.isVisible(), app.frame.step) == (True, 2)
     assert app.window.docks.world.window() is app.window
-    assert app.view.palette_bar.isVisible() and app.view.numbers.isVisible()
+    assert app.view.trail.isVisible() and app.view.numbers.isVisible()
 
 
 def test_in_a_lesson_a_clicker_turns_the_page(app):

@@ -93,7 +93,7 @@ def test_zeros_walls_and_a_lone_peak_are_drawn(walled):
     walled.session.interaction.click((2,), 0)
     walled.session.interaction.overwrite(5.0)
     walled.answered()
-    assert (canvas.scene.layer.scale.low, canvas.scene.layer.scale.high) == (0, 5)
+    assert (canvas.scene.layer.scale.low, canvas.scene.layer.scale.high) == (-5, 5)
     assert area / 16 < count_colour(canvas, highest) <= area / 4
 
 

@@ -15,6 +15,7 @@ from tdlab.ui.views.grid.palette import PaletteBar
 from tdlab.ui.views.grid.renderer import GridRenderer
 from tdlab.ui.views.grid.scene import GridScene
 from tdlab.ui.views.grid.viewport import Viewport
+from tdlab.ui.views.step_animation import StepAnimation
 from tdlab.ui.widgets import theme
 from tdlab.ui.widgets.key_cursor import KeyCursor
 from tdlab.worlds.finite.grid import Cell, Grid
@@ -47,6 +48,7 @@ class GridCanvas(QWidget):
         self._palette = palette
         self._learner_index = learner_index
         self._renderer = GridRenderer()
+        self.animation = StepAnimation(self)
         self.viewport = Viewport.fitting((1, 1), (100, 100))
         self.scene: GridScene | None = None
         self.pointer: Point | None = None  # the fractional (row, column) under the mouse
@@ -72,6 +74,7 @@ class GridCanvas(QWidget):
 
     def show_scene(self, scene: GridScene) -> None:
         self.scene = scene
+        self.animation.follow(scene.frame.shown, self._session.playback.animation_seconds)
         self.update()
 
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
@@ -91,7 +94,8 @@ class GridCanvas(QWidget):
             painter.fillRect(self.rect(), theme.PAPER)
             if self.scene is not None:
                 world = self._world_to_draw(self.scene)
-                self._renderer.paint(painter, self.viewport, world, self.scene)
+                progress = self.animation.progress
+                self._renderer.paint(painter, self.viewport, world, self.scene, progress)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.lay_out(self.viewport.shape)

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPolygonF
 
 from tdlab.worlds.finite.grid import Grid
 from tdlab.worlds.finite.tiles import DIRECTIONS, EXIT_ACTION
@@ -69,23 +67,8 @@ class CellGeometry:
             return 0.0, 0.0
         down, right = DIRECTIONS[self.actions[facet]]
         if self.triangles:
-            return down * 0.35, right * 0.3
+            return down * 0.35, right * 0.305
         return down / 3, right / 3
-
-    def outline(self, box: QRectF, facet: int | None) -> QPolygonF:
-        """Return the border of a facet of the cell that fills `box`; for None, the cell's."""
-        if facet is None or not self.actions or facet == self.exit_facet:
-            return QPolygonF(box)
-        down, right = DIRECTIONS[self.actions[facet]]
-        centre = box.center()
-        half = box.width() / 2
-        outward = QPointF(right, down) * half
-        if self.triangles:
-            sideways = QPointF(-down, right) * half
-            return QPolygonF([centre, centre + outward + sideways, centre + outward - sideways])
-        middle = centre + outward * 2 / 3
-        half_diagonal = QPointF(half, half) / 3
-        return QPolygonF(QRectF(middle - half_diagonal, middle + half_diagonal))
 
 
 WHOLE_CELL = CellGeometry(())

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF
 
 from tdlab.explain.number_format import brief
-from tdlab.ui.views.grid.viewport import Viewport
+from tdlab.ui.views.grid.placement import Placement
 from tdlab.ui.widgets import theme
 from tdlab.ui.widgets.labels import CENTRE
 from tdlab.worlds.finite.grid import Grid
@@ -19,8 +19,9 @@ END_OFFSET = 0.36
 BULGE = 0.3
 
 
-def draw_jumps(painter: QPainter, viewport: Viewport, world: Grid) -> None:
-    """Draw the jumps that begin or end in sight."""
+def draw_jumps(painter: QPainter, placement: Placement, world: Grid) -> list[QRectF]:
+    """Draw the jumps that begin or end in sight, and return the boxes of their labels."""
+    viewport = placement.viewport
     rows, columns = viewport.visible_cells()
     in_sight = [
         (start, jump)
@@ -28,11 +29,13 @@ def draw_jumps(painter: QPainter, viewport: Viewport, world: Grid) -> None:
         if any(row in rows and column in columns for row, column in (start, jump.to))
     ]
     size = viewport.cell_size
+    tags = []
     for start, jump in in_sight[:MOST_JUMPS_DRAWN]:
         path = _arc(viewport.centre(start), viewport.centre(jump.to), size)
         _draw_arrow(painter, path, width=min(2.4, max(1.0, size / 20)))
         if size >= SMALLEST_WITH_REWARD:
-            _draw_reward(painter, path.pointAtPercent(0.5), jump.reward)
+            tags += _draw_reward(painter, placement, path, jump.reward)
+    return tags
 
 
 def _arc(start: QPointF, end: QPointF, cell_size: float) -> QPainterPath:
@@ -67,12 +70,22 @@ def _draw_arrow(painter: QPainter, path: QPainterPath, width: float) -> None:
         painter.drawEllipse(path.pointAtPercent(0), 1.6 * width, 1.6 * width)
 
 
-def _draw_reward(painter: QPainter, centre: QPointF, reward: float) -> None:
+def _draw_reward(
+    painter: QPainter, placement: Placement, path: QPainterPath, reward: float
+) -> list[QRectF]:
+    """Label an arrow as near its middle as the cells' numbers allow, and return the label's box."""
     text = f"+{brief(reward)}" if reward > 0 else brief(reward)
-    painter.setFont(theme.text_font(11, True))
-    tag = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 8, 16)
-    tag.moveCenter(centre)
+    size = placement.tag_font_size
+    painter.setFont(theme.text_font(size, True))
+    box = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 0.6 * size, 1.2 * size)
+    fractions = sorted((step / 80 for step in range(81)), key=lambda each: abs(each - 0.5))
+    tag = placement.first_clear(
+        box.translated(path.pointAtPercent(fraction) - box.center()) for fraction in fractions
+    )
+    if tag is None:
+        return []
     painter.setPen(theme.pen(theme.WHITE, 1))
     painter.setBrush(QColor(JUMP_COLOUR))
     painter.drawRoundedRect(tag, 4, 4)
-    painter.drawText(tag, CENTRE, text)
+    painter.drawText(tag.adjusted(-4, -4, 4, 4), CENTRE, text)
+    return [tag]

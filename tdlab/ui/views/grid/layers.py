@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
 from tdlab.config.run_config import RunConfig
 from tdlab.core.rounding import format_number
-from tdlab.explain.number_format import brief
+from tdlab.explain.number_format import MINUS, brief
 from tdlab.solvers.results import Solution
 from tdlab.ui.views.components import (
     ComponentValues,
@@ -27,6 +28,7 @@ from tdlab.ui.widgets.colours import Scale, combined_scale, signed_scale, value_
 from tdlab.ui.worker import frame as extras
 from tdlab.ui.worker.frame import Frame
 from tdlab.worlds.finite.grid import Grid
+from tdlab.worlds.finite.tiles import Tile, is_terminal
 
 TRACES = "Traces"
 VISITS = "Visits"
@@ -38,6 +40,7 @@ LAYER_OF_EXTRA = {
     extras.STEP_CHANGES: CHANGES,
     extras.EPISODE_CHANGES: CHANGES,
 }
+MOST_EXPECTED_STEPS = 30  # on a longer way, the scale grows with the values
 FAINTEST = 0.25  # the least fraction of the colour range that a nonzero trace or change gets
 MOST_FILTERED_CELLS = 100_000  # in a larger grid, leaving walls out of the scale is not worth it
 
@@ -53,6 +56,7 @@ class Layer:
     shade: Callable[[np.ndarray], np.ndarray] = np.asarray  # from numbers to the scale's units
     never_ends: np.ndarray | None = None  # [state]: whether episodes from there go on for ever
     largest: float = 0.0  # for traces, visits and changes: the magnitude that gets full colour
+    probabilities: np.ndarray | None = None  # [state, action]: if given, arrows show these
 
 
 def tabs_for(config: RunConfig) -> dict[str, str]:
@@ -101,13 +105,26 @@ def build_layer(
     return builder.blank("")  # the data has been requested, and comes with the next frame
 
 
-def on_one_scale(layers: list[Layer]) -> list[Layer]:
-    """Return the layers of learners side by side with a common scale, so that colours compare."""
+@lru_cache(maxsize=4)
+def expected_range(world: Grid, gamma: float) -> tuple[float, float]:
+    """Estimate, from the rewards alone, the range that a grid's values will come to fill."""
+    steps = min(sum(world.shape) - 2, MOST_EXPECTED_STEPS)
+    walk = world.step_reward * sum(gamma**step for step in range(steps))
+    paid = world.amounts[is_terminal(world.tiles) | (world.tiles == Tile.REWARD)]
+    amounts = np.append(paid[~np.isnan(paid)], [0.0, walk])
+    return float(amounts.min()), float(amounts.max())
+
+
+def on_one_scale(layers: list[Layer], steady: Callable[[Scale], Scale]) -> list[Layer]:
+    """Return the layers of learners side by side with a common scale, so that colours compare.
+
+    `steady` has the last word on a scale of values.
+    """
     scales = [layer.scale for layer in layers if layer.scale]
-    if len(scales) < 2:
+    if not scales:
         return layers
     widest = max((layer for layer in layers if layer.scale), key=lambda layer: layer.largest)
-    scale = widest.scale if widest.largest else combined_scale(scales)
+    scale = widest.scale if widest.largest else steady(combined_scale(scales))
     return [
         replace(layer, scale=scale, shade=widest.shade) if layer.scale else layer
         for layer in layers
@@ -132,11 +149,12 @@ class _LayerBuilder:
         self._frame = frame
         self._by_action = by_action
         self._estimates_q = estimates_action_values(frame.config)
+        self._expected = expected_range(world, frame.config.gamma)
         self._can_act = world.acting_cells.ravel()
 
     def learned(self) -> Layer:
         values = self._per_facet(value_estimates(self._frame))
-        scale = value_scale(self._for_scale(values))
+        scale = value_scale(self._for_scale(values), expected=self._expected)
         return Layer(values, scale, self._value_caption(), self._frame.action_scores)
 
     def component(self, component: ComponentValues) -> Layer:
@@ -146,7 +164,7 @@ class _LayerBuilder:
             for other in components_of(self._frame)
             if other.by_action == component.by_action
         ]
-        scale = value_scale(np.concatenate(alike))
+        scale = value_scale(np.concatenate(alike), expected=self._expected)
         values = self._per_facet(component.values)
         if component.by_action:
             return Layer(values, scale, f"{component.name}(s, a)", component.values)
@@ -154,7 +172,7 @@ class _LayerBuilder:
 
     def exact(self, solution: Solution) -> Layer:
         values = self._exact_values(solution)
-        scale = value_scale(self._for_scale(values))
+        scale = value_scale(self._for_scale(values), expected=self._expected)
         # A prediction method evaluates a given policy, so its arrows still show that policy.
         is_prediction = self._frame.config.method.is_prediction
         scores = self._frame.action_scores if is_prediction else solution.q
@@ -180,7 +198,7 @@ class _LayerBuilder:
             return np.sign(some) * (FAINTEST + (1 - FAINTEST) * np.abs(some) / largest)
 
         scale, caption = {
-            CHANGES: (Scale("signed", -1, 1, f"fell {top}", f"rose {top}"), "change"),
+            CHANGES: (Scale("signed", -1, 1, f"{MINUS}{top}", f"+{top}"), "change"),
             VISITS: (Scale("cool", 0, 1, "0", top), "visits, log scale"),
             TRACES: (Scale("warm", 0, 1, "0", top), "e(s, a)"),
         }[name]

@@ -16,7 +16,7 @@ TILE_COLOURS = {
     Tile.REWARD: "#088552",
     Tile.GOAL: "#f5c443",
     Tile.HOLE: "#0c1220",
-    Tile.CLIFF: "#7b2d2e",
+    Tile.CLIFF: "#262a38",
     Tile.WALL: "#4a5367",
 }
 # The smallest cells, in pixels, in which thin walls are drawn, and are given a light rim.
@@ -53,8 +53,14 @@ class Raster:
         # [row, column]: the states that at least one pixel shows.
         self.states = rows[:, None] * viewport.shape[1] + columns
         self._cell_of_pixel = row_of_pixel[:, None] * len(columns) + column_of_pixel
-        self._facet_of_pixel = geometry.facets_at(self._y[:, None] % 1, self._x % 1)
-        self._cached_indices: tuple[Grid, np.ndarray] | None = None
+        # A pixel on a slanting edge gets the mean colour of the facets at its left and right.
+        shift = 0.25 / (pixel_ratio * viewport.cell_size) if geometry.triangles else 0.0
+        down, right = self._y[:, None] % 1, self._x % 1
+        self._facet_of_pixel = geometry.facets_at(down, right - shift)
+        other_facets = geometry.facets_at(down, right + shift) if shift else self._facet_of_pixel
+        self._edge_pixels = np.flatnonzero(other_facets != self._facet_of_pixel)
+        self._other_facets = other_facets.ravel()[self._edge_pixels]
+        self._cached_indices: tuple[Grid, np.ndarray, np.ndarray] | None = None
 
     def _device_pixels(self, start: float, end: float) -> np.ndarray:
         first = round(start * self.pixel_ratio)
@@ -69,34 +75,42 @@ class Raster:
 
     def pixels(self, world: Grid, colours: np.ndarray) -> np.ndarray:
         """Return the ARGB image, given colours as [row, column, facet] for `states`."""
-        fixed = [*(argb(TILE_COLOURS[tile]) for tile in Tile), argb(theme.BLANK)]
+        fixed = [*(argb(TILE_COLOURS[tile]) for tile in Tile), argb(theme.ZERO)]
         palette = np.append(np.array(fixed, np.uint32), colours)
-        return palette.take(self._palette_indices(world))
-
-    def _palette_indices(self, world: Grid) -> np.ndarray:
-        """Return each pixel's index in the palette: a facet's where the agent acts."""
         if self._cached_indices is None or self._cached_indices[0] is not world:
-            facet_count, exit_facet = self.geometry.facet_count, self.geometry.exit_facet
-            facets = self._facet_of_pixel
-            if exit_facet is not None:
-                facets = np.where(self._by_pixel(world.exit_cells), exit_facet, facets)
-            indices = FIRST_FACET_INDEX + self._cell_of_pixel * facet_count + facets
-            indices[facets == facet_count] = BLANK_INDEX
-            is_acting = self._by_pixel(world.acting_cells)
-            self._cached_indices = world, np.where(is_acting, indices, self._by_pixel(world.tiles))
-        return self._cached_indices[1]
+            cells_at_edges = self._cell_of_pixel.ravel()[self._edge_pixels]
+            self._cached_indices = (
+                world,
+                self._palette_indices(world, self._cell_of_pixel, self._facet_of_pixel),
+                self._palette_indices(world, cells_at_edges, self._other_facets),
+            )
+        _, indices, other_indices = self._cached_indices
+        pixels = palette.take(indices)
+        first, second = pixels.take(self._edge_pixels), palette.take(other_indices)
+        # This is the mean of each of the four bytes, with no carry from one into the next.
+        pixels.put(self._edge_pixels, (first & second) + ((first ^ second) >> 1 & 0x7F7F7F7F))
+        return pixels
 
-    def _by_pixel(self, layer: np.ndarray) -> np.ndarray:
-        """Return, for each pixel, its cell's entry in a layer of [row, column]."""
-        return layer.ravel()[self.states].ravel()[self._cell_of_pixel]
+    def _palette_indices(self, world: Grid, cells: np.ndarray, facets: np.ndarray) -> np.ndarray:
+        """Return some pixels' indices in the palette: a facet's where the agent acts."""
+
+        def by_pixel(layer: np.ndarray) -> np.ndarray:
+            return layer.ravel()[self.states].ravel()[cells]
+
+        facet_count, exit_facet = self.geometry.facet_count, self.geometry.exit_facet
+        if exit_facet is not None:
+            facets = np.where(by_pixel(world.exit_cells), exit_facet, facets)
+        indices = FIRST_FACET_INDEX + cells * facet_count + facets
+        indices[facets == facet_count] = BLANK_INDEX
+        return np.where(by_pixel(world.acting_cells), indices, by_pixel(world.tiles))
 
     def thin_wall_pixels(self, world: Grid) -> np.ndarray | None:
         """Return the thin walls as an ARGB image on a clear ground, or None if none is drawn."""
         cell = self.viewport.cell_size
         if cell < SMALLEST_WITH_THIN_WALLS or not world.edges.any():
             return None
-        # In cells: 4.5% of a cell, but at least two pixels, and never more than a fifth.
-        half_width = min(0.2, max(2.0, cell * 0.045) / cell)
+        # In cells: 3% of a cell, but at least 1.5 pixels, and never more than a fifth.
+        half_width = min(0.2, max(1.5, cell * 0.03) / cell)
         on_wall = self._near_thin_walls(world, half_width)
         pixels = np.where(on_wall, np.uint32(argb(theme.BLACK)), np.uint32(0))
         if cell >= SMALLEST_WITH_RIMS:  # the rim sets a wall off from dark cells

@@ -1,27 +1,45 @@
-"""Paints a scene of a grid: its colours, then the static layer, then the marks."""
+"""Paints a scene of a grid: its colours, the static layer, the marks, and last the numbers."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPixmap
 
-from tdlab.ui.views.grid import marks, static_layer
+from tdlab.explain import symbols
+from tdlab.ui.views.components import StateAction, touched_values
+from tdlab.ui.views.grid import marks, moves, policy_arrows, static_layer, tile_labels
 from tdlab.ui.views.grid.cell_geometry import WHOLE_CELL, CellGeometry
 from tdlab.ui.views.grid.jumps import draw_jumps
+from tdlab.ui.views.grid.numbers import draw_numbers
+from tdlab.ui.views.grid.placement import Placement
 from tdlab.ui.views.grid.raster import Raster
 from tdlab.ui.views.grid.scene import GridScene
 from tdlab.ui.views.grid.viewport import Viewport
 from tdlab.ui.views.overlays import draw_overlay
+from tdlab.ui.views.step_animation import StepProgress
 from tdlab.ui.widgets import theme
-from tdlab.ui.widgets.colours import argb, image_of, is_dark
+from tdlab.ui.widgets.colours import argb, image_of
 from tdlab.ui.widgets.pictures import pixel_ratio_of
 from tdlab.worlds.finite.grid import Cell, Grid
 from tdlab.worlds.finite.tiles import Tile
 
-# Where an undivided cell has both a number and an arrow, they move apart by these fractions of it.
-NUMBER_LIFT = 0.2
-ARROW_DROP = 0.17
+FINISHED = StepProgress()
+
+
+class _StaticLayer(NamedTuple):
+    pixmap: QPixmap
+    tags: list[QRectF]  # the boxes of its labels, which marks keep off
+
+
+class _OpenCells(NamedTuple):
+    """The visible cells in which the agent acts."""
+
+    mask: np.ndarray  # over the raster's states
+    states: np.ndarray
+    cells: np.ndarray  # [cell, (row, column)]
+    is_exit: np.ndarray
 
 
 class GridRenderer:
@@ -29,47 +47,71 @@ class GridRenderer:
 
     def __init__(self) -> None:
         self._raster: Raster | None = None
-        self._static_key: tuple[Raster, Grid] | None = None
-        self._static_pixmap = QPixmap()
+        self._static_key: tuple | None = None
+        self._static = _StaticLayer(QPixmap(), [])
 
-    def paint(self, painter: QPainter, viewport: Viewport, world: Grid, scene: GridScene) -> None:
+    def paint(
+        self,
+        painter: QPainter,
+        viewport: Viewport,
+        world: Grid,
+        scene: GridScene,
+        progress: StepProgress = FINISHED,
+    ) -> None:
         """Paint a scene. `world` may differ from the scene's by edits that it has yet to show."""
         pixel_ratio = pixel_ratio_of(painter)
         raster = self._raster
         if raster is None or not raster.is_valid_for(viewport, scene.geometry, pixel_ratio):
             raster = self._raster = Raster(viewport, scene.geometry, pixel_ratio)
+        placement = Placement(viewport, scene.geometry, scene.show_numbers)
+        static_key = raster, world, placement.has_numbers, theme.appearance
+        if self._static_key != static_key:
+            self._static = _render_static_layer(raster, placement, world)
+            self._static_key = static_key
 
         layer = scene.layer
         numbers = layer.numbers.take(raster.states, axis=0)
+        if progress.travel < 1:
+            _restore_old_value(numbers, raster, scene)
         if layer.scale is None:
-            colours = np.full(numbers.shape, argb(theme.BLANK), np.uint32)
+            colours = np.full(numbers.shape, argb(theme.ZERO), np.uint32)
         else:
             colours = layer.scale.colours(layer.shade(numbers))
         pixels = raster.pixels(world, colours)  # must outlive the image, which does not copy it
-        painter.drawImage(raster.target, image_of(pixels))
-        if self._static_key != (raster, world):
-            self._static_pixmap = _render_static_layer(raster, world)
-            self._static_key = raster, world
-        painter.drawPixmap(0, 0, self._static_pixmap)
 
+        painter.save()
+        painter.drawImage(raster.target, image_of(pixels))
+        painter.drawPixmap(0, 0, self._static.pixmap)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setClipRect(viewport.visible_rect.adjusted(-4, -4, 4, 4))
-        if viewport.cell_size >= marks.SMALLEST_WITH_ARROWS:
-            _mark_cells(painter, raster, world, scene, colours)
+        clip = viewport.visible_rect.adjusted(-3, -3, 3, 3)
+        painter.setClipRect(clip, Qt.ClipOperation.IntersectClip)
+        if scene.show_trail:
+            moves.draw_trail(painter, placement, world, scene.frame)
+        if viewport.cell_size >= policy_arrows.SMALLEST_WITH_ARROWS:
+            _mark_cells(painter, placement, world, scene, _open_cells(raster, world))
         to_pixels = partial(_unit_square_to_pixels, viewport)
         draw_overlay(painter, to_pixels, scene.overlay, scene.frame)
-        _mark_step(painter, viewport, world, scene)
+        for decorate in scene.decorations:
+            painter.save()
+            decorate(painter, viewport, world, scene)
+            painter.restore()
+        _mark_step(painter, placement, world, scene, progress, self._static.tags)
+        if placement.has_numbers:
+            _write_numbers(painter, placement, _open_cells(raster, world), numbers, colours)
+        marks.draw_travelling_values(painter, placement, world, scene.frame, progress.travel)
+        painter.restore()
 
 
 def paint_bare_grid(painter: QPainter, viewport: Viewport, world: Grid) -> None:
     """Paint a grid's tiles, without any values or agent."""
     raster = Raster(viewport, WHOLE_CELL, pixel_ratio_of(painter))
-    pixels = raster.pixels(world, np.full((*raster.states.shape, 1), argb(theme.BLANK), np.uint32))
+    pixels = raster.pixels(world, np.full((*raster.states.shape, 1), argb(theme.ZERO), np.uint32))
     painter.drawImage(raster.target, image_of(pixels))
-    painter.drawPixmap(0, 0, _render_static_layer(raster, world))
+    placement = Placement(viewport, WHOLE_CELL, has_numbers=False)
+    painter.drawPixmap(0, 0, _render_static_layer(raster, placement, world).pixmap)
 
 
-def _render_static_layer(raster: Raster, world: Grid) -> QPixmap:
+def _render_static_layer(raster: Raster, placement: Placement, world: Grid) -> _StaticLayer:
     viewport = raster.viewport
     width, height = viewport.widget_size
     pixmap = QPixmap(round(width * raster.pixel_ratio), round(height * raster.pixel_ratio))
@@ -77,81 +119,113 @@ def _render_static_layer(raster: Raster, world: Grid) -> QPixmap:
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        static_layer.draw_rulers(painter, viewport)
-        painter.setClipRect(viewport.visible_rect)
+        if viewport.has_rulers:
+            static_layer.draw_rulers(painter, viewport)
+        painter.setClipRect(viewport.visible_rect.adjusted(-0.5, -0.5, 0.5, 0.5))
         static_layer.draw_lines(painter, viewport, world, raster.geometry)
-        static_layer.draw_tiles(painter, viewport, world)
+        tile_labels.draw_tiles(painter, viewport, world)
         thin_walls = raster.thin_wall_pixels(world)
         if thin_walls is not None:
             painter.drawImage(raster.target, image_of(thin_walls))
-        draw_jumps(painter, viewport, world)
-    return pixmap
+        tags = tile_labels.draw_tags(painter, placement, world)
+        tags += draw_jumps(painter, placement, world)
+    return _StaticLayer(pixmap, tags)
+
+
+def _restore_old_value(numbers: np.ndarray, raster: Raster, scene: GridScene) -> None:
+    """Show the updated value as it was, for as long as what changes it is on its way."""
+    explanation = scene.frame.shown
+    _, written = touched_values(scene.frame)
+    if explanation is None or explanation.update is None or not written:
+        return
+    [(state, action)] = written
+    facet = action if action is not None and scene.geometry.actions else 0
+    if (action is None) == (not scene.geometry.actions):
+        shown = numbers[..., facet]
+        shown[(raster.states == state) & (shown == explanation.update.new)] = explanation.update.old
+
+
+def _open_cells(raster: Raster, world: Grid) -> _OpenCells:
+    mask = world.acting_cells.ravel()[raster.states]
+    states = raster.states[mask]
+    cells = np.column_stack(np.divmod(states, world.shape[1]))
+    return _OpenCells(mask, states, cells, world.exit_cells.ravel()[states])
 
 
 def _mark_cells(
-    painter: QPainter, raster: Raster, world: Grid, scene: GridScene, colours: np.ndarray
+    painter: QPainter, placement: Placement, world: Grid, scene: GridScene, shown: _OpenCells
 ) -> None:
-    """Draw the hatching, arrows and numbers of the visible cells where the agent acts."""
-    viewport = raster.viewport
-    is_open = world.acting_cells.ravel()[raster.states]
-    states = raster.states[is_open]
-    is_exit = world.exit_cells.ravel()[states]
-    cells = np.column_stack(np.divmod(states, world.shape[1]))
+    """Draw the cells' hatching and their policy."""
     layer = scene.layer
     if layer.never_ends is not None:
-        marks.draw_hatching(painter, viewport, cells[layer.never_ends[states]])
-
-    numbers = None if scene.numbers is None else scene.numbers[states]
-    has_one_number = numbers is not None and numbers.shape[1] == 1
-    number_geometry = WHOLE_CELL if has_one_number else scene.geometry
-    if numbers is not None and number_geometry.exit_facet is not None:
-        # Visits, traces and changes have a 0 even for the actions that a cell lacks.
-        is_exit_facet = np.arange(numbers.shape[1]) == number_geometry.exit_facet
-        numbers = np.where(is_exit[:, None] == is_exit_facet, numbers, np.nan)
-    centre_is_taken = numbers is not None and "stay" in number_geometry.actions
-
-    action_scores = None
-    if scene.show_fixed_policy:
-        action_scores = _fixed_policy_at(world, cells)
-    elif scene.show_arrows and not centre_is_taken and layer.action_scores is not None:
-        action_scores = layer.action_scores[states]
-
-    lift = 0.0
-    if action_scores is not None and len(action_scores) > 0:
-        lift = NUMBER_LIFT
-        arrow_cells = cells + (ARROW_DROP, 0) if has_one_number else cells
-        small = numbers is not None
-        moves = CellGeometry(world.action_names).moves
-        move_scores = action_scores[~is_exit, : len(moves)]
-        marks.draw_greedy_arrows(
-            painter, viewport, moves, arrow_cells[~is_exit], move_scores, small
+        marks.draw_hatching(
+            painter, placement.viewport, shown.cells[layer.never_ends[shown.states]]
         )
-    if numbers is not None:
-        on_dark = is_dark(colours[is_open])
-        marks.draw_numbers(painter, viewport, number_geometry, cells, numbers, on_dark, lift)
+    names = CellGeometry(world.action_names).moves
+    states, cells = shown.states[~shown.is_exit], shown.cells[~shown.is_exit]
+    if len(states) == 0 or placement.centre_has_number:
+        return
+    draw = partial(policy_arrows.draw_policy_arrows, painter, placement, names, cells)
+    if scene.show_fixed_policy:
+        draw(policy_arrows.greedy_lengths(_fixed_policy_at(world, cells, names)))
+    elif scene.show_arrows and layer.probabilities is not None:
+        lengths = policy_arrows.probability_lengths(layer.probabilities[states, : len(names)])
+        draw(lengths, are_probabilities=True)
+    elif scene.show_arrows and layer.action_scores is not None:
+        draw(policy_arrows.greedy_lengths(layer.action_scores[states, : len(names)]))
 
 
-def _fixed_policy_at(world: Grid, cells: np.ndarray) -> np.ndarray:
+def _fixed_policy_at(world: Grid, cells: np.ndarray, names: tuple[str, ...]) -> np.ndarray:
     """Return the painted policy's probabilities as [cell, action], 0 where nothing is painted."""
     policies = (world.policy.get((row, column), {}) for row, column in cells.tolist())
-    return np.array([[policy.get(name, 0.0) for name in world.action_names] for policy in policies])
+    return np.array([[policy.get(name, 0.0) for name in names] for policy in policies])
 
 
-def _mark_step(painter: QPainter, viewport: Viewport, world: Grid, scene: GridScene) -> None:
-    """Draw the trail, the update, the debugger's highlights, the agent and its transition."""
+def _write_numbers(
+    painter: QPainter,
+    placement: Placement,
+    shown: _OpenCells,
+    numbers: np.ndarray,
+    colours: np.ndarray,
+) -> None:
+    numbers = numbers[shown.mask]
+    if placement.geometry.exit_facet is not None:
+        # Visits, traces and changes have a 0 even for the actions that a cell lacks.
+        is_exit_facet = np.arange(numbers.shape[1]) == placement.geometry.exit_facet
+        numbers = np.where(shown.is_exit[:, None] == is_exit_facet, numbers, np.nan)
+    draw_numbers(painter, placement, shown.cells, numbers, colours[shown.mask])
+
+
+def _mark_step(
+    painter: QPainter,
+    placement: Placement,
+    world: Grid,
+    scene: GridScene,
+    progress: StepProgress,
+    tags: list[QRectF],
+) -> None:
+    """Draw the debugger's highlights, the move, the update, the agent and its reward."""
     frame = scene.frame
-    if scene.show_trail:
-        marks.draw_trail(painter, viewport, world, frame, has_numbers=scene.numbers is not None)
-    marks.draw_update(painter, viewport, world, scene.geometry, frame)
-    marks.draw_highlights(painter, viewport, world, scene.geometry, frame.config, scene.highlights)
+    marks.draw_highlights(painter, placement, world, frame.config, scene.highlights)
+    if not scene.show_step:
+        return
+    record = frame.moved.record if frame.moved else None
+    shown_by_move: StateAction | None = None
+    if record is not None:
+        taken = record.state[0], record.action
+        if taken in touched_values(frame)[1]:
+            shown_by_move = taken
+        colour = theme.PARTS[symbols.OLD] if shown_by_move else theme.INK
+        moves.draw_move(painter, placement, world, record, colour)
+    marks.draw_update(painter, placement, world, frame, shown_by_move)
     agent_cell = _agent_cell(world, scene)
     if agent_cell is not None:
-        marks.draw_agent(painter, viewport, agent_cell)
-    if frame.moved:
-        record = frame.moved.record
-        if viewport.visible_rect.contains(viewport.centre(world.cell(record.landing))):
-            painter.setClipping(False)  # the reward's tag may stand above the first row
-            marks.draw_transition(painter, viewport, world, record)
+        position = moves.agent_position(placement, world, agent_cell, record, progress.glide)
+        moves.draw_agent(painter, placement, position)
+        corner = QPointF(placement.mark_radius, placement.mark_radius)
+        tags = [*tags, QRectF(position - corner, position + corner)]
+    if record is not None and progress.glide >= 1:
+        moves.draw_reward_tag(painter, placement, world, record, tags)
 
 
 def _unit_square_to_pixels(viewport: Viewport, points: np.ndarray) -> np.ndarray:

@@ -1,20 +1,26 @@
 """The view of a gridworld: a canvas for each learner, the layers' tabs, a legend and the editor."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt
 
 from tdlab.ui.session.session import Session
 from tdlab.ui.views import overlays
-from tdlab.ui.views.grid import layers, marks, readout
+from tdlab.ui.views.grid import layers, readout
 from tdlab.ui.views.grid.canvas import GridCanvas
 from tdlab.ui.views.grid.cell_geometry import WHOLE_CELL, CellGeometry
+from tdlab.ui.views.grid.decorations import DECORATIONS
 from tdlab.ui.views.grid.palette import INSPECT, PaletteBar
+from tdlab.ui.views.grid.placement import smallest_cell_with_numbers
 from tdlab.ui.views.grid.scene import GridScene
 from tdlab.ui.views.layer_tabs import ERROR, EXACT, LEARNED, LEARNED_TIP
 from tdlab.ui.views.learner_grid import LearnerGrid
 from tdlab.ui.views.variable_segments import VariableSegments
 from tdlab.ui.views.world_view import ReferencePicker, WorldView
+from tdlab.ui.widgets import theme
 from tdlab.ui.widgets.buttons import Picker, SegmentedControl, toggle
 from tdlab.ui.widgets.colour_bar import ColourBar
+from tdlab.ui.widgets.colours import SteadyScale
 from tdlab.ui.widgets.labels import label
 from tdlab.ui.widgets.layouts import column, fill, hidden_when_presenting, row, shrinkable
 from tdlab.ui.worker import frame as extras
@@ -39,7 +45,8 @@ class GridView(WorldView[Grid]):
         self.palette_bar = PaletteBar()
         self.learner_grid = LearnerGrid(session, self._new_canvas)
         self.overlay = overlays.OverlayPicker()
-        self.colour_bar = ColourBar()
+        self.colour_bar = ColourBar(upright=True)
+        self._steady_scale = SteadyScale()
         self.readout = label()
         self.reference_picker = ReferencePicker(session)
         self.change_span = Picker("Changes", CHANGE_SPANS)
@@ -49,19 +56,20 @@ class GridView(WorldView[Grid]):
         self.arrows = toggle("Arrows", "Point at the greedy actions", self.redraw, True)
         self.trail = toggle("Trail", "The agent's latest moves", self.redraw, True)
 
-        self.header = row(self.layers, None)
-        switches = row(self.value_kind, self.numbers, self.arrows, self.trail, spacing=4)
-        legend = row((self.colour_bar, 1), hidden_when_presenting(switches))
-        self.figure = column((self.learner_grid, 1), legend, spacing=2)
+        switches = row(self.value_kind, self.numbers, self.arrows, spacing=2)
+        self.header = row(self.layers, None, hidden_when_presenting(switches))
+        self.figure = row((self.learner_grid, 1), self.colour_bar, spacing=0)
         pickers = self.reference_picker, self.change_span, self.overlay
-        footer = row((shrinkable(self.readout), 1), *pickers)
-        footer.setFixedHeight(26)
+        footer = row((shrinkable(self.readout), 1), *pickers, self.trail, margins=(8, 0, 0, 0))
+        footer.setFixedHeight(22)
         parts = (
-            hidden_when_presenting(row(self.palette_bar)),
+            hidden_when_presenting(self.palette_bar),
             (self.figure, 1),
             hidden_when_presenting(footer),
         )
-        fill(self, column(*parts, margins=(10, 7, 8, 0), spacing=2))
+        fill(self, column(*parts, margins=(4, 0, 4, 0), spacing=0))
+        self.palette_bar.setContentsMargins(6, 4, 2, 2)
+        self.palette_bar.hide()
 
         for control in self.layers, self.change_span, self.overlay:
             control.picked.connect(self._on_layer_changed)
@@ -92,6 +100,14 @@ class GridView(WorldView[Grid]):
     def zoom(self, factor: float) -> None:
         self.canvas.zoom(factor)
 
+    @property
+    def can_edit(self) -> bool:
+        return self._session.config.world.program is None
+
+    @property
+    def is_editing(self) -> bool:
+        return self.palette_bar.is_painting
+
     def start_editing(self) -> None:
         self.palette_bar.tools.buttons[BRUSH].click()
 
@@ -115,7 +131,9 @@ class GridView(WorldView[Grid]):
             canvas.lay_out(world.shape)
             geometries.append(self._geometry(canvas, learner_frame))
             own_layers.append(self._layer(learner_frame, world, geometries[-1]))
-        shared_layers = layers.on_one_scale(own_layers)
+        subject = self.layers.value, geometries[0], id(world), frame.config.algorithm
+        steady = partial(self._steady_scale.follow, subject=subject)
+        shared_layers = layers.on_one_scale(own_layers, steady)
         for (canvas, learner_frame), geometry, layer in zip(
             learners, geometries, shared_layers, strict=True
         ):
@@ -134,7 +152,9 @@ class GridView(WorldView[Grid]):
     def _on_tool_changed(self) -> None:
         cursors = Qt.CursorShape
         painting = self.palette_bar.is_painting
+        self.palette_bar.setVisible(painting and not theme.appearance.presenting)
         self.learner_grid.setCursor(cursors.CrossCursor if painting else cursors.ArrowCursor)
+        self.editing_changed.emit()
         self.redraw()
 
     def _on_layer_changed(self) -> None:
@@ -144,10 +164,8 @@ class GridView(WorldView[Grid]):
     def _update_controls(self, frame: Frame) -> None:
         """Show only the tabs and switches that apply to the run and to the selected layer."""
         self.layers.offer_only(layers.tabs_for(frame.config))
-        is_editable = frame.config.world.program is None
-        if self.palette_bar.is_painting and not is_editable:
+        if self.is_editing and not self.can_edit:
             self.palette_bar.tools.buttons[INSPECT].click()
-        self.palette_bar.setVisible(is_editable)
         layer_name = self.layers.value
         self.value_kind.setVisible(layers.has_action_values(layer_name, frame.config))
         self.arrows.setVisible(frame.action_scores is not None)
@@ -157,12 +175,21 @@ class GridView(WorldView[Grid]):
         self.overlay.offer_for(frame.config)
 
     def _geometry(self, canvas: GridCanvas, frame: Frame) -> CellGeometry:
-        is_divided = (
-            layers.has_action_values(self.layers.value, frame.config)
-            and self.value_kind.value == "Q"
-            and canvas.viewport.cell_size >= SMALLEST_DIVIDED_CELL
-        )
-        return CellGeometry(frame.config.world.action_names) if is_divided else WHOLE_CELL
+        """Divide the cells by action, unless that would leave no room for colours or numbers."""
+        divided = CellGeometry(frame.config.world.action_names)
+        size = canvas.viewport.cell_size
+        has_room = size >= SMALLEST_DIVIDED_CELL
+        if self._shows_numbers(canvas):
+            has_room = size >= smallest_cell_with_numbers(divided)
+        return divided if has_room and self._wants_actions(frame) else WHOLE_CELL
+
+    def _shows_numbers(self, canvas: GridCanvas) -> bool:
+        has_room = canvas.viewport.cell_size >= smallest_cell_with_numbers(WHOLE_CELL)
+        return self.numbers.isChecked() and has_room
+
+    def _wants_actions(self, frame: Frame) -> bool:
+        has_actions = layers.has_action_values(self.layers.value, frame.config)
+        return has_actions and self.value_kind.value == "Q"
 
     def _layer(self, frame: Frame, world: Grid, geometry: CellGeometry) -> layers.Layer:
         solution = self._session.solver.solution
@@ -176,25 +203,18 @@ class GridView(WorldView[Grid]):
         geometry: CellGeometry,
         layer: layers.Layer,
     ) -> GridScene:
-        world_at_step = self.narrow(frame.shown.config.world) if frame.shown else None
-        numbers = None
-        if self.numbers.isChecked():
-            if canvas.viewport.cell_size >= marks.smallest_cell_with_numbers(geometry):
-                numbers = layer.numbers
-            elif canvas.viewport.cell_size >= marks.smallest_cell_with_numbers(WHOLE_CELL):
-                numbers = self._layer(frame, world, WHOLE_CELL).numbers
         return GridScene(
             frame=frame,
             world=world,
-            world_at_step=world_at_step or world,
             layer=layer,
             geometry=geometry,
-            numbers=numbers,
+            show_numbers=self._shows_numbers(canvas),
             show_arrows=self.arrows.isChecked(),
             show_trail=self.trail.isChecked(),
             show_fixed_policy=self.palette_bar.paints_arrows,
             highlights=self._session.interaction.highlights(frame),
             overlay=self.overlay.value,
+            decorations=DECORATIONS,
         )
 
     def _show_readout(self) -> None:
@@ -216,10 +236,11 @@ class GridView(WorldView[Grid]):
         """Return the text to show while the pointer is not over the grid."""
         if overlay_legend := overlays.describe(self.overlay.value, scene.frame):
             return overlay_legend
-        if self.numbers.isChecked() and scene.numbers is not scene.layer.numbers:
+        lacks_actions = self._wants_actions(scene.frame) and not scene.geometry.actions
+        if self.numbers.isChecked() and (lacks_actions or not scene.show_numbers):
             return "Zoom in with the wheel to see every number."
         if scene.layer.never_ends is not None and scene.layer.never_ends.any():
             return "Hatched or grey: from here the episode never ends."
         if self.palette_bar.is_painting:
-            return "Drag to paint; right-drag erases. To ask why, go back to Inspect ( T )."
+            return "Drag to paint; right-drag erases. Press T to stop drawing."
         return "Point at a cell for its learned and exact values. Click to ask why."

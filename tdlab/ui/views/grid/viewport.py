@@ -9,19 +9,31 @@ from tdlab.worlds.finite.grid import Cell
 from tdlab.worlds.finite.strokes import Point
 
 # All in pixels. The left and top margins hold the row and column numbers.
-LEFT_MARGIN = 30
-TOP_MARGIN = 20
-RIGHT_MARGIN = 10
-BOTTOM_MARGIN = 4
-LARGEST_FITTED_CELL = 120
-LARGEST_CELL = 260
+LEFT_MARGIN = 20
+DIGIT_WIDTH = 7  # the left margin grows by this for each digit of a row's number beyond two
+TOP_MARGIN = 16
+RIGHT_MARGIN = 3
+BOTTOM_MARGIN = 3
+LARGEST_FITTED_CELL = 260
+LARGEST_CELL = 320
 SMALLEST_WHOLE_CELL = 12  # from this size up, a fitted cell is a whole number of pixels
 
 
-def _area_within_margins(widget_size: tuple[int, int]) -> QRectF:
-    width = max(8, widget_size[0] - LEFT_MARGIN - RIGHT_MARGIN)
+def _area_within_margins(shape: tuple[int, int], widget_size: tuple[int, int]) -> QRectF:
+    left = LEFT_MARGIN + DIGIT_WIDTH * max(0, len(str(shape[0] - 1)) - 2)
+    width = max(8, widget_size[0] - left - RIGHT_MARGIN)
     height = max(8, widget_size[1] - TOP_MARGIN - BOTTOM_MARGIN)
-    return QRectF(LEFT_MARGIN, TOP_MARGIN, width, height)
+    return QRectF(left, TOP_MARGIN, width, height)
+
+
+def _fit(rows: int, columns: int, area: QRectF, largest: float) -> tuple[float, float, float]:
+    """Return the cell size, left and top of so many cells, centred and as large as fits."""
+    cell_size = min(area.width() / columns, area.height() / rows, largest)
+    if cell_size >= SMALLEST_WHOLE_CELL:
+        cell_size = math.floor(cell_size)
+    left = round(area.left() + (area.width() - columns * cell_size) / 2)
+    top = round(area.top() + (area.height() - rows * cell_size) / 2)
+    return cell_size, left, top
 
 
 @dataclass(frozen=True)
@@ -33,23 +45,38 @@ class Viewport:
     cell_size: float  # the side of a cell, in pixels
     left: float  # of the grid's first column, which may lie outside the widget
     top: float
+    crop: tuple[float, float, float, float] | None = (
+        None  # x, y, width and height of all that shows
+    )
 
     @classmethod
     def fitting(cls, shape: tuple[int, int], widget_size: tuple[int, int]) -> "Viewport":
         """Return the viewport that shows the whole grid, centred and as large as fits."""
-        rows, columns = shape
-        area = _area_within_margins(widget_size)
-        cell_size = min(area.width() / columns, area.height() / rows, LARGEST_FITTED_CELL)
-        if cell_size >= SMALLEST_WHOLE_CELL:
-            cell_size = math.floor(cell_size)
-        left = round(LEFT_MARGIN + (area.width() - columns * cell_size) / 2)
-        top = round(TOP_MARGIN + (area.height() - rows * cell_size) / 2)
-        return cls(shape, widget_size, cell_size, left, top)
+        area = _area_within_margins(shape, widget_size)
+        return cls(shape, widget_size, *_fit(*shape, area, LARGEST_FITTED_CELL))
+
+    @classmethod
+    def showing(
+        cls, shape: tuple[int, int], rows: range, columns: range, box: QRectF
+    ) -> "Viewport":
+        """Return the viewport that fits only some rows and columns into a box, without rulers."""
+        size, left, top = _fit(len(rows), len(columns), box, math.inf)
+        crop = left, top, len(columns) * size, len(rows) * size
+        widget_size = math.ceil(box.right()) + 1, math.ceil(box.bottom()) + 1
+        return cls(
+            shape, widget_size, size, left - columns.start * size, top - rows.start * size, crop
+        )
+
+    @property
+    def has_rulers(self) -> bool:
+        return self.crop is None
 
     @property
     def area(self) -> QRectF:
-        """The part of the widget that the margins leave for the grid."""
-        return _area_within_margins(self.widget_size)
+        """The part of the widget that is left for the grid."""
+        return (
+            QRectF(*self.crop) if self.crop else _area_within_margins(self.shape, self.widget_size)
+        )
 
     @property
     def visible_rect(self) -> QRectF:

@@ -1,0 +1,6 @@
+"""What particular methods and worlds add to the picture of a grid."""
+
+from tdlab.ui.views.grid.scene import Decoration
+
+# Each is called for every frame, and draws nothing where it does not apply.
+DECORATIONS: tuple[Decoration, ...] = ()
