@@ -29,9 +29,14 @@ class Solution:
     @cached_property
     def is_greedy(self) -> np.ndarray:
         """[state, action]: whether the action's value is the largest, but for rounding error."""
-        largest = np.fmax.reduce(self.q, axis=1, keepdims=True)
-        scale = np.where(np.isfinite(self.q), abs(self.q), 0.0).max(axis=1, keepdims=True)
-        return self.q >= largest - TIE_TOLERANCE * scale
+        return is_largest(self.q)
+
+
+def is_largest(q: np.ndarray) -> np.ndarray:
+    """Return [state, action]: whether a value is its state's largest, but for rounding error."""
+    largest = np.fmax.reduce(q, axis=1, keepdims=True)
+    scale = np.where(np.isfinite(q), abs(q), 0.0).max(axis=1, keepdims=True)
+    return q >= largest - TIE_TOLERANCE * scale
 
 
 @dataclass(frozen=True)

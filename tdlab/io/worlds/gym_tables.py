@@ -26,6 +26,7 @@ from tdlab.io.worlds.transition_tables import (
 from tdlab.worlds.finite.finite_world import FiniteWorld
 from tdlab.worlds.finite.grid import Grid, blank_grid
 from tdlab.worlds.finite.model import RESTARTS, TERMINATES
+from tdlab.worlds.finite.state_layout import StateLayout, state_axis
 from tdlab.worlds.finite.tiles import Tile
 from tdlab.worlds.gym_adapter import (
     GymAdapter,
@@ -33,6 +34,17 @@ from tdlab.worlds.gym_adapter import (
     layers_of,
 )
 from tdlab.worlds.world import ANY_METHOD
+
+# Taxi numbers its states by row, column, passenger and destination, the last varying fastest.
+TAXI_LAYOUT = StateLayout(
+    (
+        state_axis("", ("to R", "to G", "to Y", "to B")),
+        state_axis("", ("from R", "from G", "from Y", "from B", "aboard")),
+        state_axis("Taxi's row", range(5), downward=True),
+        state_axis("Taxi's column", range(5)),
+    ),
+    np.arange(500).reshape(5, 5, 5, 4).transpose(3, 2, 0, 1),
+)
 
 
 class TabularWorld(NamedTuple):
@@ -78,6 +90,8 @@ def tabular_world(
         start_weights[[state for state, _ in table.outcomes]] = 1.0
     grid = _equivalent_grid(inner, table, start_weights) if knows_starts else None
     world = grid or graph_of(table, start_weights, is_compact=False)
+    if "TaxiEnv" in class_names(inner) and len(table.states) == TAXI_LAYOUT.states.size:
+        world = world.with_changes(layout=TAXI_LAYOUT)
     max_steps = min(filter(None, [own_limit, copier.time_limit]), default=0)
     suggested = {ANY_METHOD: {"max_steps": max_steps, **table.suggestions()}}
     return TabularWorld(world.with_changes(title=title, suggested=suggested), knows_starts)

@@ -8,8 +8,8 @@ from PySide6.QtGui import QImage, QPainter
 
 from tdlab.ui.views.graph import geometry
 from tdlab.ui.views.graph.annotations import Annotations
+from tdlab.ui.views.graph.arrangement import can_be_drawn
 from tdlab.ui.views.graph.drawing import draw_graph
-from tdlab.ui.views.graph.view import can_be_drawn
 from tdlab.ui.views.grid import viewport
 from tdlab.ui.views.grid.renderer import paint_bare_grid
 from tdlab.ui.widgets import theme
@@ -48,10 +48,12 @@ def _graph_picture(graph: Graph) -> QImage:
     bounds = geometry.bounds_of(graph, with_room_to_edit=False)
     margin_x, margin_y = geometry.MARGIN_X, geometry.MARGIN_Y
     # The dots of a state's actions fan out above and below it.
-    rows = max(bounds.height(), (len(graph.action_names) - 1) / 4)
+    rows = max(bounds.height(), (len(graph.action_names) - 1) / 4, 1.5 * geometry.has_lanes(graph))
     height = min(MAX_HEIGHT, round(rows * GRAPH_ROW_HEIGHT) + 2 * margin_y)
-    area = QRectF(0, 0, WIDTH, height).adjusted(margin_x, margin_y, -margin_x, -margin_y + 1)
-    layout = geometry.GraphGeometry(graph, geometry.GraphViewport(bounds, area), editing=False)
+    whole = QRectF(0, 0, WIDTH, height)
+    area = whole.adjusted(margin_x, margin_y, -margin_x, -margin_y + 1)
+    graph_viewport = geometry.GraphViewport(bounds, area, whole)
+    layout = geometry.GraphGeometry(graph, graph_viewport, editing=False)
     image = _blank_image(WIDTH, height)
     with _painting(image) as painter:
         draw_graph(painter, layout, Annotations(), selected=None)

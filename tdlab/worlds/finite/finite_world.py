@@ -97,8 +97,9 @@ class FiniteWorld(World):
         model = self.model
         return (int(model.starts[model.start_probabilities.argmax()]),)
 
+    @cached_property
     def chart_layout(self) -> StateLayout:
-        """Return how charts arrange the states: by their coordinates, or else in one row."""
+        """How charts arrange the states: by their coordinates, or else in one row."""
         return self.layout or self._row_layout("State", np.flatnonzero(self.model.acting))
 
     def _row_layout(self, title: str, states: np.ndarray) -> StateLayout:

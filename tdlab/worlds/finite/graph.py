@@ -136,20 +136,37 @@ class Graph(FiniteWorld):
         where = culprit if isinstance(culprit, str) else ", ".join(culprit)
         return f"cannot run yet ({where}: {fault})"
 
+    @cached_property
+    def is_row(self) -> bool:
+        """Whether its states are drawn side by side at one height."""
+        places = {(node.x, node.y) for node in self.nodes}
+        return len(places) == len(self.nodes) and len({y for _, y in places}) == 1
+
+    @cached_property
     def chart_layout(self) -> StateLayout:
         states = np.flatnonzero(self.model.acting)
         if self.layout or not len(states):
-            return super().chart_layout()
+            return self.layout or self._row_layout("State", states)
         positions = np.array([(self.nodes[state].x, self.nodes[state].y) for state in states])
-        if len(self.axis_names) == 2:
-            across, up = self.axis_names
-            if layout := layout_by_position(states, positions, across, up, downward=False):
+        has_named_axes = len(self.axis_names) == 2
+        if has_named_axes or self._moves_as_on_a_grid():
+            across, up = self.axis_names if has_named_axes else ("x", "y")
+            if layout := layout_by_position(states, positions, across, up, not has_named_axes):
                 return layout
-        if not np.ptp(positions[:, 1]):  # They are drawn in a row, so the chart follows its order.
-            states = states[np.argsort(positions[:, 0], kind="stable")]
-        return self._row_layout(
-            self.axis_names[0] if len(self.axis_names) == 1 else "State", states
-        )
+        if self.is_row:
+            states = states[np.argsort(positions[:, 0])]
+        title = self.axis_names[0] if len(self.axis_names) == 1 else "State"
+        return self._row_layout(title, states)
+
+    def _moves_as_on_a_grid(self) -> bool:
+        """Return whether many transitions go straight across, and many straight up or down.
+
+        This tells positions that mean something from those that merely fill rows.
+        """
+        sample = self.edges[:: len(self.edges) // 500 | 1]
+        ends = ((self.node(edge.state), self.node(edge.to)) for edge in sample)
+        moved = [(start.x != end.x, start.y != end.y) for start, end in ends]
+        return min(moved.count((True, False)), moved.count((False, True))) > len(sample) / 5
 
     def node(self, name: str) -> Node:
         """Return the state that has this name."""

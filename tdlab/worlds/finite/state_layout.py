@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -37,29 +36,10 @@ class StateLayout:
 
     axes: tuple[StateAxis, ...]
     states: np.ndarray  # by the axes: a state's number, or NO_STATE
-    action_title: str = "Action"  # what an action's number means, such as "Stake"
-
-    @cached_property
-    def _flat_indices(self) -> dict[int, int]:
-        return {state: index for index, state in enumerate(self.states.ravel().tolist())}
-
-    def place_of(self, state: int) -> tuple[int, ...] | None:
-        """Return a state's index along each axis, or None if it has no place."""
-        index = self._flat_indices.get(state)
-        return (
-            None if index is None else tuple(map(int, np.unravel_index(index, self.states.shape)))
-        )
-
-    def arrange(self, by_state: np.ndarray, missing: object = np.nan) -> np.ndarray:
-        """Return an array whose first index, the state, is replaced by one index for each axis."""
-        arranged = by_state[self.states]
-        arranged[self.states == NO_STATE] = missing
-        return arranged
+    action_title: str = ""  # what an action's number means, such as "Stake"
 
 
-def row_major_layout(
-    *axes: StateAxis, first_state: int = 0, action_title: str = "Action"
-) -> StateLayout:
+def row_major_layout(*axes: StateAxis, first_state: int = 0, action_title: str = "") -> StateLayout:
     """Return the layout of consecutive states, among which the last axis varies fastest."""
     shape = [len(axis.labels) for axis in axes]
     return StateLayout(axes, first_state + np.arange(math.prod(shape)).reshape(shape), action_title)

@@ -56,6 +56,7 @@ def test_asking_why_and_painting(app):
 def test_an_arrow_is_drawn_in_a_graph(start):
     app = start("track")
     before = app.session.config.world
+    app.click(app.window.docks.world.draw_button)
     app.click(app.view.tools.buttons["Arrows"])
     tab_to(app.view.canvas)
     app.keys([Key.Key_Right] * 20 + [Key.Key_Left] * 20)

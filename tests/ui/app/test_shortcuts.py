@@ -136,7 +136,7 @@ def test_lists_and_menus_keep_typed_keys(app):
 
 def test_an_editable_table_keeps_typed_keys(start):
     app = start("track")
-    app.click(app.view.tools.buttons["States"])
+    app.click(app.window.docks.world.draw_button)
     app.view.canvas.select(next(edge.state for edge in app.session.config.world.edges))
     fired = record_commands(app)
     table = app.view.inspector.table

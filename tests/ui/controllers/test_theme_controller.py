@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLabel
 
 from tdlab.explain.symbols import Span
 from tdlab.ui.panels.study.figure_view import save_figure
-from tdlab.ui.views.continuous.action_colours import REGION_COLOURS
+from tdlab.ui.views.charts.action_colours import REGION_COLOURS
 from tdlab.ui.views.continuous.valley import ACTION_COLOURS
 from tdlab.ui.widgets import mathtext, theme
 from tests.support.driver import count_colour, pixels

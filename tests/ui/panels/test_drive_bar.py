@@ -42,7 +42,7 @@ def test_playing_tic_tac_toe_against_the_learner(start):
     app = start("tic-tac-toe")
     app.click(app.view.layers.buttons["Exact"])
     app.solved()
-    boards = app.view.learner_grid.in_focus.pictures["tic-tac-toe"]
+    boards = app.view.learner_grid.in_focus.picture
     app.click(boards.new_game)
     while not result_of(board := boards.game.board):
         assert board.count("X") == board.count("O") + 1

@@ -44,8 +44,9 @@ def test_the_updates_of_an_ending_are_stepped_one_at_a_time(start):
             5 - done,
             done,
         )
-    arrows = app.view.learner_grid.in_focus.pictures["journey"].arrows
-    assert arrows.yData.reshape(-1, 2).tolist() == [[30, 43], [40, 43], [35, 43], [40, 43]]
+    chart = app.view.learner_grid.in_focus.picture
+    assert chart.before.tolist() == [30, 40, 35, 40, 43, 43]
+    assert chart.after.tolist() == [43] * 6
     assert app.keys(",,,").values[:5, 0].tolist() == returns[:2] + before[2:]
     assert app.keys(",,").step == 4
     assert app.keys("......").step == 6

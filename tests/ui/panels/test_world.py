@@ -96,7 +96,7 @@ def test_drawing_a_graph_saving_and_reopening(app, tmp_path):
 def test_editing_a_built_in_graph_keeps_the_values_by_name(start):
     app = start("track")
     learned = app.play(30).values
-    app.click(app.view.tools.buttons["States"])
+    app.click(app.window.docks.world.draw_button)
     app.view.canvas.select("s4")
     frame = app.click(app.view.inspector.remove)
     assert np.isnan(frame.values[0, 1])  # a2 led from s3 to s4
@@ -113,9 +113,9 @@ def test_the_random_walk_shows_estimates_against_true_values(start):
     app.type_in(states.editor, "19")
     frame = app.play(100)
     app.solved()
-    learned, exact = app.view.learner_grid.in_focus.pictures["chain"].lines
-    assert learned.yData.tolist() == frame.values[1:-1, 0].tolist()
-    assert exact.yData == pytest.approx(np.arange(-9, 10) / 10)
+    learned, exact = app.view.learner_grid.in_focus.picture.lines
+    assert learned.heights[1:-1].tolist() == frame.values[1:-1, 0].tolist()
+    assert exact.heights[1:-1] == pytest.approx(np.arange(-9, 10) / 10)
 
 
 def test_blackjacks_charts(start):
@@ -124,8 +124,9 @@ def test_blackjacks_charts(start):
     assert app.panel("Set-up").controls["policy"].editor.currentText() == "Stick on 20 or 21"
     app.click(app.view.layers.buttons["Exact"])
     app.solved()
-    charts = app.view.learner_grid.in_focus.pictures["blackjack"]
-    assert charts.values[111] == pytest.approx(-0.277204, abs=1e-6)
+    shown = app.view.learner_grid.in_focus.picture.shown
+    assert shown.by_state[111] == pytest.approx(-0.277204, abs=1e-6)
+    stick = shown.world.action_names.index("stick")
     assert np.array_equal(
-        charts.stick_advantage.reshape(2, 10, 10)[1, :, 0] > 0, np.arange(12, 22) >= 20
+        shown.policy[:200, stick].reshape(2, 10, 10)[1, :, 0], np.arange(12, 22) >= 20
     )

@@ -54,7 +54,7 @@ def test_a_future_of_the_run_before_cannot_be_returned_to(app):
 
 def test_a_tool_of_the_view_on_show_cannot_edit_the_next_world(start):
     app, blackjack = start("track"), built_in_document("blackjack")
-    app.click(app.view.tools.buttons["States"])
+    app.click(app.window.docks.world.draw_button)
     canvas = app.view.canvas
     app.session.runs.open(blackjack)
     QTest.mouseClick(canvas, Qt.MouseButton.LeftButton, pos=QPoint(2, 2))

@@ -1,4 +1,4 @@
-from tdlab.explain.number_format import compact
+from tdlab.explain.number_format import cell_label
 from tdlab.ui.views.graph.tic_tac_toe import TicTacToeBoards
 from tdlab.worlds.finite.tic_tac_toe import result_of
 
@@ -22,5 +22,5 @@ def test_a_critic_is_written_at_states_and_an_actor_at_actions(load_example, sta
     critic, actor = app.go_to(20).components
     world, texts = app.frame.config.world, app.view.canvas.annotations.values
     state, left = world.number_of("A"), world.action_names.index("left")
-    assert texts["A"] == compact(critic[state, 0])
-    assert texts["A", "left"] == compact(actor[state, left])
+    assert texts["A"] == cell_label(critic[state, 0], 3)
+    assert texts["A", "left"] == cell_label(actor[state, left], 3)

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QLabel, QWidget
 
-from tdlab.ui.views.continuous.action_colours import REGION_COLOURS, colours_for
+from tdlab.ui.views.charts.action_colours import REGION_COLOURS, colours_for
 from tdlab.ui.views.continuous.plane import Plane
 from tdlab.ui.views.continuous.section import Section
 from tdlab.ui.views.continuous.tracks import Tracks

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tdlab.config.run_config import RunConfig
+from tdlab.ui.views.charts.action_colours import LINE_COLOURS, colours_for
 from tdlab.ui.views.components import components_of, estimates_action_values, value_estimates
-from tdlab.ui.views.continuous.action_colours import LINE_COLOURS, colours_for
 from tdlab.ui.views.continuous.section import Section
 from tdlab.ui.views.layer_tabs import ERROR, component_tabs
 from tdlab.ui.widgets import theme

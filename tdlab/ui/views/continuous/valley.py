@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPolygonF
 
-from tdlab.ui.views.continuous.action_colours import LINE_COLOURS
+from tdlab.ui.views.charts.action_colours import LINE_COLOURS
 from tdlab.ui.views.continuous.scene import WorldScene
 from tdlab.ui.widgets import theme
 from tdlab.ui.worker.frame import Frame

@@ -1,5 +1,6 @@
-"""The view and editor of a world that is a graph of states.
+"""The view of a finite world that is no grid, and the editor of graphs.
 
-For each learner, a `canvas` draws the graph: `geometry` places it, `annotations` reads the frame,
-and `drawing` paints. Below it may stand a `picture` that the world names, such as a chart.
+`state_values` reads a learner's frame. A `canvas` draws it on the graph: `geometry` and `labels`
+place the parts, `annotations` has their texts and colours, and `drawing` paints. Below the canvas
+or in its place stands a `picture`, such as `row_chart` or `state_maps`; `arrangement` decides.
 """

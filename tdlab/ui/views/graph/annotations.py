@@ -4,20 +4,14 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 import numpy as np
+from PySide6.QtGui import QColor
 
-from tdlab.explain.number_format import brief, compact
-from tdlab.explain.symbols import NEXT, OLD
-from tdlab.solvers.results import Solution
+from tdlab.explain.number_format import brief, cell_label
 from tdlab.tape.record import State
-from tdlab.ui.session.interaction import Highlights
-from tdlab.ui.views.components import (
-    action_of_column,
-    components_of,
-    estimates_action_values,
-    touched_values,
-)
+from tdlab.ui.views.components import action_of_column, components_of
 from tdlab.ui.views.graph.geometry import Element
-from tdlab.ui.widgets import theme
+from tdlab.ui.views.graph.state_values import StateValues
+from tdlab.ui.widgets.colours import Scale
 from tdlab.ui.worker.frame import TRACES, Frame
 from tdlab.worlds.finite.graph import Graph
 
@@ -30,39 +24,33 @@ class Annotations:
 
     values: dict[Element, str] = field(default_factory=dict)
     colours: dict[Element, str] = field(default_factory=dict)  # of the values in the update
-    agent: str = ""  # the state that it is in
+    notes: dict[Element, str] = field(default_factory=dict)  # a trace, or a probability
+    fills: dict[Element, QColor] = field(default_factory=dict)  # the colours of the values
+    greedy: set[Element] = field(default_factory=set)  # the actions that are preferred
     active: set[NamedTransition] = field(default_factory=set)  # just made, or part of the backup
     picked: Element | None = None
     chain: list[Element] = field(default_factory=list)  # that the picked value came from
     greedy_path: list[Element] = field(default_factory=list)
 
 
-def exact_values(frame: Frame, solution: Solution | None) -> np.ndarray | None:
-    """Return the exact values in the shape of the learned ones, or None until they are solved."""
-    if solution is None:
-        return None
-    return solution.q if estimates_action_values(frame.config) else solution.v[:, None]
-
-
-def annotate(
-    frame: Frame, graph: Graph, solution: Solution | None, show_exact: bool, highlights: Highlights
-) -> Annotations:
+def annotate(shown: StateValues, graph: Graph, scale: Scale) -> Annotations:
     """Return a frame's annotations, with either the learned values or the exact ones."""
+    frame, highlights = shown.frame, shown.highlights
 
     def element_of(state: State, column: int) -> Element:
         return _element(graph, state[0], action_of_column(frame.config, column))
 
-    colours = {
-        element_of((state,), column): theme.PENDING
-        for state, column in np.argwhere(frame.is_waiting).tolist()
-    }
-    read, written = touched_values(frame)
-    for pairs, part in (read, NEXT), (written, OLD):
-        colours |= {_element(graph, *pair): theme.PARTS[part] for pair in pairs}
+    fills = _entries(graph, scale.colours(shown.by_state[:, None]), by_action=False)
+    if shown.by_action:
+        fills |= _entries(graph, scale.colours(shown.table), by_action=True)
+    policy = shown.policy if shown.is_greedy else None
+    greedy = {} if policy is None else _entries(graph, policy, by_action=True)
     return Annotations(
-        values=_exact_texts(frame, graph, solution) if show_exact else _learned_texts(frame, graph),
-        colours=colours,
-        agent=graph.location_of_number(frame.agent[0]) if frame.agent else "",
+        values=_value_texts(shown, graph),
+        colours={_element(graph, *pair): colour for pair, colour in shown.update_marks.items()},
+        notes=_notes(shown, graph),
+        fills={element: QColor.fromRgba(int(colour)) for element, colour in fills.items()},
+        greedy={element for element, share in greedy.items() if share},
         active=_active_transitions(frame, graph),
         picked=element_of(*highlights.selected) if highlights.selected else None,
         chain=[element_of(state, column) for state, column in highlights.chain],
@@ -84,36 +72,36 @@ def _entries(graph: Graph, table: np.ndarray, by_action: bool) -> dict[Element, 
     return {graph.location_of_number(state): table[state, 0] for state in states}
 
 
-def _exact_texts(frame: Frame, graph: Graph, solution: Solution | None) -> dict[Element, str]:
-    table = exact_values(frame, solution)
-    if table is None:
+def _value_texts(shown: StateValues, graph: Graph) -> dict[Element, str]:
+    """Return the text of each value. Several components' values stand side by side."""
+    if shown.show_exact and shown.exact is None:
         return {}
-    # In the same format as the learned values that they are compared with.
-    text_of = compact if frame.config.method.components else brief
-    entries = _entries(graph, table, estimates_action_values(frame.config))
-    return {element: text_of(value) for element, value in entries.items()}
-
-
-def _learned_texts(frame: Frame, graph: Graph) -> dict[Element, str]:
-    """Return each value with its trace. Several components' values stand side by side."""
-    learns_q = frame.config.learns_q
+    learns_q = shown.frame.config.learns_q
+    components = [] if shown.show_exact else components_of(shown.frame)
+    tables = [(each.values, learns_q and each.by_action) for each in components]
     parts: dict[Element, list[str]] = defaultdict(list)
-    components = components_of(frame)
-    for component in components:
-        entries = _entries(graph, component.values, learns_q and component.by_action)
-        for element, value in entries.items():
-            parts[element].append(compact(value))
-    if not components:
-        for element, value in _entries(graph, frame.values, learns_q).items():
-            parts[element].append(brief(value))
-    texts = {element: " | ".join(values) for element, values in parts.items()}
+    for table, by_action in tables or [(shown.table, shown.by_action)]:
+        for element, value in _entries(graph, table, by_action).items():
+            parts[element].append(cell_label(value, 3))
+    return {element: " | ".join(values) for element, values in parts.items()}
 
-    traces = frame.extras.get(TRACES)
+
+def _notes(shown: StateValues, graph: Graph) -> dict[Element, str]:
+    """Return the probabilities of a policy that is not greedy, and the traces."""
+    notes: dict[Element, str] = {}
+    if shown.policy is not None and not shown.is_greedy:
+        probabilities = _entries(graph, shown.policy, by_action=True)
+        notes = {pair: f"π {brief(round(each, 2))}" for pair, each in probabilities.items()}
+    else:
+        for state, row in graph.policy.items():
+            notes |= {(state, action): f"π {brief(each)}" for action, each in row.items()}
+    traces = None if shown.show_exact else shown.frame.extras.get(TRACES)
     if traces is not None:
-        for element, trace in _entries(graph, traces, learns_q).items():
-            if trace > 0:
-                texts[element] += f"  e {brief(trace, 2)}"
-    return texts
+        for element, trace in _entries(graph, traces, shown.frame.config.learns_q).items():
+            # An empty note keeps the room, so that the labels stay still as traces come and go.
+            text = f"e {cell_label(trace, 2)}" if trace > 0 else ""
+            notes[element] = f"{notes.get(element, '')}  {text}".strip()
+    return notes
 
 
 def _active_transitions(frame: Frame, graph: Graph) -> set[NamedTransition]:

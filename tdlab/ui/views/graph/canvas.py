@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QPointF, QRectF, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from tdlab.ui.views.graph.annotations import Annotations
+from tdlab.ui.views.graph.agent import draw_agent, draw_travel
+from tdlab.ui.views.graph.annotations import Annotations, annotate
 from tdlab.ui.views.graph.drawing import draw_graph
 from tdlab.ui.views.graph.geometry import (
     MARGIN_X,
@@ -17,7 +18,10 @@ from tdlab.ui.views.graph.geometry import (
     bounds_of,
     state_of,
 )
+from tdlab.ui.views.graph.state_values import StateValues
+from tdlab.ui.views.step_animation import StepAnimation
 from tdlab.ui.widgets import theme
+from tdlab.ui.widgets.colours import Scale
 from tdlab.ui.widgets.key_cursor import ERASING, KeyCursor, jump_to_nearest
 from tdlab.worlds.finite import graph_editing as edits
 from tdlab.worlds.finite.graph import Graph
@@ -46,6 +50,9 @@ class GraphCanvas(QWidget):
         self._editable_world = editable_world
         self.tool = INSPECT
         self.annotations = Annotations()
+        self.animation = StepAnimation(self)
+        self.side_margins: tuple[float, float] = MARGIN_X, MARGIN_X  # to the outermost centres
+        self._shown: StateValues | None = None
         self.selected: str | None = None  # the state that is being edited
         self.hovered: Element | None = None
         self._geometry: GraphGeometry | None = None
@@ -56,6 +63,13 @@ class GraphCanvas(QWidget):
         self.setMinimumSize(160, 104)
         KeyCursor(self, jump_to_nearest(self._key_cursor_stops))
         self.setAccessibleName("The graph")
+
+    def draw(self, shown: StateValues, graph: Graph, scale: Scale) -> None:
+        """Show a frame's values and its update."""
+        self._shown = shown
+        self.annotations = annotate(shown, graph, scale)
+        self.animation.follow(shown.frame.shown, shown.animation_seconds)
+        self.update()
 
     def set_tool(self, tool: str) -> None:
         """Switch to one of the tools. Only the two editing tools share bounds and a selection."""
@@ -77,9 +91,11 @@ class GraphCanvas(QWidget):
         if graph is None:
             return None
         editing = self.tool != INSPECT
-        area = QRectF(self.rect()).adjusted(MARGIN_X, MARGIN_Y, -MARGIN_X, -MARGIN_Y)
+        whole = QRectF(self.rect())
+        left, right = self.side_margins
+        area = whole.adjusted(left, MARGIN_Y, -right, -MARGIN_Y)
         self._bounds = self._bounds_for(graph, editing)
-        viewport = GraphViewport(self._bounds, area)
+        viewport = GraphViewport(self._bounds, area, whole)
         dragged = self._pressed if self.tool != ARROWS else None
         if isinstance(dragged, str) and self._drag_position is not None:
             x, y = viewport.from_screen(self._drag_position)
@@ -94,7 +110,9 @@ class GraphCanvas(QWidget):
             return
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            draw_graph(painter, geometry, self.annotations, self.selected)
+            draw_graph(painter, geometry, self.annotations, self.selected, self.hovered)
+            if self._shown is not None:
+                self._draw_step(painter, geometry, self._shown)
             if self.tool == ARROWS and self._pressed and self._drag_position is not None:
                 start = geometry.position_of(self._pressed)
                 if start is not None:
@@ -126,8 +144,10 @@ class GraphCanvas(QWidget):
             self._drag_position = position
             self.update()
         elif geometry := self.graph_geometry:
-            self.hovered = geometry.element_at(position)
-            self.pointer_moved.emit()
+            self._hover(geometry.element_at(position))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._hover(None)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         dragged = self._pressed
@@ -153,6 +173,26 @@ class GraphCanvas(QWidget):
             self.edited.emit("removal of a state", lambda graph: edits.without_state(graph, name))
         else:
             super().keyPressEvent(event)
+
+    def _hover(self, element: Element | None) -> None:
+        if element != self.hovered:
+            self.hovered = element
+            self.update()
+        self.pointer_moved.emit()
+
+    def _draw_step(self, painter: QPainter, geometry: GraphGeometry, shown: StateValues) -> None:
+        """Draw the agent, and any value that is on its way to the one that is updated."""
+
+        def place_of(state: int, action: int | None) -> QPointF | None:
+            name = str(shown.world.location_of_number(state))
+            if name not in geometry.centres:  # an edit has removed it since the frame
+                return None
+            pair = None if action is None else (name, shown.world.action_names[action])
+            return geometry.dots[pair] if pair in geometry.dots else geometry.agent_place(name)
+
+        glide, travel = self.animation.progress
+        draw_agent(painter, shown, place_of, glide, geometry.agent_radius)
+        draw_travel(painter, shown, place_of, travel)
 
     def _bounds_for(self, graph: Graph, editing: bool) -> QRectF:
         """Return the bounds to show. While editing they stay still, unless a state lies outside."""

@@ -1,15 +1,13 @@
-"""Paints a graph with its values, the agent, and the backup of the update on show."""
+"""Paints a graph with its values, and the backup of the update on show."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
-from tdlab.explain.number_format import brief
 from tdlab.explain.symbols import REWARD
+from tdlab.ui.views.charts.text import write_at, write_in
 from tdlab.ui.views.graph.annotations import Annotations
 from tdlab.ui.views.graph.geometry import (
     DOT_RADIUS,
-    MARGIN_X,
-    MARGIN_Y,
     Arrow,
     Element,
     GraphGeometry,
@@ -17,199 +15,197 @@ from tdlab.ui.views.graph.geometry import (
     state_of,
     unit,
 )
-from tdlab.ui.views.graph.label_layout import LabelLayout
+from tdlab.ui.views.graph.labels import (
+    FONT_SIZE,
+    NAME_ONLY,
+    ONE_LINE,
+    START,
+    TWO_LINES,
+    VALUE_ONLY,
+    GraphLabels,
+    ReservedWidths,
+    label_metrics,
+    reserved_widths,
+)
 from tdlab.ui.views.highlights import draw_ring, draw_route
 from tdlab.ui.widgets import theme
-from tdlab.ui.widgets.labels import CENTRE
-from tdlab.worlds.finite.graph import Edge, Node
+from tdlab.ui.widgets.colours import ink_on
+from tdlab.worlds.finite.graph import Node
 
-SMALLEST_LABELLED_RADIUS = 13  # pixels; a graph with smaller states gets no labels
-MOST_LABELLED_ARROWS = 40
+
+@theme.cached(8)
+def labels_of(geometry: GraphGeometry, widths: ReservedWidths) -> GraphLabels:
+    """Return the places of a geometry's labels, which take too long to find for every frame."""
+    return GraphLabels(geometry, widths)
 
 
 def draw_graph(
-    painter: QPainter, geometry: GraphGeometry, annotations: Annotations, selected: str | None
+    painter: QPainter,
+    geometry: GraphGeometry,
+    annotations: Annotations,
+    selected: str | None,
+    hovered: Element | None = None,
 ) -> None:
     """Paint a graph. `selected` names the state that is being edited, if any."""
-    graph = geometry.graph
+    labels = labels_of(geometry, reserved_widths(annotations))
+    _draw_lines(painter, geometry, annotations, hovered)
+    _draw_routes(painter, geometry, annotations)
+    for pair, dot in geometry.dots.items():
+        colour = _outline_of(pair, geometry, annotations)
+        painter.setPen(theme.pen(colour, 1.2 if colour == theme.INK else 3))
+        painter.setBrush(annotations.fills.get(pair, QColor(colour)))
+        radius = DOT_RADIUS if pair in annotations.fills else DOT_RADIUS - 2.5
+        painter.drawEllipse(dot, radius, radius)
+    for node in geometry.graph.nodes:
+        _draw_state(painter, labels, node, annotations, node.name == selected)
+    if annotations.picked is not None:
+        is_dot = annotations.picked in geometry.dots
+        for point in _positions(geometry, [annotations.picked]):
+            draw_ring(painter, point, (DOT_RADIUS if is_dot else geometry.radius) + 2)
+    _write_states(painter, labels, annotations)
+    _write_actions(painter, labels, annotations)
+    _write_arrows(painter, labels)
+    for element, box in labels.faults.items():
+        _write(painter, box, geometry.graph.faults[element], theme.ALARM, bold=True)
+
+
+def _draw_lines(
+    painter: QPainter, geometry: GraphGeometry, annotations: Annotations, hovered: Element | None
+) -> None:
+    """Draw the stems and the arrows. Folded arrows show only while active or pointed at."""
     active_pairs = {transition[:2] for transition in annotations.active}
     for pair, dot in geometry.dots.items():
         centre = geometry.centres[pair[0]]
-        painter.setPen(_line_pen(pair in active_pairs))
-        painter.drawLine(centre + unit(dot - centre) * geometry.radius, dot)
+        outward = unit(dot - centre)
+        painter.setPen(_line_pen(pair in active_pairs, pair == hovered))
+        painter.drawLine(centre + outward * geometry.radius, dot)
     for arrow in geometry.arrows:
-        _draw_arrow(painter, arrow, arrow.edge[:3] in annotations.active)
-    painter.setPen(theme.pen(theme.PAPER, 1.5))
-    for pair, dot in geometry.dots.items():
-        painter.setBrush(QColor(_colour_of(pair, geometry, annotations)))
-        painter.drawEllipse(dot, DOT_RADIUS, DOT_RADIUS)
-    for node in graph.nodes:
-        _draw_state(painter, geometry, node, annotations, node.name == selected)
-
-    whole = geometry.viewport.area.adjusted(-MARGIN_X, -MARGIN_Y, MARGIN_X, MARGIN_Y)
-    labels = LabelLayout(painter, whole.size())
-    if geometry.radius >= SMALLEST_LABELLED_RADIUS:
-        for centre in geometry.centres.values():
-            labels.keep_clear(centre, geometry.radius)
-        for dot in geometry.dots.values():
-            labels.keep_clear(dot, DOT_RADIUS)
-        _label_states(labels, geometry, annotations)
-        _label_actions(labels, geometry, annotations)
-        _label_arrows(labels, geometry)
-    _draw_highlights(painter, geometry, annotations)
-    _label_faults(labels, geometry)
+        is_active = arrow.edge[:3] in annotations.active
+        _draw_arrow(painter, arrow, _line_pen(is_active, arrow.edge[:2] == hovered))
+    for arrow in geometry.folded_arrows:
+        is_active = arrow.edge[:3] in annotations.active
+        if is_active or arrow.edge[:2] == hovered:
+            _draw_arrow(painter, arrow, _line_pen(is_active, True))
+        else:
+            painter.setPen(_line_pen(False, False))
+            start = arrow.path.pointAtPercent(0)
+            painter.drawLine(start, start + unit(arrow.path.pointAtPercent(0.2) - start) * 10)
 
 
-def _line_pen(active: bool) -> QPen:
-    return theme.pen(theme.INK, 2.2) if active else theme.pen(theme.FAINT, 1.2)
+def _line_pen(active: bool, pointed_at: bool) -> QPen:
+    if active:
+        return theme.pen(theme.INK, 2.2)
+    return theme.pen(theme.MUTED, 1.6) if pointed_at else theme.pen(theme.FAINT, 1.2)
 
 
-def _colour_of(element: Element, geometry: GraphGeometry, annotations: Annotations) -> str:
+def _outline_of(element: Element, geometry: GraphGeometry, annotations: Annotations) -> str:
     if element in geometry.graph.faults:
         return theme.ALARM
     return annotations.colours.get(element, theme.INK)
 
 
-def _draw_arrow(painter: QPainter, arrow: Arrow, active: bool) -> None:
-    pen = _line_pen(active)
+def _draw_arrow(painter: QPainter, arrow: Arrow, pen: QPen) -> None:
     painter.strokePath(arrow.path, pen)
     tip = arrow.path.currentPosition()
     forward = unit(tip - arrow.path.pointAtPercent(0.92))
     base = tip - forward * 7
-    sideways = normal(forward) * 4
+    sideways = normal(forward) * 3.6
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(pen.color())
     painter.drawPolygon(QPolygonF([tip + forward, base - sideways, base + sideways]))
 
 
 def _draw_state(
-    painter: QPainter, geometry: GraphGeometry, node: Node, annotations: Annotations, selected: bool
+    painter: QPainter, labels: GraphLabels, node: Node, annotations: Annotations, selected: bool
 ) -> None:
-    """Draw a state as a circle, or as a grey square if it is terminal, as the book does."""
+    """Draw a state as a circle in the colour of its value, or as a square if it is terminal."""
+    geometry = labels.geometry
     centre = geometry.centres[node.name]
     radius = geometry.radius
-    box = QRectF(centre.x() - radius, centre.y() - radius, 2 * radius, 2 * radius)
-    if selected:
-        painter.setPen(theme.pen(theme.ACCENT, 3))
-        painter.setBrush(QColor(theme.TINT))
-    else:
-        width = 3 if node.name in annotations.colours else 1.4
-        painter.setPen(theme.pen(_colour_of(node.name, geometry, annotations), width))
-        painter.setBrush(QColor(theme.RULE if node.terminal else theme.PAPER))
+    fill = QColor(theme.TINT) if selected else annotations.fills.get(node.name, QColor(theme.PAPER))
+    outline = theme.ACCENT if selected else _outline_of(node.name, geometry, annotations)
+    painter.setPen(theme.pen(outline, 1.4 if outline == theme.INK else 3.2))
+    painter.setBrush(fill)
     if node.terminal:
-        painter.drawRoundedRect(box.adjusted(2, 2, -2, -2), 3, 3)
+        side = 2 * radius - 4
+        painter.drawRoundedRect(
+            QRectF(centre.x() - side / 2, centre.y() - side / 2, side, side), 4, 4
+        )
     else:
-        painter.drawEllipse(box)
+        painter.drawEllipse(centre, radius, radius)
 
-    if node.name == annotations.agent:
-        agent_radius = 4 + radius / 7
-        painter.setPen(theme.pen(theme.PAPER, 1.5))
-        painter.setBrush(QColor(theme.INK))
-        painter.drawEllipse(centre + QPointF(0.75, -0.75) * radius, agent_radius, agent_radius)
-    if _fits_inside(node.name, radius):
-        painter.setFont(_name_font(radius))
-        painter.setPen(theme.INK)
-        painter.drawText(box, CENTRE, node.name)
-
-
-def _name_font(radius: float) -> QFont:
-    return theme.text_font(12 if radius >= 16 else 9, True)
+    lines = []  # each with its font
+    if labels.name_is_inside(node.name):
+        size = FONT_SIZE if node.terminal else labels.name_font_size
+        lines.append((node.name, theme.text_font(size, True)))
+    if labels.values_are_inside and node.name in annotations.values:
+        lines.append((annotations.values[node.name], theme.text_font(FONT_SIZE + (not lines))))
+    painter.setPen(ink_on(fill))
+    spacing = theme.legible(FONT_SIZE) + 3
+    for index, (text, font) in enumerate(lines):
+        painter.setFont(font)
+        write_at(painter, centre.x(), centre.y() + (index - (len(lines) - 1) / 2) * spacing, text)
 
 
-def _fits_inside(name: str, radius: float) -> bool:
-    return QFontMetrics(_name_font(radius)).horizontalAdvance(name) < 2 * radius - 2
-
-
-def _label_states(labels: LabelLayout, geometry: GraphGeometry, annotations: Annotations) -> None:
-    """Write each state's value below it, and above it "start" and a name that is too long."""
-    gap = geometry.radius + 10
-    for node in geometry.graph.nodes:
-        centre = geometry.centres[node.name]
-        value = annotations.values.get(node.name, "")
-        colour = annotations.colours.get(node.name)
-        candidates = labels.around(centre, -gap, value, 12)
-        labels.write(candidates, value, colour or theme.INK, 12, bold=bool(colour))
-
-        name_is_inside = _fits_inside(node.name, geometry.radius)
-        parts = [] if name_is_inside else [node.name]
-        if node.start:
-            parts.append("start")
-        title = "  ·  ".join(parts)
-        candidates = labels.around(centre, gap, title, 11)
-        labels.write(candidates, title, theme.MUTED if name_is_inside else theme.INK)
-
-
-def _label_actions(labels: LabelLayout, geometry: GraphGeometry, annotations: Annotations) -> None:
-    """Write each action's name, its probability under the fixed policy, and its value."""
-    for pair, dot in geometry.dots.items():
-        state, action = pair
-        probability = geometry.graph.policy.get(state, {}).get(action)
-        title = action if probability is None else f"{action}  π {brief(probability)}"
-        value = annotations.values.get(pair, "")
-        colour = annotations.colours.get(pair, theme.INK)
-        bold = pair in annotations.colours
-        if pair in geometry.stacked:  # above or below, it could be taken for a neighbour's
-            for gap, text in (-DOT_RADIUS - 5, value), (DOT_RADIUS + 5, title):
-                labels.write([labels.beside(dot, gap, text, 11)], text, colour, 11, bold)
-        else:
-            text = f"{title}  {value}" if value else title
-            labels.write(labels.around(dot, 13, text, 11), text, colour, 11, bold)
-
-
-def _label_arrows(labels: LabelLayout, geometry: GraphGeometry) -> None:
-    """Write the probabilities and rewards. Parallel arrows that agree share one label."""
-    distinct = {
-        (arrow.edge.state, arrow.edge.to, _edge_text(arrow.edge)): arrow
-        for arrow in geometry.arrows
-    }
-    if len(distinct) > MOST_LABELLED_ARROWS:
+def _write(painter: QPainter, box: QRectF, text: str, colour: str, bold: bool = False) -> None:
+    """Write text in the middle of its box, on enough paper for it to read over a line."""
+    if not text:
         return
-    for (_, _, text), arrow in distinct.items():
-        candidates = [arrow.path.pointAtPercent(fraction) for fraction in (0.5, 0.65, 0.35, 0.8)]
-        middle = candidates[0]
-        for gap in 12, 40:
-            candidates += labels.around(middle, gap, text, 10)
-        labels.write(candidates, text, theme.PARTS[REWARD], 10)
+    paper = QRectF(QPointF(), label_metrics(bold).size(0, text)).adjusted(-1, 1, 1, -1)
+    paper.moveCenter(box.center())
+    painter.fillRect(paper, theme.faded(theme.PAPER, 0.9))
+    painter.setFont(theme.text_font(FONT_SIZE, bold))
+    painter.setPen(colour)
+    write_in(painter, box, text)
 
 
-def _edge_text(edge: Edge) -> str:
-    """Return an edge's probability unless it is 1, and its reward unless that is always 0."""
-    parts = []
-    if edge.probability != 1:
-        parts.append(f"p {brief(edge.probability, 2)}")
-    if edge.deviation:
-        parts.append(f"r {brief(edge.reward)} ± {brief(edge.deviation)}")
-    elif edge.reward:
-        parts.append(f"r {brief(edge.reward)}")
-    return ", ".join(parts)
+def _write_states(painter: QPainter, labels: GraphLabels, annotations: Annotations) -> None:
+    for box, text in labels.names.values():
+        _write(painter, box, text, theme.INK)
+    for name, box in labels.state_values.items():
+        colour = annotations.colours.get(name)
+        _write(painter, box, annotations.values.get(name, ""), colour or theme.INK, bool(colour))
+    for name, box in labels.state_notes.items():
+        _write(painter, box, annotations.notes.get(name, ""), theme.MUTED)
+    for box in labels.starts:
+        _write(painter, box, START, theme.MUTED)
 
 
-def _label_faults(labels: LabelLayout, geometry: GraphGeometry) -> None:
-    """Write what is wrong with a state or an action below it."""
-    for element, fault in geometry.graph.faults.items():
-        centre = geometry.centres[state_of(element)]
-        if isinstance(element, str):
-            position = centre + QPointF(0, geometry.radius + 26)
-        else:
-            position = geometry.dots.get(element, centre + QPointF(0, 30)) + QPointF(0, 17)
-        labels.write([position], fault, theme.ALARM, 11, bold=True)
+def _write_actions(painter: QPainter, labels: GraphLabels, annotations: Annotations) -> None:
+    """Write each action's name and value: in bold if it is greedy or part of the update."""
+    for pair, places in labels.actions.items():
+        name = f"{pair[1]}  {annotations.notes.get(pair, '')}".strip()
+        value = annotations.values.get(pair, "")
+        texts = {
+            ONE_LINE: f"{name}  {value}",
+            TWO_LINES: f"{name}\n{value}",
+            NAME_ONLY: name,
+            VALUE_ONLY: value,
+        }
+        bold = pair in annotations.colours or pair in annotations.greedy
+        for box, form in places:
+            _write(painter, box, texts[form], annotations.colours.get(pair, theme.INK), bold)
 
 
-def _draw_highlights(painter: QPainter, geometry: GraphGeometry, annotations: Annotations) -> None:
-    """Draw the greedy path, the picked value, and the chain of updates that it came from."""
+def _write_arrows(painter: QPainter, labels: GraphLabels) -> None:
+    metrics = label_metrics()
+    for box, probability, reward in labels.arrows:
+        first, second = QRectF(box), QRectF(box)
+        first.setWidth(metrics.horizontalAdvance(probability) + 4)
+        second.setLeft(box.right() - metrics.horizontalAdvance(reward) - 4)
+        _write(painter, first, probability, theme.MUTED)
+        _write(painter, second, reward, theme.PARTS[REWARD])
 
-    def positions(elements: list[Element]) -> list[QPointF]:
-        points = []
-        for element in elements:
-            state = state_of(element)
-            if not isinstance(element, str) and element in geometry.dots:
-                points.append(geometry.dots[element])
-            elif state in geometry.centres:  # at its rim, clear of its name
-                points.append(geometry.centres[state] + QPointF(-0.75, 0.75) * geometry.radius)
-        return points
 
-    draw_route(painter, positions(annotations.greedy_path), theme.PATH, 2.6)
-    draw_route(painter, positions(annotations.chain), theme.CHAIN, 2.2, with_dots=True)
-    if annotations.picked is not None:
-        for point in positions([annotations.picked]):
-            draw_ring(painter, point, DOT_RADIUS + 3)
+def _positions(geometry: GraphGeometry, elements: list[Element]) -> list[QPointF]:
+    """Return the dot of each element, or else the centre of its state if that still exists."""
+    points = (
+        geometry.position_of(each) or geometry.centres.get(state_of(each)) for each in elements
+    )
+    return [point for point in points if point is not None]
+
+
+def _draw_routes(painter: QPainter, geometry: GraphGeometry, annotations: Annotations) -> None:
+    """Draw the greedy path and the chain of updates. States and labels are drawn over them."""
+    draw_route(painter, _positions(geometry, annotations.greedy_path), theme.PATH, 2.6)
+    draw_route(painter, _positions(geometry, annotations.chain), theme.CHAIN, 2.2, with_dots=True)

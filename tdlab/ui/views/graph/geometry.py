@@ -13,11 +13,14 @@ from tdlab.worlds.finite.graph import Edge, Graph, Node, Pair
 # All in pixels.
 MARGIN_X = 44
 MARGIN_Y = 46
-LARGEST_STATE_RADIUS = 22
-DOT_RADIUS = 6
+LARGEST_STATE_RADIUS = 25
+DOT_RADIUS = 7
 PARALLEL_ARROW_SPACING = 56
+LONGEST_STEM = 56  # from a state's rim to a dot above or below it
 
 MOST_AVOIDED_DOTS = 20  # a new dot keeps clear of so many of the latest ones
+MOST_UNFOLDED_OUTCOMES = 4  # An action with more is drawn as a tuft, in a graph that has many.
+MOST_EDGES_WITHOUT_FOLDING = 30
 
 # Something that can be pointed at: a state's name, or a (state, action) pair of names.
 Element = str | Pair
@@ -60,6 +63,7 @@ class GraphViewport:
 
     bounds: QRectF
     area: QRectF
+    whole: QRectF  # the area with its margins, which labels may use
 
     def to_screen(self, node: Node) -> QPointF:
         across = (node.x - self.bounds.left()) / self.bounds.width()
@@ -73,6 +77,11 @@ class GraphViewport:
         x = self.bounds.left() + across * self.bounds.width()
         y = self.bounds.top() + down * self.bounds.height()
         return round(x, 2), round(y, 2)
+
+
+def has_lanes(graph: Graph) -> bool:
+    """Return whether a graph is a row of states with two actions, to draw above and below them."""
+    return graph.is_row and len(graph.action_names) == 2
 
 
 class Arrow(NamedTuple):
@@ -94,17 +103,30 @@ class GraphGeometry:
         self.viewport = viewport
         self._editing = editing
         self.centres = {node.name: viewport.to_screen(node) for node in graph.nodes}
-        self.radius = max(6.0, min(LARGEST_STATE_RADIUS, 0.3 * self._smallest_gap()))
+        self.smallest_gap = self._smallest_gap()
+        self.radius = max(6.0, min(LARGEST_STATE_RADIUS, 0.3 * self.smallest_gap))
+        self.agent_radius = 3.5 + self.radius / 9
+        self.has_lanes = has_lanes(graph)
         self._has_dots = editing or len(graph.action_names) > 1
         self.dots: dict[Pair, QPointF] = {}
         self.stacked: set[Pair] = set()  # the dots that lie close above one another
-        if self._has_dots:
+        if self.has_lanes:
+            self._place_dots_in_lanes()
+        elif self._has_dots:
             self._place_dots()
-        self.arrows = [
-            Arrow(edge, self._arrow_path(pair, edges, index))
-            for pair, edges in graph.branches.items()
-            for index, edge in enumerate(edges)
-        ]
+        self.arrows: list[Arrow] = []
+        self.folded_arrows: list[Arrow] = []  # too many to draw all the time
+        may_fold = self._has_dots and not editing and len(graph.edges) > MOST_EDGES_WITHOUT_FOLDING
+        for pair, edges in graph.branches.items():
+            is_folded = may_fold and len(edges) > MOST_UNFOLDED_OUTCOMES
+            (self.folded_arrows if is_folded else self.arrows).extend(
+                Arrow(edge, self._arrow_path(pair, edges, index))
+                for index, edge in enumerate(edges)
+            )
+
+    def agent_place(self, state: str) -> QPointF:
+        """Return where the agent stands in a state: on its rim, clear of what is written in it."""
+        return self.centres[state] + QPointF(0.8, -0.8) * self.radius
 
     def is_valid_for(self, graph: Graph, viewport: GraphViewport, editing: bool) -> bool:
         return (self.graph, self.viewport, self._editing) == (graph, viewport, editing)
@@ -137,6 +159,21 @@ class GraphGeometry:
             gaps = [gap for gap in gaps if gap > 30]
         return min(gaps, default=math.inf)
 
+    def _place_dots_in_lanes(self) -> None:
+        """Put each state's actions straight above and below it, so that no dot is ambiguous."""
+        graph = self.graph
+        drift: dict[str, float] = defaultdict(float)  # how far each action leads to the right
+        for edge in graph.edges:
+            drift[edge.action] += edge.probability * (
+                graph.node(edge.to).x - graph.node(edge.state).x
+            )
+        upper = max(graph.action_names, key=lambda action: drift[action])
+        room = self.viewport.whole.height() / 2 - self.radius - 38
+        height = self.radius + max(16, min(LONGEST_STEM, room))
+        for state, action in graph.branches:
+            offset = QPointF(0, -height if action == upper else height)
+            self.dots[state, action] = self.centres[state] + offset
+
     def _place_dots(self) -> None:
         """Place the dots. A state's actions that lead to the same states form a fan."""
         fans: dict[tuple[str, frozenset[str]], list[Pair]] = defaultdict(list)
@@ -161,9 +198,9 @@ class GraphGeometry:
             direction = QPointF(0, -self.radius - 24)
             offset = direction + QPointF(offset.x(), 0)
 
-        height = self.viewport.area.height() + 2 * MARGIN_Y
+        height = self.viewport.whole.height()
         spacing = min(54, (height - 44) / len(pairs))
-        if len(pairs) > 2 and spacing < 44 and abs(direction.x()) > 2 * abs(direction.y()):
+        if len(pairs) > 2 and abs(direction.x()) > 2 * abs(direction.y()):
             self.stacked.update(pairs)
         for index, pair in enumerate(pairs):
             if is_two_way:  # keep to one side, and leave the other to the way back
@@ -186,6 +223,8 @@ class GraphGeometry:
         if start == end:
             return self._loop_path(end, index)
         control = (start + end) / 2 + normal(end - start) * self._bend(pair, edges, index)
+        if self.has_lanes and edges[index].to != pair[0]:  # leave along the lane, then turn in
+            control += QPointF(0.12 * (end.x() - start.x()), 0.3 * (start.y() - end.y()))
         start_radius = DOT_RADIUS if self._has_dots else self.radius
         path = QPainterPath(start + unit(control - start) * start_radius)
         path.quadTo(control, end + unit(control - end) * (self.radius + 2))
@@ -197,7 +236,8 @@ class GraphGeometry:
         parallel = [i for i, other in enumerate(edges) if other.to == edge.to]
         bend = (parallel.index(index) - (len(parallel) - 1) / 2) * PARALLEL_ARROW_SPACING
         if self._has_dots:
-            return bend + 30 if edge.to == edge.state else bend
+            loop_bend = -38 if self.has_lanes else 30  # in a lane, away from the agent's place
+            return bend + loop_bend if edge.to == edge.state else bend
         onward = self.graph.branches.get((edge.to, pair[1]), ())
         has_way_back = any(other.to == edge.state for other in onward)
         return bend + self.radius * 1.3 if has_way_back else bend

@@ -1,67 +1,105 @@
-"""Writes a graph's labels where they cover neither one another nor a state."""
+"""Finds a place for each of a graph's labels, clear of the others and nearest to its owner.
 
-import math
-from collections.abc import Iterable
+A label that has no such place is left out; pointing at its state or action still shows it.
+"""
 
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF
-from PySide6.QtGui import QPainter, QRegion
 
-from tdlab.ui.widgets import theme
-from tdlab.ui.widgets.labels import CENTRE
+Direction = tuple[int, int]
+ABOVE, BELOW, LEFT_OF, RIGHT_OF = (0, -1), (0, 1), (-1, 0), (1, 0)
+DIAGONALS = (1, 1), (-1, 1), (-1, -1), (1, -1)
+LINE_PENALTY = 2.5  # Covering a line counts as much as being this many places down the list.
+
+
+class Candidate(NamedTuple):
+    """A place that a label could take, and the form that its text would have there."""
+
+    box: QRectF
+    form: str = ""
+
+
+def beside(centre: QPointF, gap: float, size: QSizeF, direction: Direction) -> QRectF:
+    """Return a box that lies `gap` pixels from a point, in a direction."""
+    across, down = direction
+    gap *= 0.75 if across and down else 1
+    box = QRectF(QPointF(), size)
+    offset = QPointF(across * (gap + size.width() / 2), down * (gap + size.height() / 2))
+    box.moveCenter(centre + offset)
+    return box
 
 
 class LabelLayout:
-    """Places labels greedily, so those that matter most should be written first."""
+    """Places labels greedily, so those that matter most should come first."""
 
-    def __init__(self, painter: QPainter, widget_size: QSizeF) -> None:
-        self._painter = painter
-        self._widget_size = widget_size
-        self._occupied = QRegion()
+    def __init__(self, bounds: QRectF, line_points: np.ndarray) -> None:
+        """`line_points` are [point, (x, y)] along the lines that labels should rather not cover."""
+        self._bounds = bounds
+        self._line_points = line_points
+        self._taken = np.zeros((0, 4))  # [box, (left, top, right, bottom)]
 
-    def keep_clear(self, centre: QPointF, radius: float) -> None:
-        """Mark the square around a circle as occupied."""
-        square = QRectF(centre.x() - radius, centre.y() - radius, 2 * radius, 2 * radius)
-        self._occupied += square.toRect()
+    def keep_clear(self, box: QRectF) -> None:
+        """Mark a box as occupied."""
+        self._taken = np.vstack([self._taken, _sides(box)])
 
-    def beside(self, point: QPointF, gap: float, text: str, font_size: int) -> QPointF:
-        """Return the centre of a label to the right of a point; with a negative gap, the left."""
-        self._painter.setFont(theme.text_font(font_size, True))
-        half_width = self._painter.fontMetrics().horizontalAdvance(text) / 2
-        return point + QPointF(math.copysign(half_width + abs(gap) - 3, gap), 0)
-
-    def around(self, point: QPointF, gap: float, text: str, font_size: int) -> list[QPointF]:
-        """Return candidate centres near a point: first above it, or with a negative gap below."""
-        side = self.beside(QPointF(), abs(gap), text, font_size).x()
-        offsets = (0, -gap), (0, gap), (side, 0), (-side, 0), (side, -gap), (-side, gap)
-        return [point + QPointF(*offset) for offset in offsets]
-
-    def write(
+    def place(
         self,
-        candidates: Iterable[QPointF],
-        text: str,
-        colour: str,
-        font_size: int = 11,
-        bold: bool = False,
-    ) -> None:
-        """Write a label at the first candidate centre that is free, or else the least occupied."""
-        if not text:
-            return
-        painter = self._painter
-        painter.setFont(theme.text_font(font_size, bold))
-        width = painter.fontMetrics().horizontalAdvance(text) + 4
-        height = theme.legible(font_size) + 2
-        boxes = (self._box_within_widget(centre, width, height) for centre in candidates)
-        box = min(boxes, key=self._overlap)
-        self._occupied += box.toRect()
-        painter.fillRect(box, theme.faded(theme.PAPER, 0.9))  # so that it reads over arrows
-        painter.setPen(colour)
-        painter.drawText(box, CENTRE, text)
+        candidates: Iterable[Candidate],
+        owner: QPointF | None = None,
+        rivals: np.ndarray | None = None,
+        on_line: np.ndarray | None = None,
+    ) -> Candidate | None:
+        """Take the best free candidate, if any. Earlier ones are preferred.
 
-    def _box_within_widget(self, centre: QPointF, width: float, height: float) -> QRectF:
-        left = max(0, min(centre.x() - width / 2, self._widget_size.width() - width))
-        top = max(0, min(centre.y() - height / 2, self._widget_size.height() - height))
-        return QRectF(left, top, width, height)
+        It must be nearer to `owner` than to any of the points `rivals`. `on_line` says which of the
+        line points belong to the label's own line, which it may cover.
+        """
+        best, least_cost = None, np.inf
+        points = self._line_points if on_line is None else self._line_points[~on_line]
+        for rank, candidate in enumerate(self._within_bounds(candidates)):
+            if rank >= least_cost:
+                break
+            box = candidate.box
+            if not self._is_free(box) or not _is_nearest(box, owner, rivals):
+                continue
+            left, top, right, bottom = _sides(box)
+            is_covered = (points > (left, top)).all(axis=1) & (points < (right, bottom)).all(axis=1)
+            cost = rank + LINE_PENALTY * min(int(is_covered.sum()), 3)
+            if cost < least_cost:
+                best, least_cost = candidate, cost
+        if best is not None:
+            self.keep_clear(best.box)
+        return best
 
-    def _overlap(self, box: QRectF) -> int:
-        overlap = self._occupied.intersected(box.toRect().adjusted(1, 1, -1, -1)).boundingRect()
-        return overlap.width() * overlap.height()
+    def moved_inside(self, box: QRectF) -> QRectF:
+        """Return a box, moved by as little as brings it within the bounds."""
+        bounds = self._bounds
+        left = max(bounds.left(), min(box.left(), bounds.right() - box.width()))
+        top = max(bounds.top(), min(box.top(), bounds.bottom() - box.height()))
+        return QRectF(QPointF(left, top), box.size())
+
+    def _within_bounds(self, candidates: Iterable[Candidate]) -> Iterator[Candidate]:
+        for box, form in candidates:
+            if box.width() <= self._bounds.width():
+                yield Candidate(self.moved_inside(box), form)
+
+    def _is_free(self, box: QRectF) -> bool:
+        left, top, right, bottom = _sides(box.adjusted(0.1, 0.1, -0.1, -0.1))
+        starts_before = (self._taken[:, :2] < (right, bottom)).all(axis=1)
+        return not (starts_before & (self._taken[:, 2:] > (left, top)).all(axis=1)).any()
+
+
+def _sides(box: QRectF) -> tuple[float, float, float, float]:
+    return box.left(), box.top(), box.right(), box.bottom()
+
+
+def _is_nearest(box: QRectF, owner: QPointF | None, rivals: np.ndarray | None) -> bool:
+    """Return whether no rival is nearer than the owner to the middle of a box."""
+    if owner is None or rivals is None:
+        return True
+    middle = np.array(box.center().toTuple())
+    own_distance = np.hypot(*(middle - owner.toTuple()))
+    return bool(np.hypot(*(rivals - middle).T).min() >= own_distance - 1e-6)

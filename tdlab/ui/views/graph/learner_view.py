@@ -3,34 +3,37 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from tdlab.ui.session.interaction import DRIVE
 from tdlab.ui.session.session import Session
+from tdlab.ui.views.charts.line_plot import LEFT_MARGIN, RIGHT_MARGIN
 from tdlab.ui.views.components import clicked_column
-from tdlab.ui.views.graph.annotations import annotate
-from tdlab.ui.views.graph.blackjack import BlackjackCharts
+from tdlab.ui.views.graph.arrangement import arrangement_for
 from tdlab.ui.views.graph.canvas import GraphCanvas
-from tdlab.ui.views.graph.charts import ChainChart, JourneyChart
-from tdlab.ui.views.graph.geometry import Element, action_of, state_of
-from tdlab.ui.views.graph.heat_map import StateHeatMap
+from tdlab.ui.views.graph.geometry import MARGIN_X, Element, action_of, state_of
+from tdlab.ui.views.graph.journey_chart import JourneyChart
 from tdlab.ui.views.graph.picture import GraphPicture
+from tdlab.ui.views.graph.row_chart import RowChart
+from tdlab.ui.views.graph.state_maps import StateMaps
+from tdlab.ui.views.graph.state_values import StateValues
 from tdlab.ui.views.graph.tic_tac_toe import TicTacToeBoards
-from tdlab.ui.widgets.labels import label
+from tdlab.ui.widgets.colours import Scale
 from tdlab.ui.widgets.layouts import column, fill
-from tdlab.ui.worker.frame import Frame
+from tdlab.worlds.finite.finite_world import FiniteWorld
 from tdlab.worlds.finite.graph import Graph
 
-HEAT_MAP = "heat map"  # No world names it; a student's program in a large graph gets it.
-# By the name that a world gives in `World.picture`.
-PICTURES: dict[str, Callable[[], GraphPicture]] = {
-    "chain": ChainChart,
-    "journey": JourneyChart,
-    "blackjack": BlackjackCharts,
-    "tic-tac-toe": TicTacToeBoards,
-    HEAT_MAP: StateHeatMap,
-}
-TOO_LARGE = "There are too many states or arrows to draw. The Table has them all."
+# By the name that a world gives in `World.picture`. Other worlds are charted over their axes.
+PICTURES: dict[str, type[GraphPicture]] = {"journey": JourneyChart, "tic-tac-toe": TicTacToeBoards}
+ANY_HEIGHT = 16_777_215  # Qt's QWIDGETSIZE_MAX
+
+
+def picture_class_for(world: FiniteWorld) -> type[GraphPicture]:
+    """Return the kind of picture that suits a world."""
+    if world.picture in PICTURES:
+        return PICTURES[world.picture]
+    return RowChart if len(world.chart_layout.axes) == 1 else StateMaps
 
 
 class GraphLearnerView(QWidget):
@@ -46,39 +49,50 @@ class GraphLearnerView(QWidget):
         self._editable_world = editable_world
         self._learner_index = learner_index
         self.canvas = GraphCanvas(editable_world)
-        self.pictures: dict[str, GraphPicture] = {}  # all that have been shown, by name
         self.picture: GraphPicture | None = None  # the one on show
+        self._pictures: dict[type[GraphPicture], GraphPicture] = {}  # all that have been shown
         self._picture_stack = QStackedWidget()
-        self._too_large = label(TOO_LARGE, "caption")
-        parts = (self.canvas, 2), (self._too_large, 1), (self._picture_stack, 4)
-        fill(self, column(*parts, spacing=2))
+        self._latest: tuple[StateValues, Scale, bool] | None = None  # the arguments of `draw`
+        fill(self, column((self.canvas, 20), (self._picture_stack, 1), spacing=0))
         self.canvas.pointer_moved.connect(self.pointer_moved)
         self.canvas.clicked.connect(self._on_element_clicked)
 
-    def draw(
-        self, frame: Frame, graph: Graph, show_canvas: bool, show_picture: bool, show_exact: bool
-    ) -> None:
-        """Show the learner's frame, with its learned values or the exact ones."""
-        self.canvas.setVisible(show_canvas)
-        self._picture_stack.setVisible(show_picture)
-        self._too_large.setVisible(not (show_canvas or show_picture))
-        solution = self._session.solver.solution
-        highlights = self._session.interaction.highlights(frame)
-        self.picture = self._switch_to_picture(graph.picture or HEAT_MAP) if show_picture else None
-        if self.picture is not None:
-            self.picture.draw(frame, graph, solution, show_exact, highlights)
-        if show_canvas:
-            self.canvas.annotations = annotate(frame, graph, solution, show_exact, highlights)
-            self.canvas.update()
+    def draw(self, shown: StateValues, scale: Scale, as_charts: bool) -> None:
+        """Show the learner's values on the drawn graph, or in the picture that suits the world."""
+        self._latest = shown, scale, as_charts
+        world = shown.world
+        has_canvas, has_picture, canvas_height = arrangement_for(world, as_charts, self.size())
+        self.canvas.setVisible(has_canvas)
+        self.canvas.setMaximumHeight(canvas_height or ANY_HEIGHT)
+        self._picture_stack.setVisible(has_picture)
+        self.picture = picture = self._switch_to(picture_class_for(world)) if has_picture else None
+        if isinstance(picture, RowChart):
+            picture.has_strip = not has_canvas
+        if picture is not None:
+            picture.draw(shown, scale)
+        if has_canvas:
+            self.canvas.side_margins = self._canvas_margins(Graph.require(world))
+            self.canvas.draw(shown, Graph.require(world), scale)
 
-    def _switch_to_picture(self, name: str) -> GraphPicture:
-        if name not in self.pictures:
-            picture = self.pictures[name] = PICTURES[name]()
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._latest is not None:
+            self.draw(*self._latest)
+
+    def _canvas_margins(self, graph: Graph) -> tuple[float, float]:
+        """Return the margins that put each state of a row straight above its place in the chart."""
+        if self.picture is None or not graph.is_row:
+            return MARGIN_X, MARGIN_X
+        half_pitch = (self.width() - LEFT_MARGIN - RIGHT_MARGIN) / len(graph.nodes) / 2
+        return LEFT_MARGIN + half_pitch, RIGHT_MARGIN + half_pitch
+
+    def _switch_to(self, picture_class: type[GraphPicture]) -> GraphPicture:
+        if picture_class not in self._pictures:
+            picture = self._pictures[picture_class] = picture_class()
             picture.clicked.connect(self._on_value_clicked)
             picture.pointer_moved.connect(self.pointer_moved)
             self._picture_stack.addWidget(picture)
-        self._picture_stack.setCurrentWidget(self.pictures[name])
-        return self.pictures[name]
+        self._picture_stack.setCurrentWidget(self._pictures[picture_class])
+        return self._pictures[picture_class]
 
     def _on_element_clicked(self, element: Element) -> None:
         graph = self._editable_world()

@@ -9,9 +9,8 @@ from PySide6.QtWidgets import QWidget
 
 from tdlab.core.rounding import format_number
 from tdlab.explain.symbols import NEXT, OLD
-from tdlab.solvers.results import Solution
-from tdlab.ui.session.interaction import Highlights
 from tdlab.ui.views.graph.picture import GraphPicture
+from tdlab.ui.views.graph.state_values import StateValues
 from tdlab.ui.widgets import theme
 from tdlab.ui.widgets.buttons import button
 from tdlab.ui.widgets.colours import Scale, is_dark
@@ -92,7 +91,7 @@ class Board(QWidget):
 class TicTacToeBoards(GraphPicture):
     """Three boards: S and S′ of the step on show, and the user's game against the learner."""
 
-    scale = SCALE
+    fixed_scale = SCALE
 
     def __init__(self) -> None:
         super().__init__()
@@ -125,15 +124,10 @@ class TicTacToeBoards(GraphPicture):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._game_column.setVisible(self.width() > 400 or not theme.appearance.presenting)
 
-    def draw(
-        self,
-        frame: Frame,
-        graph: Graph,
-        solution: Solution | None,
-        show_exact: bool,
-        highlights: Highlights,
-    ) -> None:
-        self._graph = graph
+    def draw(self, shown: StateValues, scale: Scale) -> None:
+        frame, solution, show_exact = shown.frame, shown.solution, shown.show_exact
+        selected = shown.highlights.selected
+        self._graph = graph = Graph.require(shown.world)
         self._action_scores = solution.q if show_exact and solution else frame.action_scores
         # Otherwise the scores are a given policy's probabilities.
         scores_are_values = show_exact or frame.config.learns_q or frame.config.method.greedy_target
@@ -141,17 +135,17 @@ class TicTacToeBoards(GraphPicture):
         read, written = frame.touched
         state, next_state = _states_on_show(frame)
 
-        def show(board: Board, shown: int, pairs: list[Pair], colour: str) -> None:
+        def show(board: Board, number: int, pairs: list[Pair], colour: str) -> None:
             outlines = {}
             if frame.config.learns_q:
-                outlines = {square: colour for each, square in pairs if each == shown}
-            if highlights.selected and highlights.selected[0] == (shown,):
-                outlines[highlights.selected[1] % SQUARE_COUNT] = theme.CHAIN
-            if graph.nodes[shown].terminal:
-                board.show_board(_final_board(frame, graph, shown), NO_VALUES, outlines)
+                outlines = {square: colour for each, square in pairs if each == number}
+            if selected and selected[0] == (number,):
+                outlines[selected[1] % SQUARE_COUNT] = theme.CHAIN
+            if graph.nodes[number].terminal:
+                board.show_board(_final_board(frame, graph, number), NO_VALUES, outlines)
             else:
-                move_values = NO_VALUES if values is None else values[shown]
-                board.show_board(graph.location_of_number(shown), move_values, outlines)
+                move_values = NO_VALUES if values is None else values[number]
+                board.show_board(graph.location_of_number(number), move_values, outlines)
 
         show(self.before, state, written, theme.PARTS[OLD])
         title = "S′: after O's reply"

@@ -1,4 +1,4 @@
-"""The view of a graph world: each learner's graph and picture, the tabs, and the editor."""
+"""The view of a finite world that is no grid: its graph or charts, the tabs, and the editor."""
 
 from collections.abc import Callable
 
@@ -6,54 +6,40 @@ import numpy as np
 from PySide6.QtWidgets import QToolButton
 
 from tdlab.core.errors import InputError
-from tdlab.explain.number_format import numeral
 from tdlab.io.text.tokens import checked_name
 from tdlab.ui.session.session import Session
-from tdlab.ui.views.components import estimates_action_values, value_estimates
-from tdlab.ui.views.graph.annotations import exact_values
+from tdlab.ui.views.graph.arrangement import can_be_drawn, prefers_charts
 from tdlab.ui.views.graph.canvas import ARROWS, INSPECT, STATES, TOOL_TIPS, GraphCanvas
 from tdlab.ui.views.graph.geometry import action_of, state_of
 from tdlab.ui.views.graph.inspector import Inspector
-from tdlab.ui.views.graph.learner_view import GraphLearnerView
-from tdlab.ui.views.graph.picture import GraphPicture
+from tdlab.ui.views.graph.learner_view import GraphLearnerView, picture_class_for
+from tdlab.ui.views.graph.readout import describe_state
+from tdlab.ui.views.graph.state_values import StateValues, best_of
 from tdlab.ui.views.layer_tabs import EXACT, EXACT_TIP, LEARNED, LEARNED_TIP
 from tdlab.ui.views.learner_grid import LearnerGrid
-from tdlab.ui.views.world_view import READOUT_GAP, ReferencePicker, WorldView
+from tdlab.ui.views.world_view import ReferencePicker, WorldView
 from tdlab.ui.widgets import theme
-from tdlab.ui.widgets.buttons import SegmentedControl, button
+from tdlab.ui.widgets.buttons import SegmentedControl, button, toggle
 from tdlab.ui.widgets.colour_bar import ColourBar
-from tdlab.ui.widgets.colours import combined_scale
+from tdlab.ui.widgets.colours import Scale, SteadyScale, value_scale
 from tdlab.ui.widgets.labels import label
 from tdlab.ui.widgets.layouts import column, fill, hidden_when_presenting, row, shrinkable
 from tdlab.ui.worker.frame import TRACES, Frame
 from tdlab.worlds.finite import graph_editing as edits
+from tdlab.worlds.finite.finite_world import FiniteWorld
 from tdlab.worlds.finite.graph import Graph
+from tdlab.worlds.world import World
 
-MOST_DRAWN_STATES = 80
-MOST_DRAWN_EDGES = 600
-MOST_STATES_ABOVE_A_PICTURE = 41
-# The least widths for one learner in a presentation, in pixels.
-MIN_WIDTH = 290
-MIN_WIDTH_FOR_GRAPH_AND_PICTURE = 440
-
-
-def can_be_drawn(graph: Graph) -> bool:
-    """Return whether a graph has positions for its states, and is small enough to draw."""
-    is_small = len(graph.nodes) <= MOST_DRAWN_STATES and len(graph.edges) <= MOST_DRAWN_EDGES
-    return graph.editable and is_small
+MIN_WIDTH = 290  # pixels, for one learner's drawn graph in a presentation
+FEWEST_STATES_TO_CHART = 7  # A smaller graph is not offered charts in place of its drawing.
+AS_CHARTS = "Charts"
+AS_GRAPH = "Graph"
 
 
-def _share_scale(pictures: list[GraphPicture]) -> None:
-    """Give the learners' pictures one colour scale, so that their colours compare."""
-    if scales := [picture.scale for picture in pictures if picture.scale]:
-        for picture in pictures:
-            picture.scale = combined_scale(scales)
-
-
-class GraphView(WorldView[Graph]):
+class GraphView(WorldView[FiniteWorld]):
     """Shows a graph with its values, and lets the user edit its states and transitions."""
 
-    world_types = (Graph,)
+    world_types = (FiniteWorld,)
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -66,20 +52,25 @@ class GraphView(WorldView[Graph]):
         new_graph = self._command_button("New…", "Start a new graph", "graph")
         self.reference_picker = ReferencePicker(session)
         self.readout = label()
-        self.colour_bar = ColourBar()
+        self.colour_bar = ColourBar(upright=True)
+        # It is named for whichever of the drawing and the charts the world does not open with.
+        self.other_form = toggle(AS_CHARTS, "Show the drawn graph, or charts", self.redraw)
+        self._steady_scale = SteadyScale()
+        self._shown: list[StateValues] = []  # by learner
 
-        self.header = row(self.layers, None)
-        self.figure = self.learner_grid
-        self._toolbar = row(self.tools, None, self.episodes, new_graph)
-        middle = row((self.learner_grid, 1), hidden_when_presenting(row(self.inspector)), spacing=0)
-        footer = row((shrinkable(self.readout), 2), (self.colour_bar, 1), self.reference_picker)
-        footer.setFixedHeight(28)
+        switches = row(self.reference_picker, self.other_form, self.episodes)
+        self.header = row(self.layers, None, hidden_when_presenting(switches))
+        self.figure = row((self.learner_grid, 1), self.colour_bar, spacing=2)
+        self._toolbar = row(self.tools, None, new_graph)
+        middle = row((self.figure, 1), hidden_when_presenting(row(self.inspector)), spacing=0)
+        footer = row((shrinkable(self.readout), 1))
+        footer.setFixedHeight(22)
         parts = (
             hidden_when_presenting(row(self._toolbar)),
             (middle, 1),
             hidden_when_presenting(footer),
         )
-        fill(self, column(*parts, margins=(10, 7, 8, 0), spacing=2))
+        fill(self, column(*parts, margins=(8, 5, 4, 0), spacing=2))
 
         self.layers.picked.connect(self.redraw)
         self.tools.picked.connect(self._on_tool_changed)
@@ -99,59 +90,85 @@ class GraphView(WorldView[Graph]):
             wanted.append(TRACES)
         return wanted
 
+    @property
+    def can_edit(self) -> bool:
+        world = self.latest_world()
+        return world is not None and can_be_drawn(world) and not world.program
+
+    @property
+    def is_editing(self) -> bool:
+        return self.tools.value != INSPECT
+
+    def narrow(self, world: World) -> FiniteWorld | None:
+        return super().narrow(world) if world.view_kind == "graph" else None
+
     def start_editing(self) -> None:
-        graph = self.latest_world()
-        drawable = graph is not None and can_be_drawn(graph)
-        self.tools.offer(STATES, drawable)  # no frame of this graph may have been drawn yet
-        if drawable:
+        self.tools.offer(STATES, self.can_edit)  # no frame of this graph may have been drawn yet
+        if self.can_edit:
             self.tools.buttons[STATES].click()
 
     def toggle_editing(self) -> None:
-        if self.tools.value == INSPECT:
-            self.start_editing()
-        else:
+        if self.is_editing:
             self.tools.buttons[INSPECT].click()
+        else:
+            self.start_editing()
 
-    def draw_world(self, frame: Frame, world: Graph) -> None:
+    def draw_world(self, frame: Frame, world: FiniteWorld) -> None:
+        self._update_controls(frame, world)
+        as_charts = prefers_charts(world) != self.other_form.isChecked() and not self.is_editing
+        learners = self.learner_grid.arrange(aspect=1.5, min_width=0 if as_charts else MIN_WIDTH)
+        self._shown = [self._state_values(learner_frame, world) for _, learner_frame in learners]
+        scale = (as_charts and picture_class_for(world).fixed_scale) or self._shared_scale(world)
+        for (view, _), shown in zip(learners, self._shown, strict=True):
+            view.draw(shown, scale, as_charts)
+        self.colour_bar.show_scale(scale, "Q" if self._shown[0].by_action else "V")
+        latest = self._editable_world()
+        if self.is_editing and latest is not None:
+            self.inspector.show_state(latest, self.canvas.selected)
+        self._show_readout()
+
+    def _update_controls(self, frame: Frame, world: FiniteWorld) -> None:
+        """Offer the tools and switches that apply to a world."""
         drawable = can_be_drawn(world)
         has_episodes = bool(world.recorded_episodes)  # then they, and not edits, give the edges
         self.tools.offer(ARROWS, drawable and not world.is_scripted)
         self.tools.offer(STATES, drawable and not world.program)
-        editing = self.tools.value != INSPECT
-        show_exact = self.layers.value == EXACT
-        has_picture = bool(world.picture or (world.program and not drawable))
-        show_picture = has_picture and not editing and bool(world.model.acting.any())
-        show_canvas = drawable and (not show_picture or self._has_room_for_both(world))
-
-        can_shrink = show_picture and self.width() > MIN_WIDTH_FOR_GRAPH_AND_PICTURE
-        learners = self.learner_grid.arrange(aspect=1.5, min_width=0 if can_shrink else MIN_WIDTH)
-        for view, learner_frame in learners:
-            view.draw(learner_frame, world, show_canvas, show_picture, show_exact)
-        _share_scale([view.picture for view, _ in learners if view.picture])
-
-        picture = self.learner_grid.in_focus.picture
-        scale = picture.scale if picture else None
-        self._toolbar.setVisible(world.editable and not world.program)
-        self.reference_picker.setVisible(show_exact)
-        self.colour_bar.setVisible(scale is not None)
-        self.inspector.setVisible(editing and show_canvas and not has_episodes)
-        self.episodes.setVisible(has_episodes)
+        editing = self.is_editing
+        has_both_forms = drawable and not world.picture
+        has_both_forms &= prefers_charts(world) or world.state_count >= FEWEST_STATES_TO_CHART
+        other_form = AS_GRAPH if prefers_charts(world) else AS_CHARTS
+        if not has_both_forms or other_form != self.other_form.text():
+            self.other_form.setChecked(False)
+            self.other_form.setText(other_form)
+        self.other_form.setVisible(has_both_forms and not editing)
+        self._toolbar.setVisible(editing)
+        self.colour_bar.setVisible(not editing)
+        self.inspector.setVisible(editing and not has_episodes)
+        self.episodes.setVisible(has_episodes and not world.program)
+        self.reference_picker.setVisible(self.layers.value == EXACT)
         self.reference_picker.show_choices(frame)
-        self.colour_bar.show_scale(scale, "value")
-        latest = self.latest_world()
-        if editing and latest is not None:
-            self.inspector.show_state(latest, self.canvas.selected)
-        self._show_readout()
 
-    def _has_room_for_both(self, graph: Graph) -> bool:
-        """Return whether the drawn graph fits above the picture."""
-        learner_count = len(self._session.frames)
-        if (
-            theme.appearance.presenting
-            and self.width() < MIN_WIDTH_FOR_GRAPH_AND_PICTURE * learner_count
-        ):
-            return False
-        return len(graph.nodes) <= MOST_STATES_ABOVE_A_PICTURE and learner_count <= 2
+    def _state_values(self, frame: Frame, world: FiniteWorld) -> StateValues:
+        session = self._session
+        return StateValues(
+            frame,
+            world,
+            session.solver.solution,
+            show_exact=self.layers.value == EXACT,
+            highlights=session.interaction.highlights(frame),
+            animation_seconds=session.playback.animation_seconds,
+        )
+
+    def _shared_scale(self, world: FiniteWorld) -> Scale:
+        """Return one scale for all the learners, so that their colours compare."""
+        # The exact values say what range the learned ones will come to fill.
+        tables = [shown.table for shown in self._shown]
+        if (exact := self._shown[0].exact) is not None:
+            tables.append(exact)
+        is_drawn = can_be_drawn(world)  # Then each action's dot has a colour too.
+        values = [table.ravel() if is_drawn else best_of(table) for table in tables]
+        wanted = value_scale(np.concatenate(values), clip=is_drawn)
+        return self._steady_scale.follow(wanted, subject=(self.layers.value, world, exact is None))
 
     def _command_button(self, text: str, tip: str, command: str) -> QToolButton:
         return button(text, tip, lambda: self.commanded.emit(command), "toggle")
@@ -166,7 +183,8 @@ class GraphView(WorldView[Graph]):
         return view
 
     def _editable_world(self) -> Graph | None:
-        graph = self.latest_world()
+        world = self.latest_world()
+        graph = Graph.or_none(world) if world else None
         return graph if graph is not None and graph.editable else None
 
     def _on_selection_changed(self, name: str | None) -> None:
@@ -204,19 +222,19 @@ class GraphView(WorldView[Graph]):
     def _show_readout(self) -> None:
         """Show why an edit was refused, or else the values under the pointer, or else a hint."""
         view, frame = self.learner_grid.under_mouse()
-        graph = self.world_of(frame) if frame else None
-        if frame is None or graph is None:
+        if frame is None or frame.learner_index >= len(self._shown):
             return
+        shown = self._shown[frame.learner_index]
         state = view.picture.hovered_state if view.picture else None
         action = None
         if view.canvas.isVisible() and view.canvas.hovered is not None:
-            state = graph.number_of(state_of(view.canvas.hovered))
+            state = shown.world.number_of(state_of(view.canvas.hovered))
             action = action_of(view.canvas.hovered)
 
         if self._edit_error:
             text = self._edit_error
-        elif state is not None and graph.model.acting[state]:
-            text = self._describe_values(frame, graph, state, action)
+        elif state is not None and shown.world.can_act_in((state,)):
+            text = describe_state(shown, state, action)
         elif view.canvas.isVisible() or (view.picture and view.picture.reports_hover):
             text = TOOL_TIPS[self.tools.value]
         else:
@@ -226,16 +244,3 @@ class GraphView(WorldView[Graph]):
         if self.readout.styleSheet() != style_sheet:  # setting one is slow, even if it is the same
             self.readout.setStyleSheet(style_sheet)
         self.readout.setEnabled(state is not None or bool(self._edit_error))
-
-    def _describe_values(self, frame: Frame, graph: Graph, state: int, action: str | None) -> str:
-        """Return the learned and exact values of one action, or all those of a state."""
-        exact = exact_values(frame, self._session.solver.solution)
-        by_action = estimates_action_values(frame.config)
-        parts = [graph.location_of_number(state)]
-        for index, name in enumerate(graph.action_names if by_action else [""]):
-            learned = value_estimates(frame)[state, index]
-            if np.isnan(learned) or (by_action and action not in (None, name)):
-                continue
-            exact_text = "solving…" if exact is None else numeral(exact[state, index], 3)
-            parts.append(f"{name} {numeral(learned, 3)} (exact {exact_text})".strip())
-        return READOUT_GAP.join(parts)

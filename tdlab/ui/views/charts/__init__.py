@@ -1,0 +1,1 @@
+"""The parts of charts that the views of graphs and of continuous worlds paint alike."""
