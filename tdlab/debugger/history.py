@@ -1,8 +1,8 @@
 """The history of one value: the updates and events that made it what it is."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, overload
 
 import numpy as np
@@ -12,13 +12,16 @@ from tdlab.config.value_ref import ValueRef
 from tdlab.debugger.scan import EPISODE_TRUNCATED, TYPED_BY_USER, Moment, Scan
 from tdlab.engine.watchpoint import ENTRY
 from tdlab.explain.components import component_of, incremented_component, is_action_value
-from tdlab.explain.number_format import numeral
+from tdlab.explain.number_format import NOISE, numeral
 from tdlab.timeline.future import TimelineFuture
 from tdlab.timeline.timeline import Timeline
 
 MAX_LISTED = 1_000_000
 MAX_LARGEST = 200
 MAX_PRINTED = 20
+# A change matters if it is at least this fraction of the largest one.
+LEAST_IMPORTANT = 0.05
+FIRST_LOCATED = 20  # of the largest changes, so many get their states before the others
 # The curve of changes too old to be listed is drawn from a sample of them.
 SAMPLES_PER_SLICE = 32
 MAX_SAMPLES = 4096
@@ -43,7 +46,7 @@ class Cause(NamedTuple):
     target: float
     error: float
     alpha: float
-    share: float  # of α δ that came to this value: a trace, or 1; always 0 with features
+    share: float  # of α δ that came to this value: a trace, 1, or the overlap of features
     old: float
     new: float
     error_symbol: str = "δ"
@@ -52,6 +55,11 @@ class Cause(NamedTuple):
     @property
     def change(self) -> float:
         return self.new - self.old
+
+    @property
+    def is_update(self) -> bool:
+        """Whether the rule made this change, and not the user or the end of an episode."""
+        return self.update != NO_UPDATE
 
     def __str__(self) -> str:
         numbers = [
@@ -73,6 +81,10 @@ def cause_of(entry: np.void, future: TimelineFuture, learner_index: int) -> Caus
     cause = Cause(step, index, _source_name(config, key, column), *numbers)
     if config.method.is_recorded:
         return cause._replace(target=math.nan, error=math.nan, alpha=math.nan)
+    if config.approximate:
+        # With linear features this is φ(S)·φ(s), or φ(s)·e with traces.
+        push = cause.alpha * cause.error
+        cause = cause._replace(share=cause.change / push if push else 0.0)
     if component := incremented_component(config, column):
         return cause._replace(
             target=math.nan,
@@ -87,7 +99,7 @@ def cause_of(entry: np.void, future: TimelineFuture, learner_index: int) -> Caus
 def _source_name(config: RunConfig, key: int, column: int) -> str:
     if config.world.is_finite:
         return ValueRef.at(config, (key,), column).name_in(config)
-    # The key of a continuous state has long since been reused, so the state is not known.
+    # The key of a continuous state has long since been reused, so only a replay finds the state.
     if is_action_value(config, column):
         return config.world.action_names[column % config.columns]
     component = component_of(config, column)
@@ -108,6 +120,9 @@ class History(Sequence[Cause]):
     sampled_entries: np.ndarray  # spread over all of the past
     total: int = 0  # the number of changes, listed or not
     searched: float = 0.0  # the fraction of the past that has been searched
+    total_change: float = 0.0  # the sum of the changes, listed or not
+    # In a continuous world, what the largest changes' updates were for, by (step, update).
+    sources: Mapping[tuple[int, int], str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.entries)
@@ -121,10 +136,15 @@ class History(Sequence[Cause]):
     def __getitem__(self, index: int | slice) -> Cause | list[Cause]:
         if isinstance(index, slice):
             return self._causes(self.entries[index])
-        return cause_of(self.entries[index], self.future, self.learner_index)
+        return self.cause_at(self.entries[index])
+
+    def cause_at(self, entry: np.void) -> Cause:
+        """Convert one element of this history's arrays."""
+        cause = cause_of(entry, self.future, self.learner_index)
+        return cause._replace(source=self.sources.get((cause.step, cause.update), cause.source))
 
     def _causes(self, entries: np.ndarray) -> list[Cause]:
-        return [cause_of(entry, self.future, self.learner_index) for entry in entries]
+        return [self.cause_at(entry) for entry in entries]
 
     @property
     def start(self) -> float:
@@ -135,6 +155,15 @@ class History(Sequence[Cause]):
     def largest(self) -> list[Cause]:
         """The changes that moved the value most, from all of the past."""
         return self._causes(self.largest_entries)
+
+    def important_entries(self, also: Sequence[int] = ()) -> np.ndarray:
+        """Return the changes that mattered, newest first, with those of the steps in `also`."""
+        first_listed = self.entries[0]["step"] if len(self) else 0
+        earlier = self.largest_entries[self.largest_entries["step"] < first_listed]
+        known = np.concatenate([np.sort(earlier, order=["step", "index"]), self.entries])
+        sizes = _sizes(known)
+        matters = (sizes >= LEAST_IMPORTANT * sizes.max(initial=0)) & (sizes >= NOISE)
+        return known[matters | np.isin(known["step"], also)][::-1]
 
     @property
     def curve(self) -> tuple[np.ndarray, np.ndarray]:
@@ -168,13 +197,15 @@ def histories(
     listed = largest = sampled = np.zeros(0, ENTRY)
     future = replace(timeline.future)  # a copy, which later events leave alone
     history = History(name, value, future, learner_index, listed, largest, sampled)
-    total = 0
+    total, total_change = 0, 0.0
+    is_finite = timeline.learners[learner_index].config.world.is_finite
     # An interval's slices come oldest first, so none can be listed until the interval ends.
     slices: list[np.ndarray] = []
     scan = Scan(timeline, learner_index, value_ref)
     for entries, progress, ends_interval in scan.back_from(moment):
         if len(entries):
             total += len(entries)
+            total_change += float(np.sum(entries["new"] - entries["old"]))
             largest = _merge_largest(largest, entries)
             sampled = _merge_samples(sampled, entries, moment.step)
         if len(listed) < max_listed:
@@ -191,11 +222,27 @@ def histories(
                 largest_entries=largest,
                 sampled_entries=sampled,
                 total=total,
+                total_change=total_change,
             )
-        elif progress >= 1:
+        if progress >= 1 and not (ends_interval and is_finite):
             progress = UNFINISHED
         yield replace(history, searched=progress)
+    if not is_finite:
+        for batch in np.split(history.largest_entries, [FIRST_LOCATED]):
+            for key, source in _replayed_sources(timeline, learner_index, batch):
+                history = replace(history, sources={**history.sources, key: source})
+                yield replace(history, searched=UNFINISHED)
     yield replace(history, searched=1.0)
+
+
+def _replayed_sources(
+    timeline: Timeline, learner_index: int, entries: np.ndarray
+) -> Iterator[tuple[tuple[int, int], str]]:
+    """Name the value that each update was for. In order of time, one replay finds them all."""
+    for step, index in sorted(entries[entries["key"] >= 0][["step", "index"]].tolist()):
+        _, config, record = timeline.recorded(step, learner_index)
+        update = record.updates[index]
+        yield (step, index), ValueRef.at(config, update.state, update.action).name_in(config)
 
 
 def _sizes(entries: np.ndarray) -> np.ndarray:

@@ -5,7 +5,9 @@ from tdlab.config.value_ref import ValueRef
 from tdlab.core.registry import ALGORITHMS
 from tdlab.debugger.history import histories
 from tdlab.debugger.scan import Moment
+from tdlab.engine.value_functions import weights_of
 from tdlab.timeline import playhead
+from tdlab.values.value_function import new_query_buffer
 from tdlab.worlds.finite.grid_editing import resized
 from tests.support.runs import compiled_run
 
@@ -75,3 +77,23 @@ def test_with_features_the_largest_moves_are_listed():
     )
     with pytest.raises(tdlab.InputError, match="With features"):
         run.chain(*point)
+
+
+def test_with_features_a_change_names_its_state_and_its_share_is_the_inner_product():
+    run = tdlab.Run("mountain-car", "sarsa", values="rbf")
+    run.advance(steps=25)
+    history = run.history((-0.5, 0.0), "coast")
+    linear = weights_of(run.learner.loop.value_function)
+
+    def features(state, column):
+        buffer = new_query_buffer(linear, 2, linear.column_count())
+        buffer.state[:] = state
+        return linear.gradient_at(buffer, column).ravel().copy()
+
+    assert history.total_change == pytest.approx(history.value)
+    assert history.largest
+    for cause in history.largest:
+        update = run.timeline.recorded(cause.step, 0).record.updates[cause.update]
+        assert cause.source == f"Q({run.config.world.name_state(update.state)}, coast)"
+        overlap = features(update.state, update.action) @ features((-0.5, 0.0), 1)
+        assert cause.share == pytest.approx(overlap)

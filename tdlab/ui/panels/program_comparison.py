@@ -17,7 +17,6 @@ class ProgramComparison(QWidget):
         self.diagnosis = label(style="notice", wrap=True)
         self.heading = label(style="strong", wrap=True)
         self.formula = FormulaView()
-        self.formula.setMinimumHeight(20)  # It grows as it is painted.
         margins = MARGIN, 4, MARGIN, 4
         self._diagnosis_part = row(self.diagnosis, margins=margins)
         self._update_part = column(

@@ -139,8 +139,8 @@ class UpdatePanel(Panel):
     def _reset_heights(self) -> None:
         """Shrink the parts, which otherwise only grow so that they do not jump during a run."""
         self.headline.setMinimumHeight(26)
-        self.formula.setMinimumHeight(20)
-        self.gradient.setMinimumHeight(20)
+        self.formula.reset_height()
+        self.gradient.reset_height()
         self.diagram.setMinimumHeight(120)
 
     def _font_size(self, config: RunConfig) -> int:

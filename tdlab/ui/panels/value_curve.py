@@ -20,6 +20,8 @@ class ValueCurve(QWidget):
         super().__init__()
         self._session = session
         self.plot = new_plot("Step", "Value")
+        for side in "left", "bottom":  # the name above and the table below say what they are
+            self.plot.getAxis(side).showLabel(False)
         self.line = pg.PlotCurveItem(pen=theme.plot_pen(theme.PARTS[OLD], 1.6), antialias=True)
         self.line.setSegmentedLineMode("on")
         self.dot = pg.ScatterPlotItem(size=9, pen=pg.mkPen(theme.PAPER), brush=theme.CHAIN)

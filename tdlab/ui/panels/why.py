@@ -1,9 +1,9 @@
 """The Why panel: the history of the selected value, and where each update's terms came from."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
+import numpy as np
 from PySide6.QtWidgets import QMenu, QWidget
 
 from tdlab.config.run_config import RunConfig
@@ -11,22 +11,25 @@ from tdlab.config.value_ref import ValueRef
 from tdlab.core import catalogue
 from tdlab.core.rounding import format_number
 from tdlab.debugger.breakpoints import Condition
-from tdlab.debugger.history import Cause, History
-from tdlab.explain.number_format import compact, numeral
-from tdlab.explain.symbols import DELTA, OLD
+from tdlab.debugger.history import FIRST_LOCATED, Cause, History
+from tdlab.engine.watchpoint import ENTRY
+from tdlab.explain.number_format import is_noise, numeral
 from tdlab.ui.panels.provenance import ProvenanceView
+from tdlab.ui.panels.update_columns import UpdateColumn, columns_for, is_moved_by_others, place_of
 from tdlab.ui.panels.value_curve import ValueCurve
 from tdlab.ui.session.session import Session
 from tdlab.ui.views.panel import QueryPanel
 from tdlab.ui.widgets import theme
-from tdlab.ui.widgets.buttons import Picker, add_item, button, menu_button
+from tdlab.ui.widgets.buttons import Picker, add_item, button, menu_button, toggle
 from tdlab.ui.widgets.fields import NumberField
 from tdlab.ui.widgets.labels import label
 from tdlab.ui.widgets.layouts import column, fill, row, scrolling, shrinkable
-from tdlab.ui.widgets.text_table import ColumnHeader, TableCell, TextTable
+from tdlab.ui.widgets.text_table import ROW_HEIGHT, TableCell, TextTable
 from tdlab.ui.worker.queries import HistoryQuery, ProvenanceQuery, Query
 
 PLACEHOLDER = "Click a value in the world or in the table, to see the updates that made it."
+SUM_DECIMALS = 3
+MOST_VISIBLE_ROWS = 120
 
 
 class ValueField(NumberField):
@@ -44,7 +47,9 @@ class WhyPanel(QueryPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._interaction = session.interaction
-        self._causes: list[Cause] | _NewestFirst = []  # the table's rows
+        self._entries = np.zeros(0, ENTRY)  # the updates in the table
+        self._rows_per_update = 1
+        self._marked: tuple[int, int] | None = None  # the step and index of the explained update
         self.name = label(style="strong", wrap=True)
         self.value = ValueField(catalogue.VALUE, " ", width=92)
         self.action = Picker("Action")
@@ -54,9 +59,12 @@ class WhyPanel(QueryPanel):
             picker.has_default = False  # it follows the selected value
         self.until = menu_button("Until", "Run flat out until…", self._fill_menu)
         self.curve = ValueCurve(session)
-        self.curve.setMinimumHeight(120)
+        self.curve.setMinimumHeight(96)
         self.table = TextTable("Its updates")
         self.table.setSelectionMode(TextTable.SelectionMode.NoSelection)
+        self.table.setMinimumHeight(5 * ROW_HEIGHT + 4)
+        self.unfold = toggle("Show more", "Also list the smaller updates", self.show_answers)
+        self.sum = label(style="caption", wrap=True)
         self.origin = ProvenanceView(session)
         self.count = label(style="range")
         self.message = label(PLACEHOLDER, "caption", wrap=True)
@@ -64,9 +72,10 @@ class WhyPanel(QueryPanel):
         self._content = column(
             row((shrinkable(self.name), 1), self.value, close),
             row(self.action, self.component, None, self.until),
-            (self.curve, 3),
-            shrinkable(self.count),
-            (self.table, 4),
+            (self.curve, 2),
+            row((shrinkable(self.count), 1), self.unfold),
+            (self.table, 5),
+            self.sum,
             self.origin,
             spacing=3,
         )
@@ -76,15 +85,17 @@ class WhyPanel(QueryPanel):
         self.component.picked.connect(self._on_component)
         self.value.entered.connect(self._interaction.overwrite)
         self.table.row_picked.connect(self._on_row)
+        self.table.verticalScrollBar().valueChanged.connect(self._span_visible_rows)
         self._interaction.changed.connect(self._on_selection)
 
     def needed_queries(self) -> list[Query]:
         value_ref = self._interaction.value_ref
         if value_ref is None:
             return []
-        if self.session.config.approximate:  # no one update wrote a value
+        # With features, no one update wrote a value.
+        if self.session.config.approximate or self._history() is None:
             return [HistoryQuery(value_ref)]
-        return [HistoryQuery(value_ref), ProvenanceQuery(value_ref, self._interaction.cause)]
+        return [HistoryQuery(value_ref), ProvenanceQuery(value_ref, self._selected_cause())]
 
     def _on_action(self, action: str) -> None:
         if value_ref := self._interaction.value_ref:
@@ -114,7 +125,9 @@ class WhyPanel(QueryPanel):
         self.show_answers()
 
     def _on_row(self, row_index: int) -> None:
-        self._interaction.pick(self._interaction.value_ref, self._causes[row_index])
+        if (history := self._history()) is not None:
+            cause = history.cause_at(self._entries[row_index // self._rows_per_update])
+            self._interaction.pick(self._interaction.value_ref, cause)
 
     def show_answers(self) -> None:
         value_ref = self._interaction.value_ref
@@ -122,10 +135,19 @@ class WhyPanel(QueryPanel):
         self._content.setVisible(isinstance(answer, History))
         self.message.setVisible(not isinstance(answer, History))
         self.message.setText(str(answer) if isinstance(answer, Exception) else PLACEHOLDER)
-        if value_ref and isinstance(answer, History):
-            self._show_pickers(value_ref)
-            self._show_history(answer, value_ref)
-            self.origin.show_origin(self.session.queries.answer(ProvenanceQuery))
+        if not (value_ref and isinstance(answer, History)):
+            return
+        self._show_pickers(value_ref)
+        self._show_history(answer, value_ref)
+        cause = self._selected_cause()
+        if self.session.config.approximate:
+            self.origin.show_overlap(cause, self.session.config)
+        else:
+            self.ask()  # the history decides which update to explain
+            origin = self.session.queries.answer(ProvenanceQuery)
+            self.origin.show_origin(origin)
+            cause = origin.chain.links[0].cause if origin else cause
+        self._marked = (cause.step, cause.update) if cause else None
 
     def _show_pickers(self, value_ref: ValueRef) -> None:
         config = self.session.config
@@ -147,19 +169,77 @@ class WhyPanel(QueryPanel):
         config = self.session.config
         self.name.setText(history.name)
         self.value.show_value(history.value)
-        self.curve.show_history(history, self._interaction.cause)
-        self._causes = history.largest if config.approximate else _NewestFirst(history)
-        self.count.setText(_count_text(history, len(self._causes), config.approximate))
-        columns = _columns_for(config, history, _block_shown_for(value_ref, config))
-        headings = [each.heading for each in columns]
-        self.table.show_rows(headings, len(self._causes), lambda r, c: self._cell(r, columns[c]))
+        important = self._important_entries(history)
+        if not self.unfold.isChecked():
+            self._entries = important
+        else:
+            self._entries = history.largest_entries if config.approximate else history.entries[::-1]
+        order = "the largest first" if config.approximate else "newest first"
+        self.count.setText(_count_text(history, len(self._entries), order))
+        self.unfold.setVisible(len(important) < history.total)
+        self.sum.setText(_sum_text(history, self._entries))
+        self.sum.setVisible(history.searched == 1 and len(self._entries) > 0)
+        self.curve.show_history(history, self._selected_cause())
 
-    def _cell(self, row_index: int, table_column: "_UpdateColumn") -> TableCell:
-        cause = self._causes[row_index]
-        origin = self.session.queries.answer(ProvenanceQuery)
-        selected = origin.chain.links[0].cause if origin else self._interaction.cause
-        is_selected = selected and (selected.step, selected.update) == (cause.step, cause.update)
-        return TableCell(table_column.text_of(cause), background=theme.MARK if is_selected else "")
+        columns = columns_for(config, history.future.end, _block_shown_for(value_ref, config))
+        self._rows_per_update = 2 if is_moved_by_others(config) else 1
+        rows = len(self._entries) * self._rows_per_update
+        cell = partial(self._cell, history, self._entries, columns, self._rows_per_update)
+        self.table.show_rows([each.heading for each in columns], rows, cell)
+        self._span_visible_rows()
+
+    def _important_entries(self, history: History) -> np.ndarray:
+        """Return the updates to lead with. The one on show, or a picked one, is among them."""
+        if self.session.config.approximate:
+            return history.largest_entries[:FIRST_LOCATED]
+        also = [self._interaction.cause.step] if self._interaction.cause else []
+        frame = self.session.frame
+        if frame and len(history) and not is_noise(history[-1].change):
+            also.append(frame.step)
+        return history.important_entries(also)
+
+    def _history(self) -> History | None:
+        """Return the history of the selected value, if it has come."""
+        history = self.session.queries.answer(HistoryQuery)
+        value_ref, config = self._interaction.value_ref, self.session.config
+        if history is None or value_ref is None or value_ref.find_in(config) is None:
+            return None
+        return history if history.name == value_ref.name_in(config) else None
+
+    def _selected_cause(self) -> Cause | None:
+        """Return the update that the user picked, or else the first of those that mattered."""
+        history = self._history()
+        if self._interaction.cause or history is None:
+            return self._interaction.cause
+        important = self._important_entries(history)
+        return history.cause_at(important[0]) if len(important) else None
+
+    def _span_visible_rows(self) -> None:
+        """Let each line that names an update's place run across the table."""
+        table = self.table
+        table.clearSpans()
+        if self._rows_per_update == 2:
+            first = max(0, table.rowAt(0)) // 2 * 2
+            for row_index in range(first, min(first + MOST_VISIBLE_ROWS, table.content.rows), 2):
+                table.setSpan(row_index, 0, 1, len(table.content.headings))
+
+    def _cell(
+        self,
+        history: History,
+        entries: np.ndarray,
+        columns: list[UpdateColumn],
+        rows_per_update: int,
+        row_index: int,
+        column_index: int,
+    ) -> TableCell:
+        index, line = divmod(row_index, rows_per_update)
+        cause = history.cause_at(entries[index])
+        is_selected = self._marked == (cause.step, cause.update)
+        background = theme.MARK if is_selected else ""
+        if rows_per_update == 2 and line == 0:
+            text = place_of(cause) if column_index == 0 else ""
+            return TableCell(text, theme.MUTED, background, at_left=True)
+        return TableCell(columns[column_index].text_of(cause), background=background)
 
 
 def _acting_blocks(config: RunConfig) -> list[int]:
@@ -180,100 +260,23 @@ def _block_shown_for(value_ref: ValueRef, config: RunConfig) -> int:
     return acting[0] if value_ref.component == 0 and len(acting) == 1 else value_ref.component
 
 
-def _count_text(history: History, listed: int, largest_first: bool) -> str:
-    noun = "update" if history.total == 1 else "updates"
-    order = "the largest first" if largest_first else "newest first"
-    text = f"{history.total:,} {noun}, {order}"
-    if listed < history.total:
-        text += f"; {listed:,} are listed"
+def _count_text(history: History, listed: int, order: str) -> str:
     if history.searched < 1:
-        text += f"    searching, {format_number(history.searched, '.0%')}"
-    return text
+        return f"Searching the past, {format_number(min(history.searched, 0.99), '.0%')}"
+    if history.total == 0:
+        return "It has had no update."
+    noun = "update" if history.total == 1 else "updates"
+    if listed == 0:
+        return f"{history.total:,} {noun}, which changed nothing"
+    some = f"{listed:,} of " if listed < history.total else ""
+    return f"{some}{history.total:,} {noun}, {order}"
 
 
-class _UpdateColumn(NamedTuple):
-    """A column of the table of updates."""
-
-    heading: ColumnHeader
-    text_of: Callable[[Cause], str]
-
-
-def _columns_for(config: RunConfig, history: History, block: int) -> list[_UpdateColumn]:
-    """Return the columns that suit the updates of a value in this block."""
-    component = config.components[block - 1] if 0 < block <= len(config.components) else None
-    method = config.method
-    step = ColumnHeader("step", f"{max(history.future.end, 999):,}")
-    columns = [_UpdateColumn(step, lambda cause: f"{cause.step:,}")]
-    if method.is_recorded:  # Only the values are known, and not how they were worked out.
-        return columns + [
-            _UpdateColumn(ColumnHeader("old", "−000.00"), lambda cause: compact(cause.old)),
-            _UpdateColumn(ColumnHeader("change", "−000.00"), lambda cause: compact(cause.change)),
-            _UpdateColumn(
-                ColumnHeader("new", "−000.00", theme.PARTS[OLD]), lambda cause: compact(cause.new)
-            ),
-        ]
-    if config.approximate or method.traced or method.uses_afterstates:
-        # An update of one value also changes others.
-        columns.append(
-            _UpdateColumn(ColumnHeader("update of", "(00, 00), right", hide_order=2), _source_text)
-        )
-    if component is None or not component.factors:  # an increment has no target
-        columns.append(_UpdateColumn(ColumnHeader("target", "−000.00"), _target_text))
-        columns.append(_update_column(ColumnHeader("δ", "−00.00", theme.PARTS[DELTA]), "error"))
-    else:
-        columns.append(
-            _UpdateColumn(
-                ColumnHeader(" ".join(component.factors), "−000.00", theme.PARTS[DELTA]),
-                _product_text,
-            )
-        )
-    step_size = theme.appearance.notation.prose(component.step_size if component else "α")
-    columns.append(_update_column(ColumnHeader(step_size, "0.00", hide_order=1), "alpha"))
-    if config.approximate:
-        change = ColumnHeader("change", "−000.00", theme.PARTS[OLD])
-        return [*columns, _UpdateColumn(change, lambda cause: compact(cause.change))]
-    if method.traced:
-        columns.append(_update_column(ColumnHeader("e", "0.000", hide_order=3), "share"))
-    new = ColumnHeader("new", "−000.00", theme.PARTS[OLD])
-    return [*columns, _UpdateColumn(new, lambda cause: compact(cause.new))]
-
-
-def _is_update(cause: Cause) -> bool:
-    """Whether the rule made a change, and not the user or the truncation of an episode."""
-    return cause.update >= 0
-
-
-def _update_column(heading: ColumnHeader, field: str) -> _UpdateColumn:
-    """Return a column for a field of `Cause` that only the rule's updates have."""
-    return _UpdateColumn(
-        heading, lambda cause: compact(getattr(cause, field)) if _is_update(cause) else ""
-    )
-
-
-def _target_text(cause: Cause) -> str:
-    return compact(cause.target) if _is_update(cause) else cause.source.removeprefix("episode ")
-
-
-def _product_text(cause: Cause) -> str:
-    """Return the product of an increment's factors, which is recorded in place of a TD error."""
-    return compact(cause.error) if _is_update(cause) else cause.source.removeprefix("episode ")
-
-
-def _source_text(cause: Cause) -> str:
-    """Name the value that an update was for, without its symbol: "s, a" for "Q(s, a)"."""
-    if not _is_update(cause):
-        return ""
-    return cause.source.partition("(")[2][:-1] or cause.source
-
-
-class _NewestFirst:
-    """A history in reverse, without making a `Cause` of each of its many entries."""
-
-    def __init__(self, history: History) -> None:
-        self._history = history
-
-    def __len__(self) -> int:
-        return len(self._history)
-
-    def __getitem__(self, index: int) -> Cause:
-        return self._history[-1 - index]
+def _sum_text(history: History, listed: np.ndarray) -> str:
+    """Add the value up from its start, the changes that are listed, and the others."""
+    shown = float(np.sum(listed["new"] - listed["old"]))
+    start = numeral(history.value - history.total_change, SUM_DECIMALS)
+    text = f"From {start}, these add {numeral(shown, SUM_DECIMALS)}"
+    if len(listed) < history.total:
+        text += f", the rest {numeral(history.total_change - shown, SUM_DECIMALS)}"
+    return f"{text}."

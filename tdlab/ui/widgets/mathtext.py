@@ -12,6 +12,7 @@ from tdlab.ui.widgets import theme
 
 # A sub- or superscript, or a letter that stands alone.
 PIECES = re.compile(r"([_^][\w≠′−+]+|(?<![A-Za-z\d])[A-Za-z](?![A-Za-z]))")
+OUTER_SPACE = re.compile(r"(?= )(?![^()]*\))")
 BASELINE_SHIFTS = {"_": 0.2, "^": -0.36}  # as fractions of the font size
 INDENT = Span("   ")
 
@@ -78,15 +79,26 @@ def _groups(spans: Iterable[Span], starts_group: Callable[[str], bool]) -> list[
     return groups
 
 
+def _pieces(span: Span, size: int, max_width: float) -> list[Span]:
+    """Split a span that takes over half a line before each space outside its brackets."""
+    if width([span], size) <= max_width / 2 or span.part == NAME:
+        return [span]
+    return [span._replace(text=text) for text in OUTER_SPACE.split(span.text) if text]
+
+
 def wrapped(spans: Iterable[Span], size: int, max_width: float) -> list[list[Span]]:
     """Break spans into lines before an operator, or at any space if a term is too long."""
     groups = []
     for term in _groups(spans, lambda text: text in (" + ", " − ", " = ", " ≈ ")):
         fits = width([INDENT, *term], size) <= max_width
-        groups += [term] if fits else _groups(term, lambda text: text.startswith(" "))
+        if fits:
+            groups.append(term)
+        else:
+            pieces = [piece for span in term for piece in _pieces(span, size, max_width)]
+            groups += _groups(pieces, lambda text: text.startswith(" "))
     lines: list[list[Span]] = [groups[0]]
     for group in groups[1:]:
-        if width(lines[-1] + group, size) <= max_width:
+        if not lines[-1] or width(lines[-1] + group, size) <= max_width:
             lines[-1] += group
         else:
             lines.append([INDENT, *group])

@@ -41,6 +41,7 @@ class TableCell(NamedTuple):
     ink: str = ""  # the colour of the text
     background: str = ""
     bold: bool = False
+    at_left: bool = False
 
 
 class ColumnHeader(NamedTuple):
@@ -96,7 +97,8 @@ class _CellDelegate(QStyledItemDelegate):
         painter.setFont(theme.text_font(12, entry.bold))
         painter.setPen(theme.pen(entry.ink or theme.INK))
         text, width = _elided(entry.text, entry.bold, box.width())
-        painter.drawText(box.right() - PADDING - width, box.top() + BASELINE, text)
+        left = box.left() + 2 if entry.at_left else box.right() - PADDING - width
+        painter.drawText(left, box.top() + BASELINE, text)
 
 
 @theme.cached(2048)

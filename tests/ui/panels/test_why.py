@@ -1,5 +1,10 @@
 """The Why panel: a value's history, and running until it changes."""
 
+import re
+
+import pytest
+
+from tdlab.explain.number_format import parse_numeral
 from tdlab.ui.widgets import theme
 from tdlab.ui.worker.queries import HistoryQuery
 from tests.support.driver import count_colour
@@ -12,6 +17,9 @@ def test_a_click_asks_why_and_links_lead_back(app):
     why, run = app.window.docks.cards["Why"].content, api_at(4000)
     assert why.isVisible()
     assert app.session.queries.answer(HistoryQuery)[:] == run.history((2, 9), "right")[:]
+    app.click(why.unfold)
+    why.table.row_picked.emit(0)
+    app.answered()
     assert "3 updates. It goes back to a final reward of −1" in why.origin.chain.text()
     assert count_colour(app.view.canvas, theme.CHAIN) > 100
     app.click(why.origin.links[0])
@@ -19,6 +27,45 @@ def test_a_click_asks_why_and_links_lead_back(app):
     assert why.name.text() == "Q((2, 10), right)"
     assert app.click(why.origin.go).step == run.chain((2, 9), "right").links[1].cause.step
     assert app.type_in(why.value, "-50").values[34, 1] == -50
+
+
+def rows_of(table):
+    model = table.content
+    columns = range(model.columnCount())
+    return [[model.entry(row, column).text for column in columns] for row in range(model.rows)]
+
+
+def test_it_leads_with_the_updates_that_mattered_and_shows_the_whole_formula(app):
+    app.window.resize(1280, 720)
+    app.go_to(4000)
+    app.click_at(2.5, 9.85)
+    why, history = app.panel("Why"), api_at(4000).history((2, 9), "right")
+    assert history[-1].change == 0
+    largest = max(abs(cause.change) for cause in history)
+    steps = [f"{cause.step:,}" for cause in history[::-1] if abs(cause.change) >= largest / 20]
+    assert [row[0] for row in rows_of(why.table)] == steps
+    assert why.count.text() == f"{len(steps)} of {len(history)} updates, newest first"
+    assert why.origin.title.text().startswith(f"Step {steps[0]}: ")
+    assert len(why.origin.formula.rows) == 4
+    for part in why.origin.formula, why.origin.chain:
+        assert part.visibleRegion().boundingRect().height() == part.height() > 14
+    app.click(why.unfold)
+    assert why.table.content.rows == len(history)
+
+
+def test_with_features_each_row_has_a_place_and_an_overlap_that_give_its_change(start):
+    app = start("mountain-car")
+    app.go_to(30)
+    app.session.interaction.click((-0.5, 0.0), 1)
+    app.answered()
+    why = app.panel("Why")
+    rows = rows_of(why.table)
+    assert rows
+    for (place, *_), numbers in zip(rows[::2], rows[1::2], strict=True):
+        assert re.fullmatch(r"Step \d+: \(−0\.\d+, −?0\.\d+\), coast", place)
+        alpha, error, overlap, change = (float(parse_numeral(text)) for text in numbers)
+        assert alpha * error * overlap == pytest.approx(change, rel=0.02)
+    assert app.click(why.origin.go).step == int(rows[0][0].split()[1].rstrip(":"))
 
 
 def test_until_it_falls_and_until_the_picked_value_changes(app):
