@@ -34,6 +34,7 @@ class FigureLine(NamedTuple):
     margin: np.ndarray  # [point]: half the width of the confidence band
     failed: np.ndarray  # [point]: whether failed runs are left out of it
     arms: np.ndarray  # [point]: the index of its arm
+    family: str = ""  # the name of its method; the lines of one family share a hue
 
 
 @dataclass(frozen=True, eq=False)
@@ -195,6 +196,7 @@ def _curve_lines(study: Study, aggregates: Sequence[Aggregate]) -> list[FigureLi
             margin=aggregate.margin[:-1],
             failed=np.zeros(len(x), bool),
             arms=np.full(len(x), index),
+            family=aggregate.arm.config.algorithm,
         )
         lines.append(line)
     return lines
@@ -225,6 +227,7 @@ def _sweep_lines(
             margin=np.array([each.margin[-1] for each in group]),
             failed=np.array(failures) > 0,
             arms=np.array(indices),
+            family=group[0].arm.config.algorithm,
         )
         lines.append(line)
     return lines, ticks

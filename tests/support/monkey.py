@@ -19,7 +19,6 @@ from PySide6.QtWidgets import (
     QTableView,
 )
 
-from tdlab.core.registry import FAMILIES
 from tdlab.teaching.lessons.index import lessons
 from tdlab.teaching.lessons.reading import find_lesson
 from tdlab.ui.panels.study.form import StudyForm
@@ -124,7 +123,7 @@ class Monkey:
 
     def pick(self):
         if (picker := self._random_widget(Picker)) and picker.options:
-            picker.pick(self.rng.choice([x for x in picker.options if x not in FAMILIES]))
+            picker.pick(self.rng.choice(list(picker.options)))
 
     def type(self):
         if field := self._random_widget(QLineEdit):

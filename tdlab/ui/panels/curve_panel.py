@@ -8,6 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtGui import QResizeEvent
 
 from tdlab.core.parameter import Number
+from tdlab.core.registry import ALGORITHMS
 from tdlab.engine.bins import Series
 from tdlab.explain.number_format import brief
 from tdlab.ui.session.session import Session
@@ -18,6 +19,7 @@ from tdlab.ui.widgets.curve_math import MAX_POINTS, SymlogScale, downsampled, ro
 from tdlab.ui.widgets.fields import NumberField
 from tdlab.ui.widgets.labels import label
 from tdlab.ui.widgets.layouts import column, fill, hidden_when_presenting, row
+from tdlab.ui.widgets.line_labels import LineLabel, LineLabels
 from tdlab.ui.widgets.plots import new_plot, on_click
 from tdlab.ui.worker.frame import Frame
 
@@ -40,7 +42,7 @@ LIMIT = Number(
 )
 MAX_MARKERS = 60
 MAX_DOTTED_POINTS = 30  # a curve with more has no dot on each
-SHORT_PANEL = 200  # pixels of height, below which the x axis has no title
+TICK_SPACING = 15  # the least pixels between the numbers of a logarithmic axis
 
 
 class ReferenceLevel(NamedTuple):
@@ -48,6 +50,14 @@ class ReferenceLevel(NamedTuple):
 
     title: str
     value: float
+
+
+class Comparison(NamedTuple):
+    """A series of another learner or another future, with its colour and its label."""
+
+    series: Series
+    colour: str
+    title: str
 
 
 class CurvePanel(Panel):
@@ -68,8 +78,6 @@ class CurvePanel(Panel):
         self._quantities = quantities  # titles, by column of the series
         self.quantity = Picker("Quantity", quantities)
         self.quantity.setObjectName("small")
-        self.caption = label(style="range")
-        self.key = label(style="range")
         self.smoothing = NumberField(SMOOTHING, width=42)
         self.low = NumberField(LIMIT, "min", width=48)
         self.low.setAccessibleName("Lower limit")
@@ -80,6 +88,8 @@ class CurvePanel(Panel):
         self.options = row(*fields, spacing=4)
         self.more = toggle("Options", "Smoothing, limits and a log axis", self._toggle_options)
         self.plot = new_plot(unit.title(), "")
+        self.plot.getAxis("bottom").showLabel(False)  # The title is in the labels' margin.
+        self.line_labels = LineLabels(self.plot)
         self.raw = pg.PlotCurveItem(antialias=True)
         self.mean = pg.PlotCurveItem(antialias=True)
         self.mean.setSegmentedLineMode("on")
@@ -93,7 +103,7 @@ class CurvePanel(Panel):
         self.other_curves: list[pg.PlotCurveItem] = []
         self._default_colour = colour
         on_click(self.plot, lambda x, y: self.go_to(max(1, round(x))))
-        self.header = hidden_when_presenting(row(None, self.quantity, self.more))
+        self.header = hidden_when_presenting(row(None, self.quantity, self.more, spacing=2))
         fill(self, column(self.options, (self.plot, 1), margins=(6, 2, 4, 0), spacing=2))
         self.plot.setMinimumHeight(60)
         self.options.hide()
@@ -101,11 +111,17 @@ class CurvePanel(Panel):
             changed.connect(self.refresh)
         for field in self.smoothing, self.low, self.high:
             field.entered.connect(self.refresh)
-        self._axis_titles: tuple = ()
+        self._y_title = ""
+        self._own_title = ""  # among several learners
         self._world_title = ""
 
     def _toggle_options(self) -> None:
         self.options.setVisible(self.more.isChecked())
+
+    @property
+    def shown_column(self) -> int:
+        """The column of the series that is plotted."""
+        return int(self.quantity.value)
 
     def go_to(self, number: int) -> None:
         """Seek to the episode or update that was clicked."""
@@ -113,14 +129,18 @@ class CurvePanel(Panel):
 
     def _other_learners(
         self, frame: Frame, series_of: Callable[[Frame], Series]
-    ) -> list[tuple[Series, str]]:
-        """Return the other learners' series and colours, and give this curve its learner's."""
+    ) -> list[Comparison]:
+        """Return the other learners' series, and give this curve its learner's colour and name."""
         frames = self.session.frames
         colour = theme.LEARNERS[frame.learner_index] if len(frames) > 1 else self._default_colour
         if colour != self.mean.opts["pen"].color().name():
             self._set_colour(colour)
-        others = (other for other in frames if other.learner_index != frame.learner_index)
-        return [(series_of(other), theme.LEARNERS[other.learner_index]) for other in others]
+        self._own_title = _learner_title(frame) if len(frames) > 1 else ""
+        return [
+            Comparison(series_of(other), theme.LEARNERS[other.learner_index], _learner_title(other))
+            for other in frames
+            if other.learner_index != frame.learner_index
+        ]
 
     def _set_colour(self, colour: str) -> None:
         self.raw.setPen(theme.plot_pen(theme.faded(colour, 1 / 3)))
@@ -144,7 +164,7 @@ class CurvePanel(Panel):
         series: Series,
         levels: list[ReferenceLevel],
         truncated: np.ndarray,
-        comparisons: list[tuple[Series, str]],
+        comparisons: list[Comparison],
     ) -> None:
         """Plot a series and others in their colours, with crosses at the `truncated` indices."""
         x, y = series.ends, self._values_of(series)
@@ -153,17 +173,20 @@ class CurvePanel(Panel):
         scale = SymlogScale()
         if self.log.isChecked():
             scale = SymlogScale.logarithmic(np.append(y, level_values))
-        others = [(other.ends, self._values_of(other), colour) for other, colour in comparisons]
-        low, high = self._limits(scale, [y, *(values for _, values, _ in others)], level_values)
+        others = [self._values_of(other.series) for other in comparisons]
+        low, high = self._limits(scale, [y, *others], level_values)
 
         def plotted(values: np.ndarray) -> np.ndarray:
             return np.clip(scale(values), low, high)
 
+        mean = plotted(smoothed(y, window))
+        other_lines = [
+            (other.series.ends, plotted(smoothed(values, window)), other.colour)
+            for other, values in zip(comparisons, others, strict=True)
+        ]
         self.raw.setData(*downsampled(x, plotted(y)))
-        self.mean.setData(*_subsampled(x, plotted(smoothed(y, window))))
-        self._show_other_curves(
-            [(ends, plotted(smoothed(values, window)), colour) for ends, values, colour in others]
-        )
+        self.mean.setData(*_subsampled(x, mean))
+        self._show_other_curves(other_lines)
         dotted = len(x) if len(x) <= MAX_DOTTED_POINTS else 0
         self.points.setData(x[:dotted], plotted(y[:dotted]), brush=self.raw.opts["pen"].color())
         clipped = _marker_subset(np.flatnonzero(scale(y) != plotted(y)))
@@ -171,27 +194,35 @@ class CurvePanel(Panel):
         self.clipped.setData(x[clipped], plotted(y[clipped]), symbol=triangles)
         crossed = _marker_subset(truncated)
         self.truncated_markers.setData(x[crossed], plotted(y[crossed]))
-        self._show_levels(levels, scale)
 
-        last_x = max([x.max(initial=10), *(ends.max(initial=10) for ends, _, _ in others)])
-        margin = (high - low) * 0.03
+        last_x = max(ends.max(initial=10) for ends in (x, *(line[0] for line in other_lines)))
+        margin = (high - low) * 0.06
         self.plot.setRange(
             xRange=(0, last_x * 1.01), yRange=(low - margin, high + margin), padding=0
         )
-        self.plot.getAxis("left").setTicks([scale.ticks(low, high)] if scale.threshold else None)
+        self._show_y_axis(scale, low, high)
 
-        keys = []
-        if len(clipped):
-            keys.append("▾ clipped")
+        own_title = self._own_title or self._mean_title(series.width * window)
+        labels = [LineLabel(own_title, self.mean.opts["pen"].color().name(), x[-1:], mean[-1:])]
+        labels = labels if len(x) else [LineLabel(f"no {self._unit} yet", theme.MUTED)]
+        labels += self._show_levels(levels, scale, last_x)
+        for other, (ends, values, colour) in zip(comparisons, other_lines, strict=True):
+            if other.title and len(ends):
+                is_future = colour == theme.FAINT
+                ink = theme.MUTED if is_future else colour
+                labels.append(
+                    LineLabel(other.title, ink, ends[-1:], values[-1:], is_optional=is_future)
+                )
         if len(truncated):
-            keys.append("× truncated")
-        if any(colour == theme.FAINT for _, colour in comparisons):
-            keys.append("grey: later, or another future")
-        self._show_captions(series.width, window, keys)
+            labels.append(LineLabel("× truncated", theme.ALARM, is_optional=True))
+        if len(clipped):
+            labels.append(LineLabel("▾ off the scale", theme.MUTED, is_optional=True))
+        self.line_labels.show_labels(labels, self._unit.title())
+        self._show_tooltip(series.width, window)
 
     def _values_of(self, series: Series) -> np.ndarray:
         """Return the chosen quantity, made finite: it can overflow when a run diverges."""
-        return np.nan_to_num(series.means[:, self.quantity.value]).clip(-1e300, 1e300)
+        return np.nan_to_num(series.means[:, self.shown_column]).clip(-1e300, 1e300)
 
     def _limits(
         self, scale: SymlogScale, lines: list[np.ndarray], level_values: np.ndarray
@@ -225,53 +256,47 @@ class CurvePanel(Panel):
         if high - low <= 1e-9 * max(abs(low), 1e-200):
             spread = max(abs(low) * 0.1, 0.5)
             low, high = low - spread, high + spread
-        if len(levels):
-            label_height = (high - low) * 17 / max(20, self.plot.getViewBox().height() - 34)
-            low = min(low, levels.min() - label_height)
-            high = max(high, levels.max() + label_height)
         return low, high
 
-    def _show_levels(self, levels: list[ReferenceLevel], scale: SymlogScale) -> None:
-        """Draw the levels as dashed lines. Those whose values read the same share one."""
+    def _show_levels(
+        self, levels: list[ReferenceLevel], scale: SymlogScale, last_x: float
+    ) -> list[LineLabel]:
+        """Draw dashed lines, and return their labels. Levels that read the same share one."""
         alike: dict[str, list[ReferenceLevel]] = {}
         for level in levels:
             alike.setdefault(brief(level.value), []).append(level)
-        levels = [
-            same[0]._replace(title=", ".join(each.title for each in same))
-            for same in alike.values()
-        ]
-        while len(self.levels) < len(levels):
-            dashes = theme.plot_pen(theme.INK, dashed=True)
-            style = {"color": theme.INK, "position": 0.01, "fill": theme.faded(theme.PAPER, 0.75)}
-            line = pg.InfiniteLine(angle=0, pen=dashes, label=" ", labelOpts=style)
-            line.label.setFont(theme.text_font(11))
-            line.label.textItem.document().setDocumentMargin(1)
-            self.plot.addItem(line, ignoreBounds=True)
-            self.levels.append(line)
+        while len(self.levels) < len(alike):
+            self.levels.append(pg.InfiniteLine(angle=0, pen=theme.plot_pen(theme.INK, dashed=True)))
+            self.plot.addItem(self.levels[-1], ignoreBounds=True)
         for index, line in enumerate(self.levels):
-            line.setVisible(index < len(levels))
-            if index < len(levels):
-                title, value = levels[index]
-                below = value < max(level.value for level in levels)
-                line.label.anchors = [(0, -0.1 if below else 1.1)] * 2
-                line.setValue(float(scale(value)))
-                line.label.setFormat(f"{title} {brief(value)}")
+            line.setVisible(index < len(alike))
+        labels = []
+        for line, (text, same) in zip(self.levels, alike.items(), strict=False):
+            line.setValue(float(scale(same[0].value)))
+            titles = ", ".join(level.title for level in same)
+            labels.append(LineLabel(f"{titles} {text}", theme.INK, [last_x], [line.value()]))
+        return labels
 
-    def _show_captions(self, bin_width: int, window: int, keys: list[str]) -> None:
+    def _show_y_axis(self, scale: SymlogScale, low: float, high: float) -> None:
+        axis = self.plot.getAxis("left")
+        if scale.threshold:
+            spacing = (high - low) * TICK_SPACING / max(1, self.plot.getViewBox().height())
+            axis.setTicks([scale.ticks(low, high, spacing)])
+        else:
+            axis.setTicks(None)
+        title = self._quantities[self.shown_column]
+        if title != self._y_title:
+            self._y_title = title
+            axis.setLabel(title)
+
+    def _mean_title(self, count: int) -> str:
+        return f"mean of {count:,}" if count > 1 else f"each {self._unit}"
+
+    def _show_tooltip(self, bin_width: int, window: int) -> None:
         unit = self._unit
-        averaged = window * bin_width
-        bold = f"bold: mean of {averaged:,}"
-        self.caption.setText(f"{bold} {unit}s" if averaged > 1 else f"{bold} {unit}")
-        if self.caption.is_cut:
-            self.caption.setText(bold)
-        pale = f"pale: each {unit}" if bin_width == 1 else f"pale: means of {bin_width:,} {unit}s"
-        self.key.setText("    ".join([pale, *keys]))
-        y_title = self._quantities[self.quantity.value]
-        x_title = None if self.height() < SHORT_PANEL else unit.title()  # the key names it too
-        if (x_title, y_title) != self._axis_titles:
-            self._axis_titles = x_title, y_title
-            self.plot.getAxis("left").setLabel(y_title)
-            self.plot.getAxis("bottom").setLabel(x_title)
+        pale = f"each {unit}" if bin_width == 1 else f"means of {bin_width:,} {unit}s"
+        bold = self._mean_title(bin_width * window)
+        self.plot.setToolTip(f"Pale: {pale}. Bold: {bold}. Click to go there.")
 
     def refresh(self) -> None:
         title = self.session.config.world.title
@@ -283,6 +308,10 @@ class CurvePanel(Panel):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._refresh_timer.start(0)
+
+
+def _learner_title(frame: Frame) -> str:
+    return f"{frame.learner_index + 1}  {ALGORITHMS[frame.config.algorithm].title}"
 
 
 def _subsampled(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

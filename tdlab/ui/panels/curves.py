@@ -1,18 +1,23 @@
 """The panels that plot the learning curve and the TD error."""
 
 import math
+from itertools import chain, repeat
 
 import numpy as np
+from PySide6.QtCore import QSignalBlocker
 
+from tdlab.engine.bins import Series
 from tdlab.engine.loop import LENGTH, RETURN, TRUNCATION
 from tdlab.engine.run_stats import ERROR_SIZE, SIGNED_ERROR
 from tdlab.explain import symbols
-from tdlab.ui.panels.curve_panel import CurvePanel, ReferenceLevel
+from tdlab.ui.panels.curve_panel import Comparison, CurvePanel, ReferenceLevel
 from tdlab.ui.session.session import Session
 from tdlab.ui.widgets import theme
 from tdlab.ui.worker.frame import Frame
 
-EPISODE_QUANTITIES = {RETURN: "Return", LENGTH: "Length"}
+AUTOMATIC = -1  # the return, or the length if all returns are the same
+EPISODE_QUANTITIES = {AUTOMATIC: "Auto", RETURN: "Return", LENGTH: "Length"}
+ENOUGH_EQUAL_RETURNS = 5  # to show lengths, unless the exact return is the same too
 SWEEP_QUANTITIES = {RETURN: "Start value"}
 ERROR_QUANTITIES = {ERROR_SIZE: "Size |δ|", SIGNED_ERROR: "Error δ"}
 CHANGE_QUANTITIES = {ERROR_SIZE: "Size of change", SIGNED_ERROR: "Change"}
@@ -24,14 +29,23 @@ class LearningCurve(CurvePanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "episode", EPISODE_QUANTITIES, theme.ACCENT)
         self._drawn: tuple = ()
+        self._automatic_column = RETURN
+        self.quantity.setToolTip("Auto shows the return, or the length if all returns are equal")
+
+    @property
+    def shown_column(self) -> int:
+        chosen = super().shown_column
+        return self._automatic_column if chosen == AUTOMATIC else chosen
 
     @property
     def is_empty(self) -> bool:
         """Whether no episode has ended, in any learner or future."""
+        return not any(len(curve.ends) for curve in self._all_curves())
+
+    def _all_curves(self) -> list[Series]:
         timeline = self.session.worker.timeline
-        curves = [frame.curve for frame in self.session.frames]
-        curves += timeline.background_curves if timeline else []
-        return not any(len(curve.ends) for curve in curves)
+        futures = timeline.background_curves if timeline else []
+        return [frame.curve for frame in self.session.frames] + futures
 
     def _fingerprint(self, frame: Frame) -> tuple:
         """Return a value that changes whenever the plot would."""
@@ -47,22 +61,49 @@ class LearningCurve(CurvePanel):
     def draw(self, frame: Frame) -> None:
         self._drawn = self._fingerprint(frame)
         self._unit = frame.unit
-        if frame.config.method.is_model_based:
-            self._quantities = SWEEP_QUANTITIES
-            self.quantity.offer(SWEEP_QUANTITIES, RETURN)
-        else:
-            self._quantities = EPISODE_QUANTITIES
-            self.quantity.offer(EPISODE_QUANTITIES, self.quantity.value)
+        is_model_based = frame.config.method.is_model_based
+        self._offer(SWEEP_QUANTITIES if is_model_based else EPISODE_QUANTITIES)
+        self._choose_automatically()
         levels = []
         for baseline in self.session.solver.baselines:
-            value = baseline.total if self.quantity.value == RETURN else baseline.length
+            value = baseline.total if self.shown_column == RETURN else baseline.length
             if math.isfinite(value):
                 levels.append(ReferenceLevel(baseline.title, value))
         truncated = np.flatnonzero(frame.curve.means[:, TRUNCATION])
         timeline = self.session.worker.timeline
-        futures = [(curve, theme.FAINT) for curve in timeline.background_curves] if timeline else []
+        curves = timeline.background_curves if timeline else []
+        titles = ["later" if timeline and frame.step < timeline.end else "", "other future"]
+        futures = [
+            Comparison(curve, theme.FAINT, title)
+            for curve, title in zip(curves, chain(titles, repeat("")), strict=False)
+        ]
         learners = self._other_learners(frame, lambda other: other.curve)
-        self.show_series(frame.curve, levels, truncated, futures + learners)
+        self.show_series(frame.curve, levels, truncated, learners + futures)
+
+    def _offer(self, quantities: dict[int, str]) -> None:
+        self._quantities = quantities
+        chosen = self.quantity.value
+        self.quantity.offer(quantities, chosen if chosen in quantities else next(iter(quantities)))
+
+    def _choose_automatically(self) -> None:
+        """Lengths fall by orders of magnitude as the agent learns, so they get a log axis."""
+        is_automatic = self.quantity.value == AUTOMATIC
+        column = LENGTH if is_automatic and self._only_lengths_differ() else RETURN
+        if column != self._automatic_column:
+            self._automatic_column = column
+            with QSignalBlocker(self.log):
+                self.log.setChecked(column == LENGTH)
+
+    def _only_lengths_differ(self) -> bool:
+        """Whether every episode, of all learners and futures, has had the same return."""
+        episodes = np.concatenate([curve.means for curve in self._all_curves()])
+        returns = episodes[:, RETURN]
+        if not len(returns) or not np.allclose(returns, returns[0], rtol=1e-12, atol=0):
+            return False
+        exact = [baseline.total for baseline in self.session.solver.baselines]
+        if exact and np.allclose(exact, returns[0]):
+            return True
+        return len(returns) >= ENOUGH_EQUAL_RETURNS and bool(np.ptp(episodes[:, LENGTH]))
 
     def go_to(self, number: int) -> None:
         """Seek to the end of an episode, or of the last one that this future has reached."""
@@ -86,7 +127,7 @@ class ErrorCurve(CurvePanel):
             CHANGE_QUANTITIES if frame.config.method.is_recorded else ERROR_QUANTITIES
         )
         self.quantity.offer(self._quantities, self.quantity.value)
-        learners = []
+        learners: list[Comparison] = []
         if frame.config.world.program is None:
             learners = self._other_learners(frame, lambda other: other.errors)
         self.show_series(frame.errors, [], np.zeros(0, int), learners)

@@ -10,7 +10,7 @@ from tdlab.experiments.figures import SWEEP, Figure, FigureLine
 from tdlab.explain.learner_titles import titles_of
 from tdlab.explain.number_format import MINUS, brief
 from tdlab.timeline.events import GroupConfig
-from tdlab.ui.panels.episode_strip import LEFT_MARGIN, MIN_PITCH, StripView, value_symbol
+from tdlab.ui.panels.episode_strip import LEFT_MARGIN, StripView, value_symbol
 from tdlab.ui.panels.study.figure_view import FigureView
 from tdlab.ui.session.session import Session
 from tdlab.ui.views.panel import QueryPanel
@@ -137,7 +137,9 @@ class EpisodePanel(QueryPanel):
         if not 0 <= origin < len(answer.transitions):
             # By default, select the earliest state that is in view.
             self._origin = None
-            steps_in_view = (self._area.width() - LEFT_MARGIN) // MIN_PITCH - (2 if stacked else 1)
+            self.strip.show_episode(answer, 0, stacked)  # The names decide the pitch.
+            columns_in_view = (self._area.width() - LEFT_MARGIN) // self.strip.least_pitch
+            steps_in_view = columns_in_view - (2 if stacked else 1)
             origin = max(0, len(answer.transitions) - max(1, steps_in_view))
         self.strip.show_episode(answer, origin, stacked)
         self.caption.setText(_caption(answer, origin, stacked))

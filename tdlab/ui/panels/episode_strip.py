@@ -2,7 +2,15 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPolygonF
+from PySide6.QtGui import (
+    QColor,
+    QFontMetrics,
+    QMouseEvent,
+    QPainter,
+    QPainterPath,
+    QPaintEvent,
+    QPolygonF,
+)
 from PySide6.QtWidgets import QWidget
 
 from tdlab.debugger.episode import EpisodeTrace, credit_of
@@ -16,6 +24,8 @@ from tdlab.ui.widgets.labels import CENTRE, LEFT
 # In pixels. The pitch is the distance from one state to the next.
 MIN_PITCH = 50
 MAX_PITCH = 110
+LARGEST_PITCH_FOR_NAMES = 220
+NAME_GAP = 8
 LEFT_MARGIN = 66
 STATE_ROW_HEIGHT = 54
 
@@ -25,6 +35,24 @@ MIN_ARROW_WEIGHT = 0.004  # a smaller weight or trace gets no arrow
 def value_symbol(episode: EpisodeTrace) -> str:
     """Return the symbol of the values whose TD errors an episode shows."""
     return "Q" if episode.by_action else "V"
+
+
+def _state_names(episode: EpisodeTrace) -> list[str]:
+    """Name each state of an episode, with the action that was taken there if values have one."""
+    world = episode.config.world
+    names = []
+    for index, step in enumerate([*episode.transitions, None]):  # the last state begins no step
+        if episode.config.finite:
+            state = step.state if step else episode.last_state
+            name = world.name_next_state(state, step is None and episode.terminated)
+            name = name.replace(", ", ",")
+        else:
+            name = f"t = {episode.first + index}"
+        if step and episode.by_action:
+            action = world.action_names[step.action]
+            name = f"{name} {ARROWS.get(action, action)}"
+        names.append(name.strip())
+    return names
 
 
 def _traces_at_latest_visits(episode: EpisodeTrace) -> np.ndarray:
@@ -53,6 +81,8 @@ class StripView(QWidget):
         self.episode: EpisodeTrace | None = None
         self.origin = 0
         self.stacked = False
+        self._names: list[str] = []
+        self.least_pitch = MIN_PITCH  # at which the names fit
         self.setMinimumHeight(170)
         self.setAccessibleName("The episode's states")
         KeyCursor(self, lambda position, direction: position + direction * self._pitch)
@@ -62,7 +92,11 @@ class StripView(QWidget):
         self.episode = episode
         self.origin = origin
         self.stacked = stacked
-        self.setMinimumWidth(LEFT_MARGIN + MIN_PITCH * self._columns)
+        self._names = _state_names(episode) if episode else []
+        metrics = QFontMetrics(theme.text_font(11))
+        widest = max(map(metrics.horizontalAdvance, self._names), default=0)
+        self.least_pitch = min(max(MIN_PITCH, widest + NAME_GAP), LARGEST_PITCH_FOR_NAMES)
+        self.setMinimumWidth(LEFT_MARGIN + self.least_pitch * self._columns)
         self.update()
 
     @property
@@ -75,7 +109,7 @@ class StripView(QWidget):
 
     @property
     def _pitch(self) -> float:
-        return min(MAX_PITCH, (self.width() - LEFT_MARGIN) / self._columns)
+        return min(max(MAX_PITCH, self.least_pitch), (self.width() - LEFT_MARGIN) / self._columns)
 
     def x_of(self, index: float) -> float:
         """Return the x of a state. A transition lies at an index halfway between two."""
@@ -116,7 +150,6 @@ class StripView(QWidget):
 
     def _draw_states(self, painter: QPainter, episode: EpisodeTrace, y: float) -> None:
         """Draw each state with its action, its value at the time, and the reward that followed."""
-        config = episode.config
         painter.setPen(theme.pen(theme.FAINT, 1.3))
         painter.drawLine(QPointF(self.x_of(0), y), QPointF(self.x_of(len(episode.transitions)), y))
         self._draw_row_title(painter, y - 9, "reward", theme.PARTS[REWARD])
@@ -131,16 +164,7 @@ class StripView(QWidget):
             else:
                 painter.setBrush(QColor(theme.PAPER))
                 painter.drawEllipse(box)
-            if config.finite:
-                state = step.state if step else episode.last_state
-                name = config.world.name_next_state(state, step is None and episode.terminated)
-                name = name.replace(", ", ",")
-            else:
-                name = f"t = {episode.first + index}"
-            if step and episode.by_action:
-                action = config.world.action_names[step.action]
-                name = f"{name} {ARROWS.get(action, action)}"
-            self._draw_text(painter, index, y + 18, name.strip(), colour)
+            self._draw_text(painter, index, y + 18, self._names[index], colour)
             value = step.value if step else episode.transitions[-1].next_value
             self._draw_text(painter, index, y + 32, brief(value), theme.PARTS[OLD])
             if step:

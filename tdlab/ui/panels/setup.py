@@ -16,15 +16,23 @@ from tdlab.core import catalogue
 from tdlab.core.errors import InputError
 from tdlab.core.parameter import BY_COUNT, Choice, Number, StepSize
 from tdlab.core.plugin_entries import SharedParameter
-from tdlab.core.registry import ALGORITHMS, FAMILIES, WORLDS
+from tdlab.core.registry import (
+    ALGORITHMS,
+    FAMILIES,
+    PLUGIN_TOPIC,
+    WORLDS,
+    RegistryEntry,
+    worlds_by_topic,
+)
 from tdlab.core.rounding import format_number
 from tdlab.ui.panels.learner_tabs import LearnerTabs
 from tdlab.ui.session.document import Document, built_in_document
 from tdlab.ui.session.session import Session
-from tdlab.ui.widgets.buttons import Disclosure, Picker, button, toggle
+from tdlab.ui.widgets.buttons import Disclosure, button, toggle
 from tdlab.ui.widgets.fields import ParameterControl
 from tdlab.ui.widgets.labels import label
 from tdlab.ui.widgets.layouts import box_layout, column, fill, scrolling, shrinkable
+from tdlab.ui.widgets.topic_picker import ListEntry, TopicPicker
 from tdlab.worlds.finite.finite_world import FiniteWorld, greedy_probabilities
 
 LEARNED = "learned"  # an extra choice of policy: the last greedy policy, as a fixed one
@@ -38,6 +46,13 @@ ACTION_SELECTION_PARAMETERS = (
 )
 
 
+def _listed(topics: dict[str, dict[str, RegistryEntry]]) -> dict[str, list[ListEntry]]:
+    return {
+        topic: [ListEntry(name, each.title, each.summary, name) for name, each in entries.items()]
+        for topic, entries in topics.items()
+    }
+
+
 class SetupPanel(QWidget):
     """Edits the run's configuration. It has a control for every parameter, and hides the unused."""
 
@@ -46,9 +61,9 @@ class SetupPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
-        self.world = Picker("World")
+        self.world = TopicPicker("World")
         self.world.picked.connect(self._on_world)
-        self.algorithm = Picker("Method")
+        self.algorithm = TopicPicker("Method", self._why_method_is_unsuited)
         self.algorithm.picked.connect(self._on_algorithm)
         self.objection = label(style="error", wrap=True)  # why a method cannot be chosen
         self.summary = label(style="caption", wrap=True)
@@ -78,7 +93,6 @@ class SetupPanel(QWidget):
         session.config_changed.connect(self._show_config)
         session.documents.changed.connect(self._show_worlds)
         session.runs.switched.connect(self.help.clear)
-        self._methods_marked_for: object = None
         self._show_worlds()
         self._show_config()
 
@@ -124,11 +138,13 @@ class SetupPanel(QWidget):
 
     def _show_worlds(self) -> None:
         current = self.session.document
-        worlds: dict[str | Document, str] = {name: entry.title for name, entry in WORLDS.items()}
+        topics = _listed(worlds_by_topic())
         for document in self.session.documents:
-            if document is current or document.modified or document.path:
-                worlds[document] = f"{document.title} •" if document.modified else document.title
-        self.world.offer(worlds, current.built_in or current)
+            if document.modified or document.path or (document is current and not current.built_in):
+                title = f"{document.title} •" if document.modified else document.title
+                entry = ListEntry(document, title, str(document.path or "Not saved yet."))
+                topics.setdefault(PLUGIN_TOPIC, []).append(entry)
+        self.world.offer_topics(topics, current.built_in or current)
         self.world.setToolTip(WORLDS[current.built_in].summary if current.built_in else "")
 
     def scroll_to_parameters(self, hint: str) -> None:
@@ -220,21 +236,16 @@ class SetupPanel(QWidget):
             each.setVisible(each is slot and config.supports_features)
 
     def _show_algorithms(self) -> None:
-        """List the methods by family, and grey those that do not suit the world."""
         config = self.session.config
-        titles: dict[str, str] = {}
-        for family, methods in FAMILIES.items():
-            titles[family] = family.upper().replace("Λ", "λ")
-            titles |= {name: entry.title for name, entry in methods.items()}
+        families = FAMILIES
         if config.method.is_recorded:
-            titles = {config.algorithm: ALGORITHMS[config.algorithm].title}
-        self.algorithm.offer(titles, config.algorithm)
+            families = {"": {config.algorithm: ALGORITHMS[config.algorithm]}}
+        self.algorithm.offer_topics(_listed(families), config.algorithm)
         self.objection.hide()
-        if self._methods_marked_for != (config.world, titles):
-            self._methods_marked_for = config.world, titles
-            for name in titles:
-                reason = "" if name in FAMILIES else incompatibility(name, config.world)
-                self.algorithm.mark(name, name in FAMILIES, reason and f"Not here: {reason}.")
+
+    def _why_method_is_unsuited(self, name: str) -> str:
+        reason = incompatibility(name, self.session.config.world)
+        return reason and f"Not here: {reason}."
 
     def _learned_policy_fits(self) -> bool:
         """Whether a prediction method could evaluate the last control run's greedy policy."""

@@ -14,13 +14,14 @@ from tdlab.tape import tape
 from tdlab.ui.session.session import Session
 from tdlab.ui.views.panel import Panel
 from tdlab.ui.widgets import theme
-from tdlab.ui.widgets.labels import label
+from tdlab.ui.widgets.labels import CENTRE, label
 from tdlab.ui.widgets.layouts import column, fill, shrinkable
 from tdlab.ui.widgets.text_table import ROW_HEIGHT, ColumnHeader, TableCell, TextTable, text_width
 from tdlab.ui.worker.frame import Frame
 
 EXPLORATORY = (tape.EXPLORED, tape.GREEDY_BY_CHANCE)
 ENDING_MARKS = {tape.ONGOING: "", tape.TERMINATED: " ■", tape.TRUNCATED: " □"}
+KEY = "* exploratory    ■ terminal    □ truncated"
 MIN_MEASURED_ROWS = 24  # the columns are sized from the latest rows
 HIDE_ORDER = {"old": 4, "S′": 3, "step": 2, "A": 1}
 
@@ -37,8 +38,11 @@ class TracePanel(Panel):
         self.table.setSelectionMode(TextTable.SelectionMode.NoSelection)
         self.table.row_picked.connect(self._on_row)
         self.table.setToolTip("Click a row to see that update")
-        key = label("* exploratory    ■ terminal    □ truncated", "range")
-        fill(self, column(self.table, shrinkable(key), margins=(6, 0, 2, 0), spacing=2))
+        self.key = label(style="range")
+        self._placeholder = label("Press Step or Play. Each step adds a row here.", "caption", True)
+        self._placeholder.setAlignment(CENTRE)
+        parts = (self.table, 1), (self._placeholder, 1), shrinkable(self.key)
+        fill(self, column(*parts, margins=(6, 0, 2, 0), spacing=2))
         self._frame: Frame | None = None
         self._widest: dict[str, str] = {}  # by column; they only widen, so that they do not jitter
 
@@ -52,6 +56,9 @@ class TracePanel(Panel):
         if previous is None or previous.config.world is not frame.config.world or not frame.step:
             self._widest = dict.fromkeys(("old", "δ", "new"), "−00.00")
         rows = _Rows(frame)
+        self._placeholder.setVisible(not len(rows))
+        self.table.setVisible(bool(len(rows)))
+        self.key.setText(KEY if len(rows) and "S" in rows.columns else "")
         self._measure(rows)
         headings = [self._heading(name, frame.config) for name in rows.columns]
         self.table.show_rows(headings, len(rows), lambda row, index: rows.cells(row)[index])

@@ -8,6 +8,7 @@ from PySide6.QtGui import (
     QAction,
     QHideEvent,
     QKeyEvent,
+    QPaintEvent,
     QShowEvent,
     QStandardItemModel,
     QWheelEvent,
@@ -20,14 +21,17 @@ from PySide6.QtWidgets import (
     QComboBox,
     QMenu,
     QSizePolicy,
+    QStyle,
     QStyledItemDelegate,
+    QStyleOptionComboBox,
+    QStylePainter,
     QToolButton,
     QWidget,
 )
 
 from tdlab.ui.widgets import theme
 from tdlab.ui.widgets.keyboard import ENTER_KEYS, is_character
-from tdlab.ui.widgets.labels import escape_mnemonics, plain_tooltip
+from tdlab.ui.widgets.labels import LEFT, escape_mnemonics, fitting_font, plain_tooltip
 from tdlab.ui.widgets.layouts import column, fill, row
 
 DEFAULT_CHECKED = "default_checked"  # the Qt property that holds a toggle's default state
@@ -211,6 +215,24 @@ class Picker(QComboBox):
         """Select an item as the user would."""
         self.setCurrentIndex(list(self.options).index(value))
         self.picked.emit(value)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Shrink a text that is too long for the box, and if that is not enough, elide it."""
+        option = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        control = QStyle.ComplexControl.CC_ComboBox
+        field = QStyle.SubControl.SC_ComboBoxEditField
+        box = self.style().subControlRect(control, option, field, self)
+        text = self.currentText()
+        if self.fontMetrics().horizontalAdvance(text) <= box.width():
+            super().paintEvent(event)
+            return
+        painter = QStylePainter(self)
+        with painter:
+            painter.drawComplexControl(control, option)
+            painter.setFont(fitting_font(self.font(), text, box.width()))
+            shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, box.width())
+            painter.drawText(box, LEFT, shown)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """In the main window letters are commands, so only the open list searches by them."""

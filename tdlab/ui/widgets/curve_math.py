@@ -67,10 +67,11 @@ class SymlogScale:
         size = np.abs(values) / self.threshold
         return np.sign(values) * np.where(size < 1, size, 1 + np.log10(np.maximum(size, 1)))
 
-    def ticks(self, low: float, high: float) -> list[tuple[float, str]]:
-        """Return (position, text) for the ticks in a range of transformed values."""
-        decades = range(math.floor(low), math.ceil(high) + 1, math.ceil((high - low) / 7))
-        multiples = (1, 2, 5) if high - low < 3 else (1,)
+    def ticks(self, low: float, high: float, spacing: float) -> list[tuple[float, str]]:
+        """Return (position, text) for ticks at least `spacing` apart, in transformed values."""
+        stride = max(1, math.ceil((high - low) / 7), math.ceil(spacing))
+        decades = range(math.floor(low), math.ceil(high) + 1, stride)
+        multiples = (1, 2, 5) if high - low < 3 and spacing < math.log10(2) else (1,)
         values = set()
         for decade in decades:
             for multiple in multiples:

@@ -14,7 +14,7 @@ from tdlab.ui.widgets.labels import LEFT
 from tdlab.ui.widgets.layouts import box_layout, row, shrinkable
 
 # In pixels.
-PADDING = 9
+PADDING = 7
 TITLE_HEIGHT = 30
 
 
@@ -47,7 +47,7 @@ class CardControls(QWidget):
 
     def set_header(self, header: QWidget) -> None:
         self.header = header
-        box_layout(self._slot).setContentsMargins(PADDING, 0, 4, 0)
+        box_layout(self._slot).setContentsMargins(0, 0, 2, 0)
         box_layout(self._slot).addWidget(header)
 
     def show_state(self, can_fold: bool, is_folded: bool, is_maximised: bool) -> None:

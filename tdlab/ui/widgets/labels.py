@@ -47,10 +47,7 @@ class Label(QLabel):
             painter.drawText(bounds, self.alignment(), shown)
 
     def _fitting_font(self) -> QFont:
-        font = self.font()
-        while font.pixelSize() > theme.legible(11) and self._overflows(font):
-            font.setPixelSize(font.pixelSize() - 1)
-        return font
+        return fitting_font(self.font(), self.text(), self.contentsRect().width())
 
     def _overflows(self, font: QFont) -> bool:
         return QFontMetrics(font).horizontalAdvance(self.text()) > self.contentsRect().width()
@@ -59,6 +56,15 @@ class Label(QLabel):
     def is_cut(self) -> bool:
         """Whether the text is elided even in the smallest font."""
         return not self.wordWrap() and self._overflows(self._fitting_font())
+
+
+def fitting_font(font: QFont, text: str, width: int) -> QFont:
+    """Return a font that is reduced until a text fits a width, but stays legible."""
+    font = QFont(font)
+    smallest = theme.legible(11)
+    while font.pixelSize() > smallest and QFontMetrics(font).horizontalAdvance(text) > width:
+        font.setPixelSize(font.pixelSize() - 1)
+    return font
 
 
 def label(text: str = "", style: str = "", wrap: bool = False) -> Label:

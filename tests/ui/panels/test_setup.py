@@ -1,19 +1,62 @@
 """The Set-up panel: methods, parameters and side-by-side learners."""
 
 import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 
-from tdlab.core.registry import ALGORITHMS, FAMILIES
-from tests.support.driver import CONTROL
+from tdlab.core.registry import ALGORITHMS, FAMILIES, WORLDS
+from tests.support.driver import CONTROL, LEFT
 from tests.support.panels import api_at, set_up, shows
+
+
+def rows_of(picker):
+    return [picker.popup.list.item(row).text().strip() for row in range(picker.popup.list.count())]
+
+
+def test_every_world_and_method_is_found_by_its_name_and_its_title(app):
+    panel = app.panel("Set-up")
+    for picker, entries in (panel.world, WORLDS), (panel.algorithm, ALGORITHMS):
+        picker.showPopup()
+        for name, entry in entries.items():
+            for typed in name, entry.title.upper():
+                picker.popup.search.setText(typed)
+                found = picker.popup.list.currentItem().text().strip()
+                assert found == entry.title
+        picker.hidePopup()
+
+
+def test_a_search_narrows_the_list_and_keys_and_clicks_choose(app):
+    picker = app.panel("Set-up").world
+    search, listed = picker.popup.search, picker.popup.list
+    picker.showPopup()
+    assert rows_of(picker)[:2] == ["Gridworlds", "Cliff walking"]
+    QTest.keyClicks(search, "dealer hit")
+    assert rows_of(picker)[:2] == ["Games", "Blackjack"]
+    QTest.keyClicks(search, "zz")
+    QTest.keyClick(search, Qt.Key.Key_Return)
+    assert rows_of(picker) == [] and picker.popup.isVisible()
+    QTest.keyClick(search, Qt.Key.Key_Escape)
+    assert app.settle().config.world.title == "Cliff walking" and not picker.popup.isVisible()
+    picker.showPopup()
+    for key in Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Return:  # Up stops short of the heading.
+        QTest.keyClick(search, key)
+    assert app.session.document.built_in == "windy"
+    picker.showPopup()
+    QTest.mouseClick(listed.viewport(), LEFT, pos=listed.visualItemRect(listed.item(3)).center())
+    assert app.session.document.built_in == "maze"
 
 
 def test_methods_are_grouped_and_one_that_does_not_suit_says_why(start):
     app = start("mountain-car")
     panel = app.panel("Set-up")
-    texts = [panel.algorithm.itemText(i) for i in range(panel.algorithm.count())]
+    panel.algorithm.showPopup()
+    texts = rows_of(panel.algorithm)
     assert len(texts) == len(ALGORITHMS) + len(FAMILIES)
-    assert texts.index("MC prediction") == texts.index("MONTE CARLO") + 1
-    assert app.choose("algorithm", "mc-control").config.algorithm == "q-learning"
+    assert texts.index("MC prediction") == texts.index("Monte Carlo") + 1
+    panel.algorithm.popup.search.setText("value iter")
+    assert panel.algorithm.popup.summary.text().startswith("Not here:")
+    panel.algorithm.hidePopup()
+    assert app.choose("algorithm", "value-iteration").config.algorithm == "q-learning"
     assert "continuous" in panel.objection.text()
     assert panel.algorithm.currentText() == "Q-learning"
 

@@ -12,7 +12,7 @@ import tdlab
 from tdlab.experiments.study import MethodEntry, Study
 from tdlab.ui.panels.study.figure_view import FigureView
 from tdlab.ui.panels.study.form import StudyForm, study_from
-from tdlab.ui.panels.study.legend import line_style
+from tdlab.ui.panels.study.line_styles import line_styles
 from tests.support.driver import LEFT, count_colour, saving_to
 
 
@@ -45,7 +45,9 @@ def test_from_the_set_up_to_a_figure_and_back_to_a_run(app, tmp_path):
     assert (app.session.studies.results.scores == expected.scores).all()
     panel = app.window.docks.cards["Study"].content
     assert panel.isVisible()
-    assert all(count_colour(panel.figure.plot, line_style(index).ink) > 30 for index in range(4))
+    styles = line_styles(panel.figure.shown.lines)
+    assert [len({each.hue for each in styles}), len({each.ink for each in styles})] == [2, 4]
+    assert all(count_colour(panel.figure.plot, each.ink) > 30 for each in styles)
     trigger(panel.export, "Copy the caption")
     assert QGuiApplication.clipboard().text() == expected.caption
 

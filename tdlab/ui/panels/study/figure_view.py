@@ -10,12 +10,13 @@ from PySide6.QtWidgets import QApplication, QGraphicsPathItem, QWidget
 
 from tdlab.experiments.figures import CURVES, HEAT, Figure, FigureLine
 from tdlab.explain.number_format import brief
-from tdlab.ui.panels.study.legend import FigureLegend, line_style
+from tdlab.ui.panels.study.line_styles import line_styles
 from tdlab.ui.widgets import theme
 from tdlab.ui.widgets.colour_bar import ColourBar
 from tdlab.ui.widgets.colours import Scale, is_dark
 from tdlab.ui.widgets.labels import CENTRE, label
-from tdlab.ui.widgets.layouts import column, fill, row, shrinkable
+from tdlab.ui.widgets.layouts import column, fill, shrinkable
+from tdlab.ui.widgets.line_labels import LineLabel, LineLabels
 from tdlab.ui.widgets.pictures import check_suffix, save_picture
 from tdlab.ui.widgets.plots import new_plot, on_click
 
@@ -27,7 +28,7 @@ CLICK_DISTANCE = 24  # pixels
 
 
 class FigureView(QWidget):
-    """A figure as lines with error bands and a legend, or as a heat map."""
+    """A figure as labelled lines with error bands, or as a heat map."""
 
     picked = Signal(int)  # the index of the study's arm that was clicked
 
@@ -37,10 +38,10 @@ class FigureView(QWidget):
         self.title = label(style="strong")
         self.footnote = label(style="range", wrap=True)
         self.plot = new_plot("", "")
-        self.legend = FigureLegend()
+        self.line_labels = LineLabels(self.plot, font_size=12)
         self.colour_bar = ColourBar()
         self.title.setAlignment(CENTRE)
-        parts = shrinkable(self.title), (row((self.plot, 1), self.legend, spacing=0), 1)
+        parts = shrinkable(self.title), (self.plot, 1)
         fill(self, column(*parts, self.colour_bar, self.footnote, margins=(8, 6, 6, 4), spacing=2))
         on_click(self.plot, self._on_click)
 
@@ -50,7 +51,6 @@ class FigureView(QWidget):
         for widget, text in (self.title, figure.title), (self.footnote, figure.footnote):
             widget.setText(text)
             widget.setVisible(bool(text))
-        self.legend.setVisible(not heat)
         self.colour_bar.setVisible(heat)
         self.plot.clear()
         bottom, left = self.plot.getAxis("bottom"), self.plot.getAxis("left")
@@ -60,20 +60,23 @@ class FigureView(QWidget):
         left.setTicks([list(enumerate(line.label for line in figure.lines))] if heat else None)
         self.plot.getViewBox().invertY(heat)
         if heat:
+            self.line_labels.show_labels([])
             self._draw_heat_map(figure)
         else:
             self._draw_lines(figure)
 
     def _draw_lines(self, figure: Figure) -> None:
-        self.legend.show_lines(figure.lines)
         low, high = figure.limits
         span = high - low
         clip_range = low - 3 * span, high + 3 * span  # diverged values are too large to draw
         width = 1.8 if sum(len(line.x) for line in figure.lines) <= MAX_THICK_POINTS else 1.0
-        for index, line in enumerate(figure.lines):
-            style = line_style(index, width)
+        styles = line_styles(figure.lines, width)
+        labels = []
+        for index, (line, style) in enumerate(zip(figure.lines, styles, strict=True)):
             x = line.x.astype(float)
             y = line.y.clip(*clip_range)
+            text = theme.appearance.notation.prose(line.label)
+            labels.append(LineLabel(text, style.hue, x, y, line.note, style.symbol, style.ink))
             self._draw_band(line, style.ink, clip_range)
             if np.isfinite(y).any():
                 self.plot.addItem(
@@ -85,6 +88,8 @@ class FigureView(QWidget):
             self._draw_markers(x[offset::stride], y[offset::stride], style.symbol, 8, style.ink)
             y_in_view = np.nan_to_num(y, nan=high).clip(low + 0.03 * span, high - 0.03 * span)
             self._draw_markers(x[line.failed], y_in_view[line.failed], "x", 14, style.ink)
+        self.line_labels.show_labels(labels)
+        self.plot.setAccessibleDescription("; ".join(f"{x.text} {x.note}" for x in labels))
         first = min(line.x[0] for line in figure.lines)
         last = max(line.x[-1] for line in figure.lines)
         padding = 0.03 * (last - first) or 0.5
