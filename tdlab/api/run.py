@@ -1,4 +1,7 @@
-"""The Python interface to a learning run: learn, seek, intervene, ask why, and export."""
+"""The Python interface to a learning run: learn, seek, intervene, ask why, and export.
+
+What only files need is imported on first use, so that a short program starts quickly.
+"""
 
 import os
 import warnings
@@ -25,7 +28,6 @@ from tdlab.debugger.provenance import Provenance, ProvenanceLink, chain_of, sour
 from tdlab.debugger.quiz import Verdict, judge, why_no_question
 from tdlab.debugger.scan import Moment
 from tdlab.debugger.tasks import finish
-from tdlab.debugger.trace_export import export_trace
 from tdlab.debugger.weight_update import WeightUpdate, weight_update_of
 from tdlab.engine.learner import Learner
 from tdlab.engine.loop import LENGTH, NO_LIMIT, RETURN
@@ -33,12 +35,8 @@ from tdlab.explain.components import action_probabilities
 from tdlab.explain.event_labels import EventMark, marks_of
 from tdlab.explain.explanation import Explanation
 from tdlab.io.disk import for_a_notebook
-from tdlab.io.exports.number_tables import export_curves, export_values
-from tdlab.io.maps.writing import export_map
 from tdlab.io.overrides import with_changes, with_paint
 from tdlab.io.resolve import Source, make_config, parameter_name
-from tdlab.io.runs.saved_run import load_run, save_run
-from tdlab.teaching.homework import worksheet
 from tdlab.timeline.events import ConfigChange, GroupConfig
 from tdlab.timeline.learner_group import Focus
 from tdlab.timeline.playhead import SeekTarget
@@ -47,6 +45,7 @@ from tdlab.timeline.timeline import Timeline
 from tdlab.worlds.finite.finite_world import greedy_probabilities
 
 MAX_STEPS_UNTIL = 100_000_000  # how long `advance` waits for a condition if it has no other limit
+SLICE = 0.02  # seconds of learning between checks; unlike the window, a program draws no frames
 USUAL_TRACE = 1024  # steps in an exported trace, by default
 USUAL_FRAMES = 60  # frames in a GIF, by default
 NOTEBOOK_WIDTH = 720  # pixels
@@ -213,7 +212,7 @@ class Run:
             if run_until is not None:
                 met = run_until.run_slice(steps_left, episodes_left)
             else:
-                timeline.run_slice(steps_left, episodes_left, Focus(self.learner_index))
+                timeline.run_slice(steps_left, episodes_left, Focus(self.learner_index), SLICE)
         timeline.present.check_can_continue()
         return met
 
@@ -360,22 +359,32 @@ class Run:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Save the run with all its learners and futures, for `tdlab.load`."""
+        from tdlab.io.runs.saved_run import save_run
+
         save_run(Path(path), self.timeline, self.learner_index)
 
     def export_map(self, path: str | os.PathLike[str]) -> list[str]:
         """Write the grid as CSV or as a FrozenLake list. Return what that format cannot hold."""
+        from tdlab.io.maps.writing import export_map
+
         return export_map(self.config.world, Path(path))
 
     def export_values(self, path: str | os.PathLike[str]) -> None:
         """Write every learner's values, as CSV or NPZ."""
+        from tdlab.io.exports.number_tables import export_values
+
         export_values(self.timeline, Path(path))
 
     def export_curves(self, path: str | os.PathLike[str]) -> None:
         """Write every learner's learning curve, as CSV or NPZ."""
+        from tdlab.io.exports.number_tables import export_curves
+
         export_curves(self.timeline, Path(path))
 
     def export_trace(self, path: str | os.PathLike[str], first: int | None = None) -> None:
         """Write a CSV row for each update from step `first` on, by default the last 1,024 steps."""
+        from tdlab.debugger.trace_export import export_trace
+
         if first is None:
             first = max(1, self.step - USUAL_TRACE + 1)
         else:
@@ -421,6 +430,7 @@ class Run:
         By default the worksheet starts where the one-step targets differ. Each of its `variants`
         has other steps and its own pages. Without `formula`, it does not print the update rule.
         """
+        from tdlab.teaching.homework import worksheet
         from tdlab.ui.app.offscreen import export_worksheet
 
         if first is None:
@@ -443,6 +453,8 @@ class Run:
 
 def load(path: str | os.PathLike[str], env: Any = None) -> Run:
     """Open a saved run, at the step where it was saved. A run on an object may need it as `env`."""
+    from tdlab.io.runs.saved_run import load_run
+
     timeline, learner_index, notice = load_run(Path(path), env)
     if notice:
         warnings.warn(notice, stacklevel=2)

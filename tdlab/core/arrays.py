@@ -8,9 +8,14 @@ import numpy as np
 
 CACHE_LINE = 64  # bytes
 
-# Indexing by an unsigned integer spares numba's test for a negative index. It is typed as Any so
-# that its results pass for `int`.
-unsigned: Any = np.uint32
+
+def unsigned(number: Any) -> int:
+    """Return a number from 0 to 2³² − 1 as an integer, which in a kernel is a `np.uint32`.
+
+    Indexing by an unsigned integer spares numba's test for a negative index. The interpreter is
+    quicker with Python's own integers.
+    """
+    return int(number)
 
 
 def records(shape: int | tuple[int, ...], **fields: str) -> np.ndarray:

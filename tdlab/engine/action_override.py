@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tdlab.core.compilable import compilable
-from tdlab.engine.step_log import StepLog
+from tdlab.engine.step_log import HAS_MOVED, LOGGED, StepLog
 from tdlab.tape.tape import NO_ACTION
 
 
@@ -22,8 +22,8 @@ class ActionOverride(NamedTuple):
         """Return the action to choose now, or NO_ACTION, and the kind of choice that it is."""
         if len(self.action_sequence) == 0:
             return NO_ACTION, 0
-        counters = step_log.tally[0]
-        index = 2 * (counters["steps"] - self.first_step) + counters["moved"]
+        counters = step_log.tally
+        index = 2 * (counters[LOGGED] - self.first_step) + counters[HAS_MOVED]
         action = (
             int(self.action_sequence[index]) if index < len(self.action_sequence) else NO_ACTION
         )

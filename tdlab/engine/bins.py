@@ -25,9 +25,9 @@ class Bins(NamedTuple):
 
     def add_items(self, item: int, count: float, quantities: tuple[float, ...]) -> None:
         """Add the sums of `count` items, the last of which has the index `item`."""
-        if item >> self.shift[0] >= len(self.sums):
+        if item >> int(self.shift[0]) >= len(self.sums):
             self.double_width()
-        row = self.sums[unsigned(item >> self.shift[0])]
+        row = self.sums[unsigned(item >> int(self.shift[0]))]
         row[0] += count
         for i in range(len(quantities)):
             row[1 + i] += quantities[i]

@@ -15,7 +15,7 @@ from tdlab.engine.bins import Series
 from tdlab.engine.build import EpisodeConfig, new_loop, with_room
 from tdlab.engine.loop import NO_LIMIT, run_loop, steps_ahead
 from tdlab.engine.remap import carry_over, same_value_function
-from tdlab.engine.step_log import RECENT_STEPS, new_step_log
+from tdlab.engine.step_log import HAS_CHOSEN_START, LOGGED, RECENT_STEPS, new_step_log
 from tdlab.engine.value_functions import copy_weights, put_weights
 from tdlab.engine.watchpoint import NOTHING, Watchpoint, new_watchpoint
 from tdlab.jit.kernels import kernel_for
@@ -89,7 +89,7 @@ class Learner:
         state = self.loop.env.state
         if self.count("length"):
             return tuple(state.tolist())
-        if self.step_log.tally[0]["dropped"]:
+        if self.step_log.tally[HAS_CHOSEN_START]:
             return tuple(self.step_log.drop.astype(state.dtype).tolist())
         return None
 
@@ -118,7 +118,7 @@ class Learner:
     @property
     def is_logged(self) -> bool:
         """Whether the log has the latest step. It has not if the fast kernel met a divergence."""
-        return self.step_log.tally[0]["steps"] == self.count("steps")
+        return self.step_log.tally[LOGGED] == self.count("steps")
 
     # Learning
 
@@ -132,7 +132,7 @@ class Learner:
                 totals_only = Tape(self.step_log.totals)
                 taken = self.fast_kernel(self.loop, totals_only, steps - LOGGED_STEPS, episodes)
                 if not self.count("diverged"):
-                    self.step_log.tally["steps"] += taken
+                    self.step_log.tally[LOGGED] += taken
             else:
                 self.kernel(self.loop, tape, steps, episodes)
             if self.count("diverged") or tape.watchpoint.notes[0]["met"]:
@@ -150,7 +150,7 @@ class Learner:
         is_observed = (
             tape.action_override is not NO_OVERRIDE or tape.watchpoint is not self._idle_watchpoint
         )
-        if is_observed or not self.can_use_fast_kernel or self.step_log.tally[0]["dropped"]:
+        if is_observed or not self.can_use_fast_kernel or self.step_log.tally[HAS_CHOSEN_START]:
             return False
         # If the episodes could run out first, nobody knows which steps will be the last.
         if not LOGGED_STEPS < steps <= episodes:
@@ -244,12 +244,12 @@ class Learner:
         """Truncate the episode, and begin the next one in this state."""
         self.truncate_episode()
         self.step_log.drop[:] = state
-        self.step_log.tally["dropped"] = 1
+        self.step_log.tally[HAS_CHOSEN_START] = 1
 
     def truncate_episode(self) -> None:
         """End the episode as a step cap would."""
         counters = self.loop.counters[0]
-        self.step_log.tally["dropped"] = 0
+        self.step_log.tally[HAS_CHOSEN_START] = 0
         if counters["length"]:
             self.loop.rule.truncate(self._agent(Tape()))
             self.loop.close_episode(counters["total"], counters["length"], True, counters["steps"])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdlab.core.arrays import frozen, records, unsigned
+from tdlab.core.arrays import frozen, unsigned
 from tdlab.core.compilable import compilable, compilable_like
 from tdlab.engine.bins import Bins, Series, new_bins
 from tdlab.tape.tape import NullObserver
@@ -16,6 +16,12 @@ from tdlab.worlds.world import World
 ERROR_BINS = 4096
 LOW_VISITS_LIMIT = 1 << 16
 SIGNED_ERROR, ERROR_SIZE = range(2)  # the quantities of the error series: δ and |δ|
+
+# The entries of `RunStats.open_bin`.
+SUM, ABSOLUTE_SUM = 0, 1  # of the TD errors that have not yet gone into `errors`
+UPDATE_COUNT = 2  # in the whole run
+BINNED_COUNT = 3  # how many of those updates have gone into `errors`
+BIN_MASK = 4  # the width of a bin of `errors`, less 1
 
 
 @compilable
@@ -48,13 +54,7 @@ class ByNearestPoint(NamedTuple):
 class RunStats(NamedTuple):
     """An observer of a tape that counts visits and sums TD errors.
 
-    The latest TD errors are summed in the one record of `open_bin`, which is quicker than summing
-    them in `errors`. Saved runs hold its fields by name:
-
-    - signed, size: the sums of δ and of |δ| that have not yet gone into `errors`.
-    - updates: the number of updates in the run.
-    - binned: how many of those have gone into `errors`.
-    - mask: the width of a bin of `errors`, less 1.
+    The latest TD errors are summed in `open_bin`, which is quicker than summing them in `errors`.
     """
 
     # Visits by [row, action], split into the low 16 bits and the rest. Only the low bits change at
@@ -67,7 +67,7 @@ class RunStats(NamedTuple):
 
     def note_departure(self, state: np.ndarray, key: int, action: int) -> None:
         row = self.rows.row_for(state, key)
-        low = self.low_visits[row, action] + unsigned(1)
+        low = unsigned(self.low_visits[row, action]) + unsigned(1)
         self.low_visits[row, action] = low & (LOW_VISITS_LIMIT - 1)
         if low == LOW_VISITS_LIMIT:
             self.high_visits[row, action] += 1
@@ -77,28 +77,30 @@ class RunStats(NamedTuple):
         return self.high_visits * np.int64(LOW_VISITS_LIMIT) + self.low_visits
 
     def note_update(self, key: int, action: int, old: float, delta: float, new: float) -> None:
-        sums = self.open_bin[0]
-        sums["signed"] += delta
-        sums["size"] += abs(delta)
-        sums["updates"] += 1
-        if sums["updates"] & sums["mask"] == 0:
+        sums = self.open_bin
+        sums[SUM] += delta
+        sums[ABSOLUTE_SUM] += abs(delta)
+        updates = int(sums[UPDATE_COUNT]) + 1
+        sums[UPDATE_COUNT] = updates
+        if updates & int(sums[BIN_MASK]) == 0:
             self.close_bin()
 
     def close_bin(self) -> None:
         """Move the sums of `open_bin` into `errors`."""
-        sums = self.open_bin[0]
-        count = float(sums["updates"] - sums["binned"])
-        self.errors.add_items(sums["updates"] - 1, count, (sums["signed"], sums["size"]))
-        sums["signed"] = 0.0
-        sums["size"] = 0.0
-        sums["binned"] = sums["updates"]
-        sums["mask"] = (1 << self.errors.shift[0]) - 1
+        sums = self.open_bin
+        updates = int(sums[UPDATE_COUNT])
+        count = float(updates - int(sums[BINNED_COUNT]))
+        self.errors.add_items(updates - 1, count, (sums[SUM], sums[ABSOLUTE_SUM]))
+        sums[SUM] = 0.0
+        sums[ABSOLUTE_SUM] = 0.0
+        sums[BINNED_COUNT] = updates
+        sums[BIN_MASK] = (1 << int(self.errors.shift[0])) - 1
 
     def error_series(self) -> Series:
         """Return the means of δ and |δ| over all updates so far, without changing the bins."""
         copy = self._replace(errors=Bins(*map(np.copy, self.errors)), open_bin=self.open_bin.copy())
-        updates = int(self.open_bin[0]["updates"])
-        if updates > self.open_bin[0]["binned"]:
+        updates = int(self.open_bin[UPDATE_COUNT])
+        if updates > self.open_bin[BINNED_COUNT]:
             copy.close_bin()
         return copy.errors.series(updates)
 
@@ -123,5 +125,5 @@ def new_run_stats(world: World) -> RunStats:
         high_visits=np.zeros((row_count, len(world.action_names)), np.uint32),
         rows=rows,
         errors=new_bins(ERROR_BINS, 2),
-        open_bin=records(1, signed="f8", size="f8", updates="i8", binned="i8", mask="i8"),
+        open_bin=np.zeros(BIN_MASK + 1),
     )

@@ -1,6 +1,6 @@
 """A summary of a learner's most recent steps, which kernels write and the window reads.
 
-Saved runs hold the fields of the records below by name, so those names cannot change.
+Saved runs hold the fields of the record below by name, so those names cannot change.
 
 The record of a step:
 
@@ -13,14 +13,6 @@ The record of a step:
 - updates: the number of updates made.
 - key, column, old, delta, new: the last update's state and column, the value before it, δ, and the
   value after it.
-
-The record of counters:
-
-- steps: the number of steps logged.
-- forgotten: steps up to this number can no longer be read.
-- choice: the kind of the latest choice of action.
-- moved, updates: as above, for the step in progress.
-- dropped: whether the user has chosen the next episode's start.
 """
 
 from typing import NamedTuple
@@ -34,6 +26,14 @@ from tdlab.worlds.world import World
 
 RECENT_STEPS = 1024  # the number of steps that are kept; a power of 2
 NOT_CHOSEN = 255
+
+# The entries of `StepLog.tally`. The interpreter reads a plain array six times as fast as a record.
+LOGGED = 0  # the number of steps logged
+FORGOTTEN = 1  # steps up to this number can no longer be read
+CHOICE = 2  # the kind of the latest choice of action
+HAS_MOVED = 3  # in the step in progress
+UPDATES = 4  # of the step in progress
+HAS_CHOSEN_START = 5  # whether the user has chosen the next episode's start
 
 
 class RecentSteps(NamedTuple):
@@ -52,35 +52,34 @@ class StepLog(NamedTuple):
     states: np.ndarray  # [slot of the ring buffer, (S, S′), axis]
     drop: np.ndarray  # the state in which the user wants the next episode to start
     totals: RunStats
-    tally: np.ndarray  # one record of counters
+    tally: np.ndarray  # counters, by the indices above
 
     def current_slot(self) -> int:
         """Return the slot of the step in progress."""
-        return unsigned(self.tally[0]["steps"] & (RECENT_STEPS - 1))
+        return unsigned(int(self.tally[LOGGED]) & (RECENT_STEPS - 1))
 
     def latest_slot(self) -> int:
         """Return the slot of the last complete step."""
-        return unsigned((self.tally[0]["steps"] - 1) & (RECENT_STEPS - 1))
+        return unsigned((self.tally[LOGGED] - 1) & (RECENT_STEPS - 1))
 
     def note_choice(self, action: int, how: int) -> None:
-        self.tally[0]["choice"] = how
-        if self.tally[0]["moved"]:
+        self.tally[CHOICE] = how
+        if self.tally[HAS_MOVED]:
             self.steps[self.current_slot()]["next"] = action
 
     def apply_teleport(self, state: np.ndarray) -> None:
         """Overwrite a new episode's start with the state that the user chose, if there is one."""
-        if self.tally[0]["dropped"]:
+        if self.tally[HAS_CHOSEN_START]:
             for axis in range(len(state)):
                 state[axis] = self.drop[axis]
-        self.tally[0]["dropped"] = 0
+        self.tally[HAS_CHOSEN_START] = 0
 
     def note_departure(self, state: np.ndarray, key: int, action: int) -> None:
         slot = self.current_slot()
-        counters = self.tally[0]
-        counters["moved"] = 1
+        self.tally[HAS_MOVED] = 1
         step = self.steps[slot]
         step["action"] = action
-        step["how"] = counters["choice"]
+        step["how"] = self.tally[CHOICE]
         step["next"] = NOT_CHOSEN
         for axis in range(len(state)):
             self.states[slot, 0, axis] = state[axis]
@@ -102,35 +101,34 @@ class StepLog(NamedTuple):
         step["new"] = new
         step["key"] = key
         step["column"] = action
-        self.tally[0]["updates"] += 1
+        self.tally[UPDATES] += 1
         self.totals.note_update(key, action, old, delta, new)
 
     def note_increment(self) -> None:
         """Count an update that has no TD error. The entry keeps the last one that has."""
-        self.tally[0]["updates"] += 1
+        self.tally[UPDATES] += 1
 
     def note_ending(self, ending: int) -> None:
         step = self.steps[self.current_slot()]
-        counters = self.tally[0]
         step["ending"] = ending
-        step["moved"] = counters["moved"]
-        step["updates"] = counters["updates"]
-        counters["steps"] += 1
-        counters["updates"] = 0
-        counters["moved"] = 0
+        step["moved"] = self.tally[HAS_MOVED]
+        step["updates"] = self.tally[UPDATES]
+        self.tally[LOGGED] += 1
+        self.tally[UPDATES] = 0
+        self.tally[HAS_MOVED] = 0
 
     def last_choice(self) -> int:
         """Return the kind of the latest choice of action."""
-        return int(self.tally[0]["choice"])
+        return int(self.tally[CHOICE])
 
     def forget_recent(self) -> None:
         """Hide the steps logged so far from `recent`."""
-        self.tally["forgotten"] = self.tally["steps"]
+        self.tally[FORGOTTEN] = self.tally[LOGGED]
 
     def recent(self) -> RecentSteps:
         """Return a copy of the steps that can still be read."""
-        end = self.tally[0]["steps"]
-        indices = np.arange(max(end - RECENT_STEPS, self.tally[0]["forgotten"]), end)
+        end = self.tally[LOGGED]
+        indices = np.arange(max(end - RECENT_STEPS, self.tally[FORGOTTEN]), end)
         slots = indices % RECENT_STEPS
         return RecentSteps(indices + 1, self.steps[slots], self.states[slots])
 
@@ -142,11 +140,10 @@ def new_step_log(world: World) -> StepLog:
         **dict.fromkeys(("key", "landing", "updates"), "u4"),
         **dict.fromkeys(("action", "next", "column", "how", "ending", "moved"), "u1"),
     }
-    counter_fields = ("steps", "forgotten", "choice", "moved", "updates", "dropped")
     return StepLog(
         steps=records(RECENT_STEPS, **step_fields),
         states=np.zeros((RECENT_STEPS, 2, world.state_size)),
         drop=np.zeros(world.state_size),
         totals=new_run_stats(world),
-        tally=records(1, **dict.fromkeys(counter_fields, "i8")),
+        tally=np.zeros(HAS_CHOSEN_START + 1, np.int64),
     )

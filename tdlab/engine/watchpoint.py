@@ -12,7 +12,7 @@ from tdlab.algorithms.support.rule import Rule
 from tdlab.core.arrays import records
 from tdlab.core.compilable import compilable
 from tdlab.engine.greedy_path import GreedyRollout, empty_rollout
-from tdlab.engine.step_log import NOT_CHOSEN, StepLog
+from tdlab.engine.step_log import LOGGED, NOT_CHOSEN, UPDATES, StepLog
 from tdlab.policies.policy import Policy
 from tdlab.tape.tape import EXPLORED, TERMINATED
 from tdlab.values.value_function import QueryBuffer, ValueFunction
@@ -97,7 +97,7 @@ class Watchpoint(NamedTuple):
         It counts as a change whenever α δ e is not 0, even if rounding leaves the value the same.
         """
         notes = self.notes[0]
-        counters = step_log.tally[0]
+        counters = step_log.tally
         value_function.evaluate(self.query_buffer)
         new = self.query_buffer.values[self.watched_column]
         share = value_function.update_share(key, action, self.query_buffer, self.watched_column)
@@ -109,8 +109,8 @@ class Watchpoint(NamedTuple):
                 self.log[notes["logged"]]["old"] = notes["value"]
                 notes["logged"] += 1
             entry = self.log[notes["logged"] - 1]
-            entry["step"] = counters["steps"] + 1
-            entry["index"] = counters["updates"]
+            entry["step"] = counters[LOGGED] + 1
+            entry["index"] = counters[UPDATES]
             entry["key"] = key
             entry["action"] = action
             entry["target"] = target

@@ -1,4 +1,7 @@
-"""Resolves the names, paths and parameters that a user gives into a world and a `RunConfig`."""
+"""Resolves the names, paths and parameters that a user gives into a world and a `RunConfig`.
+
+The readers that no built-in world needs are imported on first use, for a quick start.
+"""
 
 import os
 from collections.abc import Mapping
@@ -15,11 +18,8 @@ from tdlab.core.notices import report_skipped
 from tdlab.core.parameter import Parameter
 from tdlab.core.registry import WORLDS, algorithm_name, plain_name
 from tdlab.io.disk import read_text
-from tdlab.io.episodes.reading import episodes_world
-from tdlab.io.formats import read_world
 from tdlab.io.maps.legends import EPISODES
 from tdlab.io.worlds.gym_reader import gym_name, gym_world, report_unreachable_cap, with_bounds
-from tdlab.io.worlds.python_objects import world_of_object
 from tdlab.io.worlds.value_sources import (
     following_policy,
     pop_state_tables,
@@ -56,6 +56,8 @@ def find_world(
         return source
     if name:
         return built_in(name, options)
+    from tdlab.io.formats import read_world
+
     return read_world(world_path(source), legend)
 
 
@@ -69,6 +71,8 @@ def claim_parameters(source: Source | World, parameters: dict[str, Any]) -> Sour
         return gym_world(name, parameters)
     if isinstance(source, str | os.PathLike | World):
         return source
+    from tdlab.io.worlds.python_objects import world_of_object
+
     return world_of_object(source, parameters)
 
 
@@ -182,6 +186,8 @@ def _make_world(source: Source | World, remaining: dict[str, Any]) -> World:
 
 def _read_episodes_with_actions(path: Path, remaining: dict[str, Any]) -> Graph:
     """Read episodes with the help of actions=, world= or columns=."""
+    from tdlab.io.episodes.reading import episodes_world
+
     if remaining.get("legend") == EPISODES:
         del remaining["legend"]
     actions = remaining.pop("actions", None)

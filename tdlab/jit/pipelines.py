@@ -3,6 +3,7 @@
 import builtins
 from typing import Any
 
+import numpy as np
 from numba.core import ir
 from numba.core.compiler import Compiler
 from numba.core.compiler_machinery import FunctionPass, register_pass
@@ -10,6 +11,7 @@ from numba.core.untyped_passes import FixupArgs
 from numba.cpython import builtins as numba_builtins
 
 from tdlab.core import plugins
+from tdlab.core.arrays import unsigned
 from tdlab.core.compilable import DISJOINT_ARRAYS
 from tdlab.jit.libraries import CalleeLibrary, KernelLibrary, has_private_names
 from tdlab.jit.references import by_reference, with_private_copy
@@ -31,7 +33,10 @@ INTRINSIC_NAMES = {"int": "cast_int", "max": "max_vararg", "min": "min_vararg"}
 
 @register_pass(mutates_CFG=False, analysis_only=False)
 class _CallIntrinsics(FunctionPass):
-    """Makes calls of `int`, `max` and `min` go straight to their intrinsics, if numba has those."""
+    """Makes calls of `int`, `max` and `min` go straight to their intrinsics, if numba has those.
+
+    It also puts `np.uint32` in the place of `unsigned`.
+    """
 
     _name = "tdlab_call_intrinsics"
 
@@ -43,7 +48,9 @@ class _CallIntrinsics(FunctionPass):
             builtin_names = {}  # by the variable that holds the builtin
             for assignment in list(block.find_insts(ir.Assign)):
                 value = assignment.value
-                if isinstance(value, ir.Global) and value.value is vars(builtins).get(value.name):
+                if isinstance(value, ir.Global) and value.value is unsigned:
+                    assignment.value = ir.Global("uint32", np.uint32, value.loc)
+                elif isinstance(value, ir.Global) and value.value is vars(builtins).get(value.name):
                     builtin_names[assignment.target.name] = value.name
                 elif isinstance(value, ir.Expr) and value.op == "call":
                     _call_intrinsic(block, assignment, builtin_names.get(value.func.name, ""))

@@ -66,6 +66,9 @@ class Recorder(Tape):
         super().on_step_end(ending)
         self.record.ending = ending
 
+    def is_recording(self) -> bool:
+        return True
+
     def branch(
         self, share: float, action: int, reward: float, next_state: int, terminated: bool
     ) -> float:

@@ -155,6 +155,10 @@ class Tape(NamedTuple):
 
     # The agent's notes
 
+    def is_recording(self) -> bool:
+        """Whether terms are kept. If not, those that add nothing to a target can be left out."""
+        return False
+
     def branch(
         self, share: float, action: int, reward: float, next_state: int, terminated: bool
     ) -> float:

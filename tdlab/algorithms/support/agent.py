@@ -206,6 +206,8 @@ class Agent(NamedTuple):
 
     def note_passed_over(self, state: int, best_action: int) -> None:
         """Note the values that a maximum passed over, for the backup diagram."""
+        if not self.tape.is_recording():
+            return
         for action in range(len(self.policy.actions)):
             if action != best_action and self.policy.is_legal(state, action):
                 value = self.value_function.read(state, action)

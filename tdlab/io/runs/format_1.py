@@ -7,7 +7,7 @@ import numpy as np
 
 from tdlab.core.errors import InputError
 from tdlab.engine.learner import Learner
-from tdlab.io.runs.learner_state import FIELDS, GYM_HISTORY, PLUG_IN, named_arrays
+from tdlab.io.runs.learner_state import AS_RECORDS, FIELDS, PLUG_IN, named_arrays
 from tdlab.io.runs.manifest import Manifest, SavedPoint
 
 # A learner's arrays are numbered in this order, leaving out those that it does not have.
@@ -76,7 +76,7 @@ def checkpoint_points(manifest: Manifest, arrays: Mapping[str, np.ndarray]) -> l
 def with_names(learner: Learner, numbered: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
     """Convert one learner's numbered arrays into the named arrays of format 2."""
     names = sorted(
-        (name for name in named_arrays(learner) if name != GYM_HISTORY),
+        (name for name in named_arrays(learner) if name in ARRAY_ORDER or name.startswith(PLUG_IN)),
         key=lambda name: ARRAY_ORDER.index(PLUG_IN if name.startswith(PLUG_IN) else name),
     )
     if set(numbered) != {str(number) for number in range(len(names))}:
@@ -88,12 +88,13 @@ def with_names(learner: Learner, numbered: Mapping[str, np.ndarray]) -> dict[str
 
 def _with_field_names(array: np.ndarray, name: str) -> np.ndarray:
     """Give an array of records the field names of format 2, which has them in the same order."""
-    if name not in FIELDS:
+    new_names = AS_RECORDS[name].names if name in AS_RECORDS else FIELDS.get(name)
+    if new_names is None:
         return array
     old_names = array.dtype.names or ()
-    if len(old_names) != len(FIELDS[name]):
+    if len(old_names) != len(new_names):
         raise InputError(f"its {name} has other fields")
-    dtype = [(new, array.dtype[old]) for old, new in zip(old_names, FIELDS[name], strict=True)]
+    dtype = [(new, array.dtype[old]) for old, new in zip(old_names, new_names, strict=True)]
     renamed = np.zeros(array.shape, dtype)
     renamed[...] = array  # numpy assigns records field by field, in order
     return renamed

@@ -16,8 +16,10 @@ from tdlab.algorithms.reinforce import Reinforce, ReinforceWithBaseline
 from tdlab.algorithms.support.empirical_model import NONE
 from tdlab.algorithms.support.trajectory import TrajectoryBuffer
 from tdlab.core.errors import InputError
+from tdlab.engine import step_log
 from tdlab.engine.bins import Bins
 from tdlab.engine.learner import Learner
+from tdlab.engine.run_stats import BIN_MASK, BINNED_COUNT, UPDATE_COUNT
 from tdlab.engine.step_log import NOT_CHOSEN
 from tdlab.engine.value_functions import key_count, weights_of, without_components
 from tdlab.io.runs.learner_state import N_STEP_RULES, named_arrays
@@ -253,23 +255,23 @@ def _check_batch(rule: BatchRule) -> None:
 
 
 def _check_log(learner: Learner, step: int) -> None:
-    log, counters = learner.step_log, learner.step_log.tally[0]
-    _require(counters["steps"] == step, "step")
-    _require(counters["moved"] == 0 and counters["updates"] == 0, "log of steps")
-    _require_range(counters["forgotten"], 0, step + 1, "log of steps")
-    _require_range(counters["choice"], 0, AS_LEADER + 1, "log of steps")
-    if counters["dropped"]:
+    log, counters = learner.step_log, learner.step_log.tally
+    _require(counters[step_log.LOGGED] == step, "step")
+    _require(counters[step_log.HAS_MOVED] == 0 and counters[step_log.UPDATES] == 0, "log of steps")
+    _require_range(counters[step_log.FORGOTTEN], 0, step + 1, "log of steps")
+    _require_range(counters[step_log.CHOICE], 0, AS_LEADER + 1, "log of steps")
+    if counters[step_log.HAS_CHOSEN_START]:
         _check_state(learner, log.drop, "chosen start")
         start = tuple(log.drop.astype(learner.loop.env.state.dtype).tolist())
         _require(
             not learner.config.finite or learner.config.world.can_act_in(start), "chosen start"
         )
 
-    open_bin = log.totals.open_bin[0]
-    _check_bins(log.totals.errors, int(open_bin["binned"]), "curve of TD errors")
+    open_bin = log.totals.open_bin
+    _check_bins(log.totals.errors, int(open_bin[BINNED_COUNT]), "curve of TD errors")
     width = 1 << int(log.totals.errors.shift[0])
-    _require(open_bin["mask"] == width - 1, "curve of TD errors")
-    unbinned = int(open_bin["updates"]) - int(open_bin["binned"])
+    _require(open_bin[BIN_MASK] == width - 1, "curve of TD errors")
+    unbinned = int(open_bin[UPDATE_COUNT]) - int(open_bin[BINNED_COUNT])
     _require_range(unbinned, 0, width, "curve of TD errors")
 
     _, steps, states = log.recent()

@@ -125,21 +125,26 @@ FIELDS: Mapping[str, Mapping[str, str]] = {
         "ending": "ending",
         "moved": "moved",
     },
-    "td errors/open bin": {
-        "sum": "signed",
-        "absolute sum": "size",
-        "updates": "updates",
-        "binned updates": "binned",
-        "mask": "mask",
-    },
-    "log/counters": {
-        "steps": "steps",
-        "forgotten steps": "forgotten",
-        "choice": "choice",
-        "moved": "moved",
-        "updates": "updates",
-        "has chosen start": "dropped",
-    },
+}
+# The plain arrays that a file holds as one record, with the name and type of each entry.
+AS_RECORDS = {
+    "td errors/open bin": np.dtype(
+        [("sum", "f8"), ("absolute sum", "f8")]
+        + [(name, "i8") for name in ("updates", "binned updates", "mask")]
+    ),
+    "log/counters": np.dtype(
+        [
+            (name, "i8")
+            for name in (
+                "steps",
+                "forgotten steps",
+                "choice",
+                "moved",
+                "updates",
+                "has chosen start",
+            )
+        ]
+    ),
 }
 
 
@@ -164,6 +169,8 @@ def stored_form(learner: Learner, arrays: list[np.ndarray]) -> dict[str, np.ndar
             stored[name] = np.zeros(array.shape, [(f, array.dtype[fields[f]]) for f in fields])
             for theirs, field in fields.items():
                 stored[name][theirs] = array[field]
+        elif name in AS_RECORDS:
+            stored[name] = np.array([tuple(array)], AS_RECORDS[name])
         elif name != GYM_HISTORY:
             stored[name] = array
         elif content := array[0].to_bytes():
@@ -187,6 +194,10 @@ def engine_form(learner: Learner, stored: Mapping[str, np.ndarray]) -> list[np.n
 def _converted(name: str, stored: np.ndarray, like: np.ndarray) -> np.ndarray:
     if name == GYM_HISTORY:
         return np.array([GymHistory.from_bytes(stored.tobytes())], object)
+    if name in AS_RECORDS:
+        if stored.shape != (1,) or not np.can_cast(stored.dtype, AS_RECORDS[name], "equiv"):
+            raise InputError(f"its {name} holds another type of numbers")
+        return np.array(stored[0].tolist(), like.dtype)
     has_grown = name in GROWING and stored.ndim == 1 and len(stored) > 0
     if stored.shape != like.shape and not has_grown:
         raise InputError(f"its {name} has the shape {stored.shape}, not {like.shape}")

@@ -8,6 +8,7 @@ import numpy as np
 from tdlab.core.errors import Diverged, InputError
 from tdlab.engine.bins import Series
 from tdlab.engine.learner import Learner
+from tdlab.engine.step_log import LOGGED
 from tdlab.engine.value_functions import copy_weights
 from tdlab.io.runs import format_1
 from tdlab.io.runs.learner_checks import LARGEST_NUMBER, check_learner
@@ -202,5 +203,5 @@ def _skip_to(learner: Learner, step: int, counts: np.ndarray, curve: Series) -> 
         loop.counters[name] = step
     loop.counters["episodes"] = curve.ends[-1] if len(curve.ends) else 0
     loop.follow_schedules()
-    learner.step_log.tally["steps"] = step
+    learner.step_log.tally[LOGGED] = step
     learner.step_log.forget_recent()

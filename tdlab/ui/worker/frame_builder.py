@@ -11,7 +11,7 @@ from tdlab.api.run import Run
 from tdlab.debugger.controls import driven_learner_index, why_no_driving
 from tdlab.debugger.quiz import why_no_question
 from tdlab.debugger.weight_update import overlay_of
-from tdlab.engine.step_log import RECENT_STEPS
+from tdlab.engine.step_log import FORGOTTEN, RECENT_STEPS
 from tdlab.explain.event_labels import EventMark, marks_of
 from tdlab.explain.explanation import Explanation
 from tdlab.tape.record import State
@@ -223,4 +223,4 @@ def _state_action_array(pairs: ArrayLike) -> np.ndarray:
 
 def _is_drawable(run: Run, step: int) -> bool:
     """Return whether a step is recent, and no edit since has renumbered the states or actions."""
-    return step > max(run.learner.step_log.tally[0]["forgotten"], run.step - RECENT_STEPS)
+    return step > max(run.learner.step_log.tally[FORGOTTEN], run.step - RECENT_STEPS)
