@@ -1,6 +1,5 @@
 """Ctrl+C can come at any moment, and must leave the run at a whole step."""
 
-import contextlib
 import sys
 
 import numpy as np
@@ -26,8 +25,9 @@ def call_until(work, last_call):
     previous = sys.gettrace()
     sys.settrace(on_call)
     try:
-        with contextlib.suppress(KeyboardInterrupt):
-            work()
+        work()
+    except KeyboardInterrupt:  # contextlib.suppress would itself be interrupted on its way out
+        pass
     finally:
         sys.settrace(previous)
     return calls
