@@ -106,8 +106,12 @@ class Printer:
 
     def product(self, weight: float, amount: Expression, part: str = "") -> Expression:
         """As `weighted`, but a weight of 1 is printed too."""
+        return self.multiplier_of(amount, weight, part) * amount.as_factor()
+
+    def multiplier_of(self, amount: Expression, weight: float, part: str = "") -> Expression:
+        """Print a multiplier with enough decimals for the size of what it multiplies."""
         extra_decimals = min(MAX_EXTRA_DECIMALS, max(0, amount.value.adjusted()))
-        return Printer(self.decimals + extra_decimals).factor(weight, part) * amount.as_factor()
+        return Printer(self.decimals + extra_decimals).factor(weight, part)
 
     def total(
         self,

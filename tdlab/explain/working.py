@@ -107,7 +107,7 @@ class Working:
 
     def _old_plus(self, change: Expression, printer: Printer) -> Expression:
         if self._shows_gain:
-            change *= printer.factor(self._update.reach)
+            change *= printer.multiplier_of(change, self._update.reach)
         return printer.number(self._update.old, OLD) + change
 
 
