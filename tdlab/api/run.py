@@ -31,6 +31,7 @@ from tdlab.debugger.tasks import finish
 from tdlab.debugger.weight_update import WeightUpdate, weight_update_of
 from tdlab.engine.learner import Learner
 from tdlab.engine.loop import LENGTH, NO_LIMIT, RETURN
+from tdlab.engine.reward_curve import REWARD
 from tdlab.explain.components import action_probabilities
 from tdlab.explain.event_labels import EventMark, marks_of
 from tdlab.explain.explanation import Explanation
@@ -177,6 +178,22 @@ class Run:
     def lengths(self) -> np.ndarray:
         """Each episode's number of steps, binned as `returns` is."""
         return self.learner.curve().means[:, LENGTH]
+
+    @property
+    def reward_per_step(self) -> np.ndarray:
+        """Each step's reward in a task that never ends; means of equal bins beyond 1,024 steps."""
+        curve = self.learner.reward_curve()
+        if curve is None:
+            raise InputError(f"{self.config.world.title} has episodes; use returns and lengths.")
+        return curve.means[:, REWARD]
+
+    @property
+    def average_reward(self) -> float:
+        """Differential SARSA's estimate R̄ of the reward per step."""
+        estimate = self.learner.average_reward()
+        if estimate is None:
+            raise InputError(f"{self.config.algorithm} does not estimate the average reward.")
+        return estimate
 
     # Moving through time
 

@@ -14,6 +14,8 @@ from tdlab.core.notices import report_note
 from tdlab.core.rounding import format_number
 from tdlab.engine import exact_values
 from tdlab.io.resolve import Source, claim_parameters, make_config, parameter_name
+from tdlab.solvers import average_reward
+from tdlab.solvers.bellman import Bellman
 from tdlab.solvers.reachability import survey
 from tdlab.solvers.results import Reachability, Solution
 from tdlab.worlds.finite.finite_world import FiniteWorld
@@ -58,6 +60,14 @@ class SolvedWorld:
     def start_value(self) -> float | None:
         """The expected value of the starting state, or None if its distribution is unknown."""
         return float(self.solution.start_value) if self.knows_starts else None
+
+    @cached_property
+    def gain(self) -> float | None:
+        """The largest reward per step in the long run, whatever γ is; None if episodes end."""
+        if not self.world.is_continuing:
+            return None
+        bellman = Bellman(self.world.model)
+        return average_reward.gain_of(bellman, average_reward.best_policy(bellman, self.epsilon))
 
     @property
     def shortest_path(self) -> int | None:
@@ -140,14 +150,16 @@ def config_to_solve(source: Source, parameters: Mapping[str, Any]) -> RunConfig:
         if parameter_name(name) not in ACCEPTED_PARAMETERS:
             raise unknown("parameter of solve", name, ACCEPTED_PARAMETERS)
     # The values that SARSA converges to are those of the best ε-greedy policy.
-    config = make_config(source, "sarsa", parameters)
+    config = make_config(
+        source, "sarsa", {**parameters, "policy": "epsilon-greedy", "epsilon_decay": 0}
+    )
     config.with_known_table().check_modelled("it cannot be solved")
     if not config.world.is_finite:
         raise InputError(
             f"{config.world.title} has continuous states; only finite worlds can be solved."
         )
     epsilon = config.overrides.get("epsilon", 0.0)
-    return config.with_settings({"policy": "epsilon-greedy", "epsilon": epsilon})
+    return config.with_settings({"epsilon": epsilon})
 
 
 def solve_config(config: RunConfig) -> SolvedWorld:

@@ -62,6 +62,7 @@ def _as_json(solved: SolvedWorld) -> str:
             "gamma": solved.gamma,
             "epsilon": solved.epsilon,
             "start_value": start_value if math.isfinite(start_value or 0) else None,
+            **({} if solved.gain is None else {"gain": solved.gain}),
             "never_ends": solved.never_ends,
             "shortest_path": solved.shortest_path,
             **({} if grid is None else _size_of(grid)),
@@ -81,8 +82,12 @@ def _as_text(solved: SolvedWorld) -> str:
     if solved.start_value is not None:
         remark = " (it never ends)" if solved.never_ends else ""
         lines.append(f"Value at the start: {format_number(solved.start_value, '.6g')}{remark}")
+    if solved.gain is not None:
+        gain = format_number(solved.gain, ".7g")
+        lines.append(f"It has no terminal state. Best reward per step in the long run: {gain}")
+    elif solved.start_value is not None:
         lines.append(f"Fewest moves to the end: {solved.shortest_path or 'none'}")
-    if reachability.problem:
+    if reachability.problem and solved.gain is None:
         lines.append(f"This world {reachability.problem}.")
     if ties := np.count_nonzero(solved.is_best.sum(axis=1) > 1):
         lines.append(f"States with several best actions: {ties:,}")

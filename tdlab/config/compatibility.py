@@ -24,6 +24,8 @@ def incompatibility(algorithm: str, world: World) -> str:
         return "it starts from every state in turn, and these states are continuous"
     if method.needs_table and not world.is_finite:
         return "it keeps a table, and these states are continuous"
+    if method.maximises_average_reward and not world.is_continuing:
+        return "it is for a task that never ends, such as access-control or a grid with no goal"
     if method.uses_afterstates and world.afterstates is None:
         return "it needs moves that share a position, as in tic-tac-toe"
     if not world.modelled and (method.is_model_based or method.exploring_starts):

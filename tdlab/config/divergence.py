@@ -5,6 +5,14 @@ from tdlab.config.run_config import RunConfig
 ENDLESS_EPISODE_ADVICE = "Set max_steps, or count steps in place of episodes."
 
 
+def continuing_message(config: RunConfig) -> str:
+    """Return the message for a request to count episodes in a task that never ends."""
+    return (
+        f"{config.world.title} has no terminal state, so an episode may never end. "
+        f"{ENDLESS_EPISODE_ADVICE}"
+    )
+
+
 def divergence_message(config: RunConfig, step: int) -> str:
     """Return the message for a run whose values diverged at this step, with the likely causes."""
     if config.method.is_batch:

@@ -15,9 +15,10 @@ some are then rescaled.
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from tdlab.algorithms.support.spec import AlgorithmSpec
+from tdlab.config import schedule_parameters
 from tdlab.config.compatibility import (
     MAX_RBF_AXES,
     supports_bases,
@@ -56,7 +57,7 @@ VALUE_FUNCTION_PARAMETERS = {
     "network": ("inputs", "centres", "units"),
 }
 POLICY_PARAMETERS = {
-    "epsilon-greedy": ("epsilon", "epsilon_decay", "ties"),
+    "epsilon-greedy": ("epsilon", "ties"),
     "softmax": ("temperature",),
 }
 
@@ -83,6 +84,7 @@ class ParameterResolver:
         if world.has_policy and (self._method.is_prediction or world.recorded_episodes):
             self._sources.append({"policy": "fixed"})
         self._sources += [for_any_method, self._method.defaults]
+        self._sources = schedule_parameters.with_implied_schedules(self._sources)
 
     def applicable_parameters(self) -> dict[str, Parameter]:
         """Return the parameters that apply, each restricted to the values that work here."""
@@ -142,11 +144,25 @@ class ParameterResolver:
         if not method.has_no_step_size:
             names.add("alpha")
             if self._value_of(parameters["alpha"]) != BY_COUNT:
-                names.add("alpha_decay")
+                names |= self._schedule_names("alpha", parameters)
+            elif "trace" in names and not method.components:
+                names.add("counts")
         if method.is_prediction or method.policies or not method.is_model_based:
             names.add("policy")
             names.update(POLICY_PARAMETERS.get(self._value_of(parameters["policy"]), ()))
+        if "epsilon" in names:
+            names |= self._schedule_names("epsilon", parameters)
+            if "n0" in names:  # the visits alone decide ε
+                names.remove("epsilon")
+        if self._world.program:  # it has a schedule of its own for each step
+            names.discard("schedule_by")
+        if method.maximises_average_reward:
+            names.remove("gamma")
         return names - self._unused_by_an_actor(parameters)
+
+    def _schedule_names(self, name: str, parameters: Mapping[str, Parameter]) -> set[str]:
+        choice = parameters[f"{name}_schedule"]
+        return {choice.name, *schedule_parameters.names_of_law(name, self._value_of(choice))}
 
     def _unused_by_an_actor(self, parameters: Mapping[str, Parameter]) -> set[str]:
         if not self._method.learns_policy:
@@ -176,6 +192,13 @@ class ParameterResolver:
         parameters = {name: unshared(each) for name, each in catalogue.LEARNING.items()}
         actions = len(self._world.action_names)
         parameters["initial_policy"] = replace(catalogue.INITIAL_POLICY, length=actions)
+        if not self._world.state_count:
+            parameters["epsilon_schedule"] = _without_options(
+                cast(Choice, catalogue.EPSILON_SCHEDULE), {"visits"}
+            )
+        if self._world.is_continuing:  # there, an episode ends only at a step cap
+            parameters["schedule_by"] = replace(catalogue.SCHEDULE_BY, default="steps")
+            parameters["discounted"] = replace(catalogue.DISCOUNTED, default=False)
         policy = self._restricted_policy(catalogue.POLICY)
         if self._method.policies:
             policy = _without_options(policy, set(policy.options) - set(self._method.policies))

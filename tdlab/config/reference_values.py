@@ -27,6 +27,17 @@ GRID_APPROXIMATION = ReferenceChoice(
 
 def reference_choices(config: RunConfig) -> list[ReferenceChoice]:
     """Return the exact values worth comparing with, starting with those the method converges to."""
+    choices = _choices_of_policy(config)
+    if not config.method.maximises_average_reward:
+        return choices
+    # Differential values are learned only up to a constant, so they are shifted to the same mean.
+    return [
+        ReferenceChoice(each.kind, f"{each.title} (differential)", depends_on_values=True)
+        for each in choices
+    ]
+
+
+def _choices_of_policy(config: RunConfig) -> list[ReferenceChoice]:
     letter = "q" if config.learns_q else "v"
     source = ", by the episodes' counts" if config.world.recorded_episodes else ""
     optimal = ReferenceChoice("optimal", f"{letter}*, the optimal values{source}")
@@ -40,11 +51,13 @@ def reference_choices(config: RunConfig) -> list[ReferenceChoice]:
     current = ReferenceChoice("current", title, config.policy_depends_on_values)
     if config.policy != "epsilon-greedy":
         choices = [current, optimal]
-    elif config.epsilon == 0 or config.settings["epsilon_decay"]:  # greedy in the limit
+    elif config.final_epsilon == 0:  # greedy in the limit
         choices = [optimal, current]
     else:
-        title = f"the best ε-greedy values, ε = {format_number(config.epsilon, 'g')}"
+        title = f"the best ε-greedy values, ε = {format_number(config.final_epsilon, 'g')}"
         choices = [ReferenceChoice("epsilon-greedy", title), optimal, current]
+    if "n0" in config.settings or config.settings.get("schedule_by") == "steps":
+        choices.remove(current)  # the solver is told only the number of episodes
 
     if config.method.greedy_target or config.target_policy == "greedy":
         return [optimal, *(choice for choice in choices if choice != optimal)]

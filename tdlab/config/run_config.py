@@ -58,8 +58,8 @@ class RunConfig:
 
     @property
     def gamma(self) -> float:
-        """The discount factor γ."""
-        return self.settings["gamma"]
+        """The discount factor γ. It is 1 for a method that maximises the average reward."""
+        return self.settings.get("gamma", 1.0)
 
     @property
     def alpha(self) -> float | None:
@@ -75,6 +75,23 @@ class RunConfig:
     def epsilon(self) -> float:
         """The exploration rate ε before any decay, or 0 if the policy is not ε-greedy."""
         return self.settings.get("epsilon", 0.0)
+
+    @property
+    def final_epsilon(self) -> float:
+        """The ε that its schedule approaches."""
+        if self.decays("epsilon"):
+            return min(self.epsilon, self.settings.get("epsilon_min", 0.0))
+        return self.epsilon
+
+    def decays(self, name: str) -> bool:
+        """Return whether "alpha" or "epsilon" follows a schedule that is not constant."""
+        is_harmonic = self.settings.get(f"{name}_schedule", "harmonic") == "harmonic"
+        return not is_harmonic or bool(self.settings.get(f"{name}_decay"))
+
+    @property
+    def has_counted_traces(self) -> bool:
+        """Whether α = 1/N, and each value that has a trace moves by its own."""
+        return self.method.traced and self.settings.get("counts") == "own"
 
     @property
     def policy(self) -> PolicyKind | None:
@@ -132,6 +149,11 @@ class RunConfig:
     def scripted(self) -> bool:
         """Whether the world replays recorded moves, instead of sampling them."""
         return self.world.is_scripted
+
+    @property
+    def is_continuing(self) -> bool:
+        """Whether the agent moves in a world that never ends, so that progress goes by steps."""
+        return self.world.is_continuing and not self.method.is_model_based
 
     @cached_property
     def supports_features(self) -> bool:

@@ -3,6 +3,7 @@
 from tdlab.core.parameter import (
     Choice,
     Fractions,
+    HalfLife,
     Mixture,
     Number,
     Parameter,
@@ -253,7 +254,7 @@ TIES = Choice(
     default="random",
     options={"random": "A random action", "first": "The first action"},
 )
-ALPHA_DECAY = Number(
+ALPHA_DECAY = HalfLife(
     name="alpha_decay",
     title="α halves after",
     help="With h here, α becomes α / (1 + episodes / h); 0 keeps it constant.",
@@ -262,7 +263,7 @@ ALPHA_DECAY = Number(
     high=1e9,
     whole=True,
 )
-EPSILON_DECAY = Number(
+EPSILON_DECAY = HalfLife(
     name="epsilon_decay",
     title="ε halves after",
     help="With h here, ε becomes ε / (1 + episodes / h); 0 keeps it constant.",
@@ -270,6 +271,74 @@ EPSILON_DECAY = Number(
     low=0,
     high=1e9,
     whole=True,
+)
+_SCHEDULES = {"harmonic": "Constant or harmonic", "exponential": "Exponential", "linear": "Linear"}
+
+
+def _schedule_parameters(name: str, symbol: str, schedules: dict[str, str]) -> list[Parameter]:
+    """Return the choice of a schedule for α or ε, and the parameters of its laws."""
+    return [
+        Choice(
+            name=f"{name}_schedule",
+            title=f"Schedule of {symbol}",
+            help=f"The law by which {symbol} falls as learning goes on.",
+            default="harmonic",
+            options=schedules,
+        ),
+        Number(
+            name=f"{name}_rate",
+            title=f"{symbol} is multiplied by",
+            help=f"The factor on {symbol} after each episode or step of an exponential schedule.",
+            default=0.99,
+            low=0.001,
+            high=1,
+        ),
+        Number(
+            name=f"{name}_span",
+            title=f"{symbol} falls over",
+            help=f"The episodes or steps over which a linear schedule takes {symbol} to its floor.",
+            default=500,
+            low=1,
+            high=1e12,
+            whole=True,
+        ),
+        Number(
+            name=f"{name}_min",
+            title=f"Lowest {symbol}",
+            help=f"The floor below which an exponential or linear schedule does not take {symbol}.",
+            default=0.0,
+            low=0,
+            high=1,
+        ),
+    ]
+
+
+ALPHA_SCHEDULE, *ALPHA_LAWS = _schedule_parameters("alpha", "α", _SCHEDULES)
+EPSILON_SCHEDULE, *EPSILON_LAWS = _schedule_parameters(
+    "epsilon", "ε", {**_SCHEDULES, "visits": "By visits to the state"}
+)
+N0 = Number(
+    name="n0",
+    title="Visits until ε is ½",
+    symbol="N₀",
+    help="In a state that has been visited N times, ε is N₀ / (N₀ + N).",
+    default=100.0,
+    low=1e-9,
+    high=1e9,
+)
+SCHEDULE_BY = Choice(
+    name="schedule_by",
+    title="Schedules go by",
+    help="What exponential and linear schedules count.",
+    default="episodes",
+    options={"episodes": "Episodes", "steps": "Steps"},
+)
+COUNTS = Choice(
+    name="counts",
+    title="1/N along traces",
+    help="Whether each traced value moves by 1/N of the value just visited, or by its own 1/N.",
+    default="visited",
+    options={"visited": "N of the visited value", "own": "Each value's own N"},
 )
 INITIAL = Number(
     name="initial",
@@ -640,8 +709,15 @@ LEARNING = _by_name(
     DISCOUNTED,
     INITIAL_POLICY,
     TIES,
+    ALPHA_SCHEDULE,
     ALPHA_DECAY,
+    *ALPHA_LAWS,
+    COUNTS,
+    EPSILON_SCHEDULE,
     EPSILON_DECAY,
+    *EPSILON_LAWS,
+    N0,
+    SCHEDULE_BY,
     INITIAL,
     MAX_STEPS,
     VALUES,

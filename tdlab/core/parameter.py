@@ -183,6 +183,18 @@ class StepSize(Number):
         return value if value == BY_COUNT else super().format(value)
 
 
+@dataclass(frozen=True, kw_only=True)
+class HalfLife(Number):
+    """The parameter NAME_decay. Many programs have a factor of that name, which is NAME_rate."""
+
+    def refusal(self, raw: object) -> InputError:
+        error = super().refusal(raw)
+        if re.fullmatch(r"0?[.,]\d+", str(raw).strip()):
+            rate = self.name.replace("_decay", "_rate")
+            return InputError(f"{error} To multiply by it after each episode, write {rate}={raw}.")
+        return error
+
+
 def _fraction(name: str) -> Number:
     """Return a parser for a number from 0 to 1."""
     return Number(name=name, title="", help="", default=0, low=0, high=1)

@@ -291,6 +291,13 @@ FAMILIES = {
             "Sweeps the states with the Bellman optimality equation.",
         ),
     },
+    "Average reward": {
+        "differential-sarsa": _method(
+            "Differential SARSA",
+            "differential_sarsa:DIFFERENTIAL_SARSA",
+            "For tasks that never end: SARSA on rewards less their average, with no discount.",
+        ),
+    },
     "Policy gradients": {
         "reinforce": _method(
             "REINFORCE",

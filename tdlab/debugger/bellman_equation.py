@@ -41,11 +41,13 @@ class Equation:
     probabilities: dict[int, float]  # of each action under the target policy
     stored: np.ndarray  # the state's learned values: [action], or just V
     outcomes: dict[int, list[Outcome]]  # of each legal action
+    average_reward: float | None  # R̄, if the values are differential
 
     def backup(self, action: int) -> float:
-        """Return the expectation of R + γ V(S′) after this action."""
+        """Return the expectation of R + γ V(S′) after this action, less any R̄."""
         gamma = self.config.gamma
-        return sum(o.probability * (o.reward + gamma * o.value) for o in self.outcomes[action])
+        total = sum(o.probability * (o.reward + gamma * o.value) for o in self.outcomes[action])
+        return total - (self.average_reward or 0.0)
 
     def q(self, action: int) -> float:
         """Return Q(s, a): the learned value if there is one, and otherwise its backup."""
@@ -99,6 +101,7 @@ def equation_of(learner: Learner, state: State, column: int) -> Equation:
         probabilities=probabilities,
         stored=learner.values_at(state)[block.columns],
         outcomes=outcomes,
+        average_reward=learner.average_reward(),
     )
 
 

@@ -48,6 +48,10 @@ def why_not(candidate: Candidate, config: RunConfig) -> str:
     other = config_of(candidate, config)
     if other.method.has_no_step_size:
         return "it builds its targets from a model, not from one move"
+    if other.method.maximises_average_reward and not config.method.maximises_average_reward:
+        return "it needs an average reward R̄, which this run does not learn"
+    if config.method.maximises_average_reward and not other.method.maximises_average_reward:
+        return "it needs discounted values, and this run's are differential"
     components = other.components
     if not components and not acts_on_values(config):
         return "it needs a policy that acts on values, and this run's acts on preferences"

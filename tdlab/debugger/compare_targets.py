@@ -21,7 +21,8 @@ from tdlab.engine.policy_factory import policy_for
 from tdlab.explain.explanation import Explanation
 from tdlab.explain.number_format import numeral
 from tdlab.policies.masked_policy import MaskedPolicy
-from tdlab.policies.policy import SAME, Policy, new_decay_schedule
+from tdlab.policies.policy import SAME, Policy
+from tdlab.policies.schedules import new_decay_schedule
 from tdlab.tape import tape
 from tdlab.tape.record import State, StepRecord
 from tdlab.tape.recorder import Recorder
@@ -195,8 +196,8 @@ class Comparison:
             yield Target(candidate.title, None, why_not=f"Not here: {reason}.")
             return
         config = config_of(candidate, ours.config)
-        if config.method.components and ours.update:
-            # Only the run's own method can have components here, so its update is the answer.
+        if (config.method.components or config.method.maximises_average_reward) and ours.update:
+            # Only the run's own method can have components or R̄ here, so its update is the answer.
             yield Target(
                 candidate.title, Explanation(ours.number, ours.config, ours.record, ours.index)
             )

@@ -94,6 +94,8 @@ def episode_at(timeline: Timeline, learner_index: int, step: int) -> Task[Episod
     config = learner.config
     if config.method.is_model_based:
         raise InputError("This method sweeps the model, so it has no episodes.")
+    if config.method.maximises_average_reward:
+        raise InputError("This method is for a task without episodes, so there is no return.")
     block = require_value_block(config)
     is_finite = config.world.is_finite
     traces = learner.traces() if is_finite else None

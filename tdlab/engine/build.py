@@ -22,9 +22,11 @@ from tdlab.engine.loop import (
 )
 from tdlab.engine.policy_factory import policy_for
 from tdlab.engine.recorded_schedules import schedules_for
+from tdlab.engine.reward_curve import reward_curve_for
 from tdlab.engine.value_functions import key_count, new_value_function
 from tdlab.policies.masked_policy import with_masks
-from tdlab.policies.policy import new_decay_schedule
+from tdlab.policies.schedules import decay_schedule_of
+from tdlab.values.counted_traces import CountedTraces
 from tdlab.worlds.finite.finite_world import FiniteWorld
 from tdlab.worlds.finite.model import new_finite_env
 from tdlab.worlds.finite.recorded_program import new_program_env
@@ -74,6 +76,9 @@ def unseeded_loop(config: RunConfig, episodes: EpisodeConfig | None = None) -> E
     else:
         env = config.world.make_env(new_rng())
     value_function = new_value_function(config)
+    step_sizes = _new_step_sizes(config)
+    if config.has_counted_traces:
+        value_function = CountedTraces(value_function, step_sizes.counts)
     policy = policy_for(config)
     if isinstance(env, GymEnv):
         env.handle.step_cap = episodes.step_cap
@@ -83,13 +88,14 @@ def unseeded_loop(config: RunConfig, episodes: EpisodeConfig | None = None) -> E
         env=env,
         value_function=value_function,
         policy=policy,
-        step_sizes=_new_step_sizes(config),
+        step_sizes=step_sizes,
         rule=config.method.rule(config.settings, model),
         curve=new_bins(CURVE_BINS, 3),
         counters=new_counters(),
         step_cap=episodes.step_cap,
         exploring_starts=episodes.exploring_starts,
         schedules=schedules_for(config),
+        reward_curve=reward_curve_for(config),
     )
 
 
@@ -114,7 +120,7 @@ def _new_step_sizes(config: RunConfig) -> StepSizes:
         counted_shape = world.state_count, config.columns * config.column_blocks
     alpha = 1.0 if config.alpha is None else config.alpha
     return StepSizes(
-        alpha=new_decay_schedule(alpha, config.settings.get("alpha_decay", 0)),
+        alpha=decay_schedule_of("alpha", alpha, config.settings),
         counts=np.zeros(counted_shape, np.int64),
         divergence_bound=DIVERGENCE_FACTOR * scale,
         diverged_value=np.zeros(1),

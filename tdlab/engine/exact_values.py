@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from tdlab.config.divergence import ENDLESS_EPISODE_ADVICE
+from tdlab.config.divergence import ENDLESS_EPISODE_ADVICE, continuing_message
 from tdlab.config.reference_values import ReferenceKind, reference_choices
 from tdlab.config.run_config import RunConfig
 from tdlab.core.errors import InputError
@@ -16,6 +16,7 @@ from tdlab.engine.optimal_policy import optimal_solution
 from tdlab.engine.policy_factory import policy_for, probability_arguments
 from tdlab.jit import kernels
 from tdlab.policies.policy import fill_probabilities
+from tdlab.solvers import average_reward
 from tdlab.solvers.bellman import Bellman
 from tdlab.solvers.continuous_reference import reference_values
 from tdlab.solvers.reachability import survey
@@ -36,15 +37,41 @@ def solve(
     """
     config.check_modelled("it has no exact values")
     world = FiniteWorld.require(config.world)
+    if config.method.maximises_average_reward:
+        return _differential_solution(config, kind, learned, episodes)
     if kind == "optimal":
         return optimal_solution(world, config.gamma, 0)
     if kind == "epsilon-greedy":
-        return optimal_solution(world, config.gamma, config.epsilon)
+        return optimal_solution(world, config.gamma, config.final_epsilon)
     if kind == "fixed":
         action_probs = world.fixed_probabilities()
     else:
         action_probs = _behaviour_probs(config, learned, episodes)
     return Bellman(world.model).evaluate(action_probs, config.gamma)
+
+
+def _differential_solution(
+    config: RunConfig, kind: ReferenceKind, learned: np.ndarray | None, episodes: int
+) -> Solution:
+    """Return differential values, shifted so that their mean is that of the `learned` ones."""
+    bellman = Bellman(config.world.model)
+    if kind == "current":
+        action_probs = _behaviour_probs(config, learned, episodes)
+    else:
+        epsilon = config.final_epsilon if kind == "epsilon-greedy" else 0.0
+        action_probs = average_reward.best_policy(bellman, epsilon)
+    return average_reward.differential_solution(bellman, action_probs, learned)
+
+
+def exact_gains(config: RunConfig) -> dict[str, float]:
+    """Return the reward per step of a few policies in a continuing task, by title."""
+    bellman = Bellman(config.world.model)
+    policies = {"optimal": average_reward.best_policy(bellman, 0.0)}
+    if config.final_epsilon:
+        policies["best ε-greedy"] = average_reward.best_policy(bellman, config.final_epsilon)
+    if config.policy == "uniform" or config.policy == "fixed":
+        policies[config.policy] = _behaviour_probs(config)
+    return {title: average_reward.gain_of(bellman, each) for title, each in policies.items()}
 
 
 def true_values(config: RunConfig, learned: np.ndarray, episodes: int) -> np.ndarray:
@@ -72,6 +99,8 @@ def curve_baselines(config: RunConfig) -> list[Baseline]:
     """Return the expected return and length of a few policies, to draw beside learning curves."""
     world = FiniteWorld.require(config.world)
     method = config.method
+    if config.is_continuing:
+        return [Baseline(title, gain, np.nan) for title, gain in exact_gains(config).items()]
     if method.exploring_starts or config.scripted:
         return []  # their episodes do not start as the world's do
     if method.is_model_based:
@@ -130,6 +159,8 @@ def check_episodes_end(config: RunConfig) -> None:
     is_truncated = config.max_steps > 0 or method.stores_episodes or not config.world.modelled
     if is_truncated or method.is_model_based or config.scripted:
         return
+    if config.is_continuing:
+        raise InputError(continuing_message(config))
     if config.finite:
         problem = _finite_termination_problem(config)
     else:
@@ -184,7 +215,7 @@ def _behaviour_probs(
     if config.policy == "uniform":
         return legal / np.maximum(legal.sum(axis=1, keepdims=True), 1)
     assert learned is not None
-    policy.epsilon.decay_to(episodes)
+    policy.epsilon.follow(episodes, episodes)  # an episode has at least one step
     *inputs, action_probs = probability_arguments(policy, learned, legal)
     is_large = action_probs.size > MIN_SIZE_TO_COMPILE
     kernels.call(fill_probabilities, *inputs, action_probs, heavy=is_large)

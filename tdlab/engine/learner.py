@@ -13,9 +13,10 @@ from tdlab.core.plugins import blaming_plugins
 from tdlab.engine.action_override import ActionOverride, new_action_override
 from tdlab.engine.bins import Series
 from tdlab.engine.build import EpisodeConfig, new_loop, with_room
-from tdlab.engine.loop import NO_LIMIT, run_loop, steps_ahead
+from tdlab.engine.loop import NO_LIMIT, EpisodeLoop, run_loop, steps_ahead
 from tdlab.engine.remap import carry_over, same_value_function
 from tdlab.engine.step_log import HAS_CHOSEN_START, LOGGED, RECENT_STEPS, new_step_log
+from tdlab.engine.reward_curve import reward_series
 from tdlab.engine.value_functions import copy_weights, put_weights
 from tdlab.engine.watchpoint import NOTHING, Watchpoint, new_watchpoint
 from tdlab.jit.kernels import kernel_for
@@ -52,6 +53,9 @@ class Learner:
         self.loop = new_loop(config, episode_config)
         self.step_log = new_step_log(config.world)
         self._idle_watchpoint = new_watchpoint(NOTHING, self.query_buffer())
+        self._find_kernels()
+
+    def _find_kernels(self) -> None:
         self.kernel = kernel_for(run_loop, self.arguments())
         self.fast_kernel = kernel_for(run_loop, self.fast_kernel_arguments())
 
@@ -203,6 +207,7 @@ class Learner:
         old_config = self.config
         if (
             old_config.method is config.method
+            and old_config.has_counted_traces == config.has_counted_traces
             and old_config.world.same_layout(config.world)
             and same_value_function(old_config, config)
         ):
@@ -223,9 +228,17 @@ class Learner:
         new = new_loop(config, episode_config)
         if new.step_sizes.counts.shape != old.step_sizes.counts.shape:  # α = 1/N counts from now on
             old = old._replace(step_sizes=new.step_sizes)
+        old_types = _optional_types(old)
+        # A part of another type begins afresh.
+        if type(new.policy.epsilon) is not type(old.policy.epsilon):
+            old = old._replace(policy=old.policy._replace(epsilon=new.policy.epsilon))
+        if type(new.reward_curve) is not type(old.reward_curve):
+            old = old._replace(reward_curve=new.reward_curve)
         self.config = config
         self.episode_config = episode_config
         self.loop = with_arrays(new, changing_arrays(old))
+        if _optional_types(new) != old_types:
+            self._find_kernels()
 
     def take_weights(self, weights: np.ndarray) -> None:
         """Replace all that has been learned. Illegal actions keep their value of −∞."""
@@ -343,3 +356,17 @@ class Learner:
     def curve(self) -> Series:
         """The learning curve."""
         return self.loop.curve.series(self.count("episodes"))
+
+    def reward_curve(self) -> Series | None:
+        """The reward per step, or None unless the task is a continuing one."""
+        return reward_series(self.loop.reward_curve, self.count("steps"))
+
+    def average_reward(self) -> float | None:
+        """The rule's estimate R̄ of the reward per step, if it has one."""
+        estimate = self.loop.rule.average_reward()
+        return None if estimate is None else float(estimate[0])
+
+
+def _optional_types(loop: EpisodeLoop) -> tuple[type, ...]:
+    """Return the types of the parts that a live change can exchange, which needs other kernels."""
+    return type(loop.policy.epsilon), type(loop.schedules), type(loop.reward_curve)

@@ -10,7 +10,9 @@ from tdlab.core.arrays import records, unsigned
 from tdlab.core.compilable import compilable
 from tdlab.engine.bins import Bins
 from tdlab.engine.recorded_schedules import NoSchedules, RecordedSchedules
+from tdlab.engine.reward_curve import NoRewardCurve, RewardCurve
 from tdlab.policies.policy import Policy
+from tdlab.policies.schedules import StepClock
 from tdlab.tape.tape import AS_EXPLORING_START, NO_ACTION, ONGOING, TERMINATED, TRUNCATED, Tape
 from tdlab.values.value_function import ValueFunction
 from tdlab.worlds.world import Env
@@ -36,7 +38,8 @@ class EpisodeLoop(NamedTuple):
     counters: np.ndarray  # one record; see `new_counters`
     step_cap: int
     exploring_starts: bool
-    schedules: NoSchedules | RecordedSchedules
+    schedules: NoSchedules | RecordedSchedules | StepClock
+    reward_curve: NoRewardCurve | RewardCurve
 
     def advance(self, tape: Tape, steps: int, episodes: int) -> int:
         """Take steps up to either limit, and return how many were taken.
@@ -71,6 +74,7 @@ class EpisodeLoop(NamedTuple):
                     self.step_sizes.alpha.current,
                     self.policy.epsilon.current,
                 )
+                self.policy.epsilon.count_visit(state)
                 tape.on_departure(env.state, state, action)
                 reward, terminated = env.step(action, tape)
                 next_state = self.value_function.observe(env.state)
@@ -78,6 +82,7 @@ class EpisodeLoop(NamedTuple):
                     self.policy.note_mask(env, next_state)
                 length += 1
                 episode_return += reward
+                self.reward_curve.add_reward(counters["steps"] + taken, reward)
                 tape.on_arrival(env.state, next_state, reward)
                 truncated = not terminated and (length >= self.step_cap or env.is_truncated())
                 done = terminated or truncated
@@ -94,6 +99,12 @@ class EpisodeLoop(NamedTuple):
                 length = 0
                 episode_return = 0.0
                 episodes -= 1
+            self.schedules.after_step(
+                counters["episodes"],
+                counters["steps"] + taken,
+                self.step_sizes.alpha,
+                self.policy.epsilon,
+            )
             if self.step_sizes.diverged_value[0] != 0.0 and self.has_diverged(
                 counters["steps"] + taken
             ):
@@ -135,9 +146,10 @@ class EpisodeLoop(NamedTuple):
         self.follow_schedules()
 
     def follow_schedules(self) -> None:
-        """Set α and ε for the number of episodes so far."""
-        self.step_sizes.alpha.decay_to(self.counters[0]["episodes"])
-        self.policy.epsilon.decay_to(self.counters[0]["episodes"])
+        """Set α and ε for the number of episodes or steps so far."""
+        counters = self.counters[0]
+        self.step_sizes.alpha.follow(counters["episodes"], counters["steps"])
+        self.policy.epsilon.follow(counters["episodes"], counters["steps"])
 
     def has_diverged(self, steps: int) -> bool:
         """Whether a value is far beyond what all the rewards so far could add up to."""
@@ -148,6 +160,7 @@ class EpisodeLoop(NamedTuple):
         """Forget all that was learned and begin another run. The learning curve goes on adding."""
         self.value_function.reset_weights(seed, run)
         self.rule.forget()
+        self.policy.epsilon.clear_visits()
         self.step_sizes.diverged_value[0] = 0.0
         for state in range(self.step_sizes.counts.shape[0]):
             for column in range(self.step_sizes.counts.shape[1]):

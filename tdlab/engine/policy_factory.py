@@ -16,7 +16,7 @@ def policy_for(config: RunConfig) -> Policy:
     actions = counted(config.world, len(config.world.action_names))
     world = FiniteWorld.or_none(config.world)
     if world is None:
-        return new_policy(actions, config.settings, new_rng())
+        return new_policy(actions, config.settings, new_rng(), states=config.world.state_count)
     fixed_probs = None
     if config.policy == "optimal":
         # Imported here because scipy is slow to load, and most runs never need it.
@@ -25,7 +25,8 @@ def policy_for(config: RunConfig) -> Policy:
         fixed_probs = optimal_action_probs(world, config.gamma)
     elif config.uses_fixed_policy:
         fixed_probs = world.fixed_probabilities()
-    return new_policy(actions, config.settings, new_rng(), world.model.legal, fixed_probs)
+    legal = world.model.legal
+    return new_policy(actions, config.settings, new_rng(), legal, fixed_probs, world.state_count)
 
 
 def probability_arguments(policy: Policy, learned: np.ndarray, legal: np.ndarray) -> tuple:

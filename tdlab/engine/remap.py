@@ -13,6 +13,7 @@ from tdlab.core.arrays import changing_arrays
 from tdlab.engine.loop import EpisodeLoop
 from tdlab.engine.step_log import StepLog
 from tdlab.engine.value_functions import weights_of
+from tdlab.policies.schedules import VisitSchedule
 from tdlab.values.linear import Linear
 from tdlab.values.network import Network
 from tdlab.worlds.world import World
@@ -76,12 +77,21 @@ def carry_over(
 
     all_columns = _common_columns(before, after, all_blocks)
     _copy_entries(old_loop.step_sizes.counts, new_loop.step_sizes.counts, states, all_columns)
+    old_epsilon, new_epsilon = old_loop.policy.epsilon, new_loop.policy.epsilon
+    if isinstance(old_epsilon, VisitSchedule) and isinstance(new_epsilon, VisitSchedule):
+        _copy_entries(old_epsilon.visits, new_epsilon.visits, states, [(0, 0)])
     _copy_entries(old_log.totals.low_visits, new_log.totals.low_visits, states, actions)
     _copy_entries(old_log.totals.high_visits, new_log.totals.high_visits, states, actions)
     old_arrays = _world_independent_arrays(old_loop, old_log)
     new_arrays = _world_independent_arrays(new_loop, new_log)
     for old_array, new_array in zip(old_arrays, new_arrays, strict=True):
         new_array[...] = old_array
+    if type(old_loop.reward_curve) is type(new_loop.reward_curve):
+        curves = map(changing_arrays, (old_loop.reward_curve, new_loop.reward_curve))
+        for old_array, new_array in zip(*curves, strict=True):
+            new_array[...] = old_array
+    if (average_reward := new_loop.rule.average_reward()) is not None:
+        average_reward[...] = old_loop.rule.average_reward()
     new_log.forget_recent()  # its state and action numbers have another meaning now
 
 

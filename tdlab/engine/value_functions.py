@@ -16,6 +16,7 @@ from tdlab.values.column_traces import (
     with_column_traces,
 )
 from tdlab.values.components import Components
+from tdlab.values.counted_traces import CountedTraces
 from tdlab.values.features.basis import Basis
 from tdlab.values.features.coordinates import (
     Coordinates,
@@ -158,6 +159,8 @@ def _new_basis(config: RunConfig, axes: int, columns: int) -> Basis:
 
 def without_components(value_function: Any) -> Any:
     """The value function that holds all the blocks of columns side by side."""
+    if isinstance(value_function, CountedTraces):
+        return value_function.table
     return value_function.inner if isinstance(value_function, Components) else value_function
 
 

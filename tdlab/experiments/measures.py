@@ -8,6 +8,7 @@ import numpy as np
 
 from tdlab.config.reference_values import ReferenceChoice, reference_choices
 from tdlab.config.run_config import RunConfig
+from tdlab.config.schedule_parameters import SCHEDULE_NAMES
 from tdlab.core.errors import InputError, unknown
 from tdlab.debugger.greedy_test import check_greedy
 from tdlab.experiments import metric_recorder
@@ -48,7 +49,7 @@ OPTIONAL_WORDS = {
 AVERAGED_MEASURES = ("return", "length", "share", "reward")  # the others are taken at each point
 MEASURES_OF_MOVES = ("length", "share", "reward", "cumulative")
 # The settings on which the exact values depend. Arms that agree on them share one solution.
-REFERENCE_SETTINGS = ("gamma", "epsilon", "epsilon_decay", "policy", "target", "learn", "form")
+REFERENCE_SETTINGS = ("gamma", "epsilon", "policy", "target", "learn", "form", *SCHEDULE_NAMES)
 
 
 class MetricInputs(NamedTuple):

@@ -17,6 +17,7 @@ from tdlab.core.errors import Diverged
 from tdlab.engine.bins import Bins, Series
 from tdlab.engine.build import new_loop, with_room
 from tdlab.engine.loop import NO_LIMIT, TRUNCATION, EpisodeLoop, run_batch, steps_ahead
+from tdlab.engine.reward_curve import NoRewardCurve, RewardCurve, mean_reward_series
 from tdlab.engine.time_slices import SliceSizer
 from tdlab.jit.kernels import first_slice_steps, kernel_for
 from tdlab.tape.tape import Tape
@@ -37,6 +38,7 @@ class MultiRunResult:
     episodes: int  # the number that every run finished
     capped: int  # the truncated episodes of all runs together
     curve: Series
+    reward_curve: Series | None = None  # by step, if a continuing task was run for so many steps
 
 
 class MultiRun:
@@ -82,21 +84,24 @@ class MultiRun:
             finally:  # also on Ctrl+C
                 self._stop.set()
         seconds = time.perf_counter() - start_time
-        curve, *other_curves = [future.result() for future in futures]
+        curves, reward_curves = zip(*(future.result() for future in futures), strict=True)
+        curve, *other_curves = curves
         for other in other_curves:
             curve.add_bins(other)
         batches = np.concatenate(self._batches)
         episodes = int(batches["fewest"].min())
+        steps = int(batches["steps"][0])
         return MultiRunResult(
             steps=int(batches["taken"].sum()),
             seconds=seconds,
             episodes=episodes,
             capped=int(curve.sums[:, 1 + TRUNCATION].sum()),
             curve=curve.series(episodes),
+            reward_curve=None if steps == NO_LIMIT else mean_reward_series(reward_curves, steps),
         )
 
-    def _run_batch(self, index: int) -> Bins:
-        """Make one batch's runs, and return the sum of their learning curves."""
+    def _run_batch(self, index: int) -> tuple[Bins, NoRewardCurve | RewardCurve]:
+        """Make one batch's runs, and return the sums of their curves by episode and by step."""
         config = self._config
         batch_array = self._batches[index]
         batch = batch_array[0]
@@ -131,7 +136,7 @@ class MultiRun:
                 counters["steps"] / batch["steps"], counters["episodes"] / batch["episodes"]
             )
             self._runs_done[index] = batch["run"] - first_run + fraction
-        return loop.curve
+        return loop.curve, loop.reward_curve
 
     def _announce_work(self, loop: EpisodeLoop, batch: np.void) -> None:
         """Tell the kernel how many steps are left, judging by one batch's run in progress."""

@@ -140,7 +140,10 @@ class _DiagramBuilder:
         """Add one transition below a node, and return the node that the next one hangs from."""
         if node.shape != ACTION and len(self._action_names) > 1:
             node = node.attach(DiagramNode(ACTION, self._action_names[branch.action]))
-        state = node.attach(self._next_state_node(branch, f"R = {self._number(branch.reward)}"))
+        edge = f"R = {self._number(branch.reward)}"
+        if branch.average_reward is not None:
+            edge += f",  R̄ = {self._number(branch.average_reward)}"
+        state = node.attach(self._next_state_node(branch, edge))
         return self._add_terms(state, branch)
 
     # The stored values of one next state
@@ -150,6 +153,8 @@ class _DiagramBuilder:
         leaves: dict[int, DiagramNode] = {}
         continuation = state
         for term in branch.terms:
+            if term.role == tape.AVERAGE_REWARD:  # it is written beside the reward
+                continue
             if term.role == tape.MEAN_RETURN or not self._is_action_term(term):
                 self._label_state(state, term)
                 continue

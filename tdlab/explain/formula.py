@@ -107,7 +107,8 @@ def givens_of(update: Update, config: RunConfig, decimals: int) -> str:
     else:
         if not config.method.has_no_step_size:
             givens[template_symbols(config, update)["step_size"]] = update.alpha
-        givens["γ"] = config.gamma
+        if not config.method.maximises_average_reward:
+            givens["γ"] = config.gamma
     if gain := template_symbols(config, update)["gain"]:
         givens[gain] = update.reach
     if DRIFT in update.annotations:
@@ -154,6 +155,8 @@ def _symbolic_rows(config: RunConfig, update: Update | None) -> dict[str, Formul
         return rows
     value = Span(symbols["value"], OLD)
     rows["error"] = FormulaRow(Span("δ", DELTA), (Span(f"= target {MINUS} "), value))
+    if method.maximises_average_reward:
+        rows["average"] = FormulaRow(Span("R̄"), (Span("← R̄ + β "), Span("δ", DELTA)))
     rows["write"] = _write_row(config, symbols, update is not None and DRIFT in update.annotations)
     return rows
 

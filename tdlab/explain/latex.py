@@ -62,6 +62,7 @@ def _single_spaced(text: str) -> str:
 
 def _convert_span(span: Span) -> str:
     text = PIECE.sub(_convert_piece, span.text).translate(CHARACTERS)
+    text = re.sub("(.)\N{COMBINING MACRON}", r"\\bar{\1}", text)
     if span.part == DROPPED:
         return r"\underbrace{{}" + text + r"}_{\text{dropped}}"
     return text

@@ -12,6 +12,7 @@ GERSTNER_REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
         (r"π\((\S+?) ?\| ?(\S+?)\)", r"π(\2, \1)"),
+        ("R̄", "r̄"),
         (r"\bR(_1)?\b", "r_t"),
         (r"\bR_2\b", "r_t+1"),
         (r"\bR_([nT])\b", r"r_t+\1−1"),

@@ -6,6 +6,7 @@ Each line has a part, which ties it to a moment of the step:
     choose, act, choose next, advance   the transition
     target, error, trace, write, sweep  an update toward a target
     look ahead, improve                 the improvement of a policy
+    average                             the update of R̄ that goes with it
     the name of a component             an increment of that component
 """
 
@@ -32,7 +33,7 @@ HOW_CHOSEN = {
     tape.AS_LEADER: "as the leader did",
 }
 HEADING_PARTS = ("loop", "when", "then")
-UPDATE_PARTS = ("target", "error", "trace", "write", "then", "sweep")
+UPDATE_PARTS = ("target", "error", "average", "trace", "write", "then", "sweep")
 FIXED_INDENTS = {"then": 0, "advance": 1}  # these close the blocks above them
 
 

@@ -8,7 +8,7 @@ from tdlab.explain.arithmetic import Expression, Printer, add_up
 from tdlab.explain.components import incremented_component
 from tdlab.explain.symbols import DELTA, NEXT, OLD, RESULT, REWARD, template_symbols
 from tdlab.tape.record import Addend, Branch, Term, Update
-from tdlab.tape.tape import AVERAGED, DIRECT_GAIN, DRIFT
+from tdlab.tape.tape import AVERAGE_REWARD, AVERAGED, DIRECT_GAIN, DRIFT
 
 # In an expectation with more terms than this, values of equal probability share one factor.
 MAX_SEPARATE_TERMS = 4
@@ -60,6 +60,8 @@ class Working:
                 return lines
             error = printer.number(update.target) - printer.number(update.old, OLD)
             lines["error"] = WorkedLine(error, printer.number(update.delta, DELTA))
+            if config.method.maximises_average_reward:
+                lines["average"] = self._moved_average_reward(printer)
         if config.value_function_kind != "network":
             new = self._incremented(printer) if is_increment else self._moved_to_target(printer)
             lines["write"] = WorkedLine(new, printer.number(update.new, RESULT))
@@ -98,6 +100,14 @@ class Working:
             correction *= printer.factor(update.annotations[DIRECT_GAIN])
         return new - correction
 
+    def _moved_average_reward(self, printer: Printer) -> WorkedLine:
+        """Return R̄ + β δ."""
+        old, delta = self._update.branches[0].average_reward, self._update.delta
+        assert old is not None
+        beta = self._config.settings["beta"]
+        expression = printer.number(old) + printer.factor(beta) * printer.number(delta, DELTA)
+        return WorkedLine(expression, printer.number(old + beta * delta))
+
     def _incremented(self, printer: Printer) -> Expression:
         """Return old + step size × each factor × gain."""
         change = printer.factor(self._update.alpha)
@@ -120,13 +130,17 @@ def contribution_of(branch: Branch) -> float:
 def _branch_expression(branch: Branch, printer: Printer) -> Expression:
     """Return R + γ × the next value, where that is one stored value or an expectation."""
     reward = printer.number(branch.reward, REWARD)
-    terms = [term for term in branch.terms if term.share]
+    if branch.average_reward is not None:
+        reward -= printer.number(branch.average_reward)
+    terms = [term for term in branch.terms if term.share and term.role != AVERAGE_REWARD]
     if not terms:
         return reward
     if terms[0].role == AVERAGED:
         next_value = _expectation(terms, printer).as_factor()
     else:
         next_value = printer.number(terms[0].amount, NEXT)
+    if branch.average_reward is not None:  # there is no discount
+        return reward + next_value
     return reward + printer.factor(terms[0].gamma) * next_value
 
 

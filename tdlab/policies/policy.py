@@ -9,6 +9,7 @@ import numpy as np
 from tdlab.core.arrays import absent
 from tdlab.core.compilable import compilable, out_of_line
 from tdlab.core.rng import Rng
+from tdlab.policies.schedules import DecaySchedule, VisitSchedule, epsilon_schedule_of
 from tdlab.tape import tape as notes
 from tdlab.tape.tape import Tape
 from tdlab.values.value_function import Readable
@@ -28,31 +29,12 @@ KINDS = {
 
 
 @compilable
-class DecaySchedule(NamedTuple):
-    """A parameter that falls as initial / (1 + episodes / half_life), or stays if that is 0."""
-
-    initial: float
-    half_life: int  # episodes
-    current: np.ndarray  # one number
-
-    def decay_to(self, episodes: int) -> None:
-        if self.half_life:
-            self.current[0] = self.initial / (1.0 + episodes / self.half_life)
-        else:
-            self.current[0] = self.initial
-
-
-def new_decay_schedule(initial: float, half_life: int) -> DecaySchedule:
-    return DecaySchedule(float(initial), half_life, np.full(1, float(initial)))
-
-
-@compilable
 class Policy(NamedTuple):
     """Selects actions from action values. A state is the key by which those values know it."""
 
     actions: Sized  # only its length counts
     kind: int
-    epsilon: DecaySchedule
+    epsilon: DecaySchedule | VisitSchedule
     temperature: float
     first_of_ties: bool  # otherwise ties are broken at random
     legal: np.ndarray  # [state, action]; it has no rows if every action always is
@@ -115,7 +97,7 @@ class Policy(NamedTuple):
         """Sample an action, and note on the tape how it came about."""
         if self.kind == EPSILON_GREEDY:
             action, largest, ties = self.best(values, state)
-            if self.rng.random() < self.epsilon.current[0]:
+            if self.rng.random() < self.epsilon.in_state(state):
                 action = self.random_action(state)
                 is_greedy = values.read(state, action) == largest
                 how = notes.GREEDY_BY_CHANCE if is_greedy else notes.EXPLORED
@@ -167,7 +149,7 @@ class Policy(NamedTuple):
             total += weight
         weighted_part = 1.0
         if kind == EPSILON_GREEDY:
-            weighted_part = self.epsilon.current[0]
+            weighted_part = self.epsilon.in_state(state)
         elif kind == GREEDY:
             weighted_part = 0.0
         greedy_part = (1.0 - weighted_part) / (1 if self.first_of_ties else ties)
@@ -187,11 +169,12 @@ def new_policy(
     rng: Rng,
     legal: np.ndarray | None = None,
     fixed: np.ndarray | None = None,
+    states: int = 0,
 ) -> Policy:
     return Policy(
         actions=actions,
         kind=KINDS[settings.get("policy", "uniform")],
-        epsilon=new_decay_schedule(settings.get("epsilon", 0.0), settings.get("epsilon_decay", 0)),
+        epsilon=epsilon_schedule_of(settings, states),
         temperature=settings.get("temperature", 1.0),
         first_of_ties=settings.get("ties") == "first",
         legal=absent(bool) if legal is None else legal,

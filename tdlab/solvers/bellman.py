@@ -81,7 +81,7 @@ class Bellman:
     def evaluate(self, policy: np.ndarray, gamma: float) -> Solution:
         """Return a policy's values."""
         chain = self.chain(policy)
-        return self._solution(policy.argmax(axis=1), chain, expected_returns(chain, gamma), gamma)
+        return self.solution_of(policy.argmax(axis=1), chain, expected_returns(chain, gamma), gamma)
 
     def episode(self, policy: np.ndarray) -> tuple[float, float]:
         """Return the expected undiscounted return and length of an episode."""
@@ -116,7 +116,7 @@ class Bellman:
             # Without a discount, two endless policies can tie at −∞ or 0 and stall the iteration.
             self._policy_iteration(best, WARM_START_GAMMA, epsilon, tolerance=1e-8)
         chain, values = self._policy_iteration(best, gamma, epsilon, tolerance=1e-12)
-        return self._solution(best, chain, values, gamma)
+        return self.solution_of(best, chain, values, gamma)
 
     def _initial_policy(self) -> np.ndarray:
         """Return the actions that lead soonest to the terminal states of largest reward."""
@@ -194,7 +194,7 @@ class Bellman:
         pending[order] = True
         kernels.call(sweep_improvements, sweeper, order, pending, values, best, heavy=True)
 
-    def _solution(
+    def solution_of(
         self, best: np.ndarray, chain: MarkovChain, values: np.ndarray, gamma: float
     ) -> Solution:
         """Turn the nodes' values into values by state and action."""

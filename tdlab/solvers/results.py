@@ -44,5 +44,5 @@ class Baseline:
     """An episode's expected return and length under a policy that learning is compared with."""
 
     title: str
-    total: float  # the undiscounted return
+    total: float  # the undiscounted return, or in a continuing task the reward per step
     length: float

@@ -4,7 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from tdlab.tape.tape import BEST_ACTION, DRIFT, MEAN_RETURN, NO_ACTION, ONGOING, ONWARD
+from tdlab.tape.tape import (
+    AVERAGE_REWARD,
+    BEST_ACTION,
+    DRIFT,
+    MEAN_RETURN,
+    NO_ACTION,
+    ONGOING,
+    ONWARD,
+)
 
 State = tuple[Any, ...]  # (number,) in a finite world, coordinates in a continuous one
 
@@ -35,6 +43,11 @@ class Branch:
     terminated: bool
     terms: list[Term] = field(default_factory=list)
     annotations: dict[int, float] = field(default_factory=dict)  # annotations, such as RATIO
+
+    @property
+    def average_reward(self) -> float | None:
+        """The R̄ that is subtracted from its reward, if any."""
+        return next((term.amount for term in self.terms if term.role == AVERAGE_REWARD), None)
 
     def chain(self, discounted: bool = True) -> Iterator[tuple[float, "Branch"]]:
         """This branch and those that go on from it, each with its weight in the target."""
@@ -105,7 +118,11 @@ class Update:
 
     def bootstraps(self) -> list[Addend]:
         """The addends that are stored values, the largest part of the target first."""
-        stored = (each for each in self.addends() if each.term and each.term.role != MEAN_RETURN)
+        stored = (
+            each
+            for each in self.addends()
+            if each.term and each.term.role not in (MEAN_RETURN, AVERAGE_REWARD)
+        )
         found = [each for each in stored if each.weight]
         return sorted(found, key=lambda each: (-abs(each.weight * each.amount), -abs(each.weight)))
 

@@ -35,6 +35,7 @@ PICKED = 3  # the argmax, which adds nothing itself
 PASSED_OVER = 4  # not the maximum, and so adds nothing
 ONWARD = 5  # the return from the next state on
 MEAN_RETURN = 6  # a mean of returns, which is no stored value
+AVERAGE_REWARD = 7  # R̄, which is subtracted from the reward, and is no stored value either
 
 # Annotations of a branch.
 RATIO = 0  # the importance-sampling ratio ρ

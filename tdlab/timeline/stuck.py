@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdlab.config.divergence import ENDLESS_EPISODE_ADVICE
+from tdlab.config.divergence import ENDLESS_EPISODE_ADVICE, continuing_message
 from tdlab.config.run_config import RunConfig
 from tdlab.core.errors import InputError
 from tdlab.engine.loop import NO_LIMIT, EpisodeLoop
@@ -80,6 +80,8 @@ class StuckDetector:
     def check(self, config: RunConfig, loop: EpisodeLoop, last_episode: int, run: int = 0) -> None:
         """Raise `Stuck` if there is no point in waiting until `last_episode` has ended."""
         counters = loop.counters[0]
+        if config.is_continuing and not _always_ends(config, loop):
+            raise Stuck(continuing_message(config))
         if self.steps_until_check(config, loop, run) > 0 or counters["diverged"]:
             return
         length = int(counters["length"])

@@ -83,12 +83,18 @@ class TracedTable(NamedTuple):
         return _true_value(self.cells[key, action], self.scalars[0]["total"])
 
     def apply_update(self, key: int, action: int, amount: float, decay: float) -> float:
-        return self.update_along_traces(key, action, amount, decay, 0.0 if self.replacing else 1.0)
+        kept = 0.0 if self.replacing else 1.0
+        return self.mark_and_update(key, action, amount, decay, kept, 1.0)
 
     def update_along_traces(
         self, key: int, action: int, amount: float, decay: float, kept: float
     ) -> float:
-        """Apply e ← decay × e, then e(S, A) ← 1 + kept × e(S, A), then Q ← Q + amount × e."""
+        return self.mark_and_update(key, action, amount, decay, kept, 1.0)
+
+    def mark_and_update(
+        self, key: int, action: int, amount: float, decay: float, kept: float, added: float
+    ) -> float:
+        """Apply e ← decay × e, then e(S, A) ← added + kept × e(S, A), then Q ← Q + amount × e."""
         scalars = self.scalars[0]
         cell = self.cells[key, action]
         scalars["scale"] *= decay if scalars["used"] else 1.0
@@ -99,7 +105,7 @@ class TracedTable(NamedTuple):
             self.traced[scalars["used"], 0] = key
             self.traced[scalars["used"], 1] = action
             scalars["used"] += 1
-        trace = 1.0 + kept * cell["trace"] * scalars["scale"]
+        trace = added + kept * cell["trace"] * scalars["scale"]
         cell["weight"] = self.read(key, action)
         cell["trace"] = trace / scalars["scale"]
         cell["mark"] = scalars["total"]

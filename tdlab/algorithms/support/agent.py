@@ -10,9 +10,11 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from tdlab.core.compilable import compilable
-from tdlab.policies.policy import SAME, DecaySchedule, Policy
+from tdlab.policies.policy import SAME, Policy
+from tdlab.policies.schedules import DecaySchedule
 from tdlab.tape.tape import (
     AS_RECORDED,
+    AVERAGE_REWARD,
     AVERAGED,
     BEST,
     COUNT,
@@ -199,6 +201,10 @@ class Agent(NamedTuple):
     def mean_return(self, value: float, gamma: float) -> float:
         """γ × value, for a mean of returns that is no stored value."""
         return self.tape.value_term(MEAN_RETURN, gamma, 1.0, STATE_VALUE, value)
+
+    def less_average_reward(self, average_reward: float) -> float:
+        """−R̄, which follows the reward in a differential target."""
+        return self.tape.value_term(AVERAGE_REWARD, 1.0, -1.0, STATE_VALUE, average_reward)
 
     def annotate(self, kind: int, number: float) -> None:
         """Note a number that helps to explain the update, such as σ or ρ."""

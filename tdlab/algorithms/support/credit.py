@@ -14,7 +14,7 @@ Settings = Mapping[str, Any]
 
 def trace_decay(settings: Settings) -> float:
     """The factor by which eligibility traces shrink in each step: γλ, or λ alone if so chosen."""
-    factor = 1.0 if settings.get("decay") == "lambda" else settings["gamma"]
+    factor = 1.0 if settings.get("decay") == "lambda" else settings.get("gamma", 1.0)
     return factor * settings.get("lambda", 0.0)
 
 

@@ -63,6 +63,10 @@ class Rule:
         """The (state, action) pairs whose updates are still pending, oldest first."""
         return np.zeros((0, 2), int)
 
+    def average_reward(self) -> np.ndarray | None:
+        """The array whose one number is the rule's estimate R̄ of the reward per step, if any."""
+        return None
+
     def action_scores(self) -> np.ndarray | None:
         """[state, action] scores that define a greedy policy, for a rule that learns no Q."""
         return None

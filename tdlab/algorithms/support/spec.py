@@ -89,6 +89,7 @@ class AlgorithmSpec:
     uses_afterstates: bool = False  # actions that lead to one position share a value
     is_prediction: bool = False  # it evaluates a policy that does not depend on the values
     learns_policy: bool = False  # an actor learns preferences, whose softmax is the policy
+    maximises_average_reward: bool = False  # it has no γ, and its values are differential
     greedy_target: bool = False  # its target policy is the greedy one
 
     # How it learns

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from tdlab.core.errors import InputError
+from tdlab.engine.reward_curve import REWARD
 from tdlab.explain.learner_titles import titles_of
 from tdlab.io.disk import write_bytes, write_csv
 from tdlab.timeline.timeline import Timeline
@@ -42,6 +43,8 @@ def export_curves(timeline: Timeline, path: Path) -> None:
         by_learner.append(
             {"episodes": curve.ends, "returns": returns, "lengths": lengths, "capped": truncated}
         )
+        if (rewards := learner.reward_curve()) is not None:
+            by_learner[-1] |= {"steps": rewards.ends, "reward_per_step": rewards.means[:, REWARD]}
     _write_npz(path, by_learner, shared={})
 
 
@@ -78,11 +81,16 @@ def _state_labels(world: World) -> tuple[list[str], dict[int, list]]:
 
 def _curve_rows(timeline: Timeline) -> Iterator[tuple]:
     """Yield a header, and then a row for each point of each learner's curve."""
-    yield "learner", "episode", "return", "length", "capped"
-    for title, learner in zip(titles_of(timeline.group_config), timeline.learners, strict=True):
-        curve = learner.curve()
-        for episode, means in zip(curve.ends.tolist(), curve.means.tolist(), strict=True):
-            yield title, episode, *means
+    curves = [learner.curve() for learner in timeline.learners]
+    reward_curves = [each for learner in timeline.learners if (each := learner.reward_curve())]
+    if len(reward_curves) == len(curves) and not any(len(curve.ends) for curve in curves):
+        curves = reward_curves
+        yield "learner", "step", "reward"
+    else:
+        yield "learner", "episode", "return", "length", "capped"
+    for title, curve in zip(titles_of(timeline.group_config), curves, strict=True):
+        for number, means in zip(curve.ends.tolist(), curve.means.tolist(), strict=True):
+            yield title, number, *means
 
 
 def _write_npz(path: Path, by_learner: Iterable[Arrays], shared: Arrays) -> None:

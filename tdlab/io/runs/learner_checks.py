@@ -20,10 +20,12 @@ from tdlab.engine import step_log
 from tdlab.engine.bins import Bins
 from tdlab.engine.learner import Learner
 from tdlab.engine.run_stats import BIN_MASK, BINNED_COUNT, UPDATE_COUNT
+from tdlab.engine.reward_curve import RewardCurve
 from tdlab.engine.step_log import NOT_CHOSEN
 from tdlab.engine.value_functions import key_count, weights_of, without_components
 from tdlab.io.runs.learner_state import N_STEP_RULES, named_arrays
 from tdlab.policies.masked_policy import MaskedPolicy
+from tdlab.policies.schedules import VisitSchedule
 from tdlab.tape.tape import AS_LEADER, NO_ACTION, TRUNCATED
 from tdlab.values.column_traces import LINEAR_WITH_TRACES, TABLES_WITH_TRACES, ColumnTracedTable
 from tdlab.values.features.basis import HEADER
@@ -86,6 +88,10 @@ def _check_counters(learner: Learner, step: int) -> None:
         _require_range(learner.count(name), 0, step + 1, "episode's start or length")
     _check_bins(learner.loop.curve, learner.count("episodes"), "learning curve")
     _require_range(learner.loop.step_sizes.counts, 0, LARGEST_COUNT, "count of visits")
+    if isinstance(learner.loop.policy.epsilon, VisitSchedule):
+        _require_range(learner.loop.policy.epsilon.visits, 0, LARGEST_COUNT, "count of visits")
+    if isinstance(learner.loop.reward_curve, RewardCurve):
+        _require_range(learner.loop.reward_curve.bins.shift, 0, 50, "curve of rewards")
     if _is_in_an_episode(learner):
         _require_range(learner.count("key"), 0, _key_count(learner), "state")
         _require_range(learner.count("chosen"), NO_ACTION, _action_count(learner), "next action")

@@ -12,6 +12,7 @@ import numpy as np
 from tdlab.algorithms.actor_critic import OneStepActorCritic, TracedActorCritic
 from tdlab.algorithms.batch import BatchRule
 from tdlab.algorithms.compound_return import CompoundReturn
+from tdlab.algorithms.differential_sarsa import DifferentialSarsa
 from tdlab.algorithms.dynamic_programming import DynamicProgramming
 from tdlab.algorithms.lambda_return import OfflineLambdaReturn
 from tdlab.algorithms.monte_carlo import MonteCarlo
@@ -28,11 +29,14 @@ from tdlab.algorithms.true_online_td import TrueOnlineTd
 from tdlab.core.arrays import changing_arrays
 from tdlab.core.errors import InputError
 from tdlab.engine.learner import Learner
+from tdlab.engine.reward_curve import RewardCurve
 from tdlab.engine.step_log import StepLog
 from tdlab.policies.masked_policy import MaskedPolicy
+from tdlab.policies.schedules import VisitSchedule
 from tdlab.values.afterstate_table import AfterstateTable
 from tdlab.values.column_traces import LINEAR_WITH_TRACES, ColumnTracedTable
 from tdlab.values.components import Components
+from tdlab.values.counted_traces import CountedTraces
 from tdlab.values.features.coordinates import StateRing
 from tdlab.values.features.feature_cache import FeatureCache
 from tdlab.values.network import Network
@@ -45,6 +49,7 @@ from tdlab.worlds.gym_history import GymHistory
 N_STEP_RULES = (NStepTd, CompoundReturn, NStepSarsa, QSigma)
 PLUG_IN = "plug-in"  # the folder for the arrays of a plug-in's rule
 GROWING = ("trajectory/steps", "model/outcomes")  # their length doubles as needed
+REWARD_SUMS, REWARD_WIDTH = "reward curve/sums", "reward curve/log2 width"  # since version 0.3.0
 GYM_HISTORY = "environment/history"  # stored as bytes, and left out if there are none
 
 # For each array of records, {field in the file: field in the engine}.
@@ -185,6 +190,9 @@ def engine_form(learner: Learner, stored: Mapping[str, np.ndarray]) -> list[np.n
     stored = {name: array for name, array in ours.items() if array.size == 0} | dict(stored)
     if GYM_HISTORY in ours:
         stored = {GYM_HISTORY: np.zeros(0, np.uint8), **stored}
+    if REWARD_SUMS in ours and REWARD_SUMS not in stored:  # the curve then begins at this step
+        empty = {name: np.zeros_like(ours[name]) for name in (REWARD_SUMS, REWARD_WIDTH)}
+        stored = {**stored, **empty}
     if differing := set(ours) ^ set(stored):
         raise InputError(f"its {min(differing)} does not belong to this method, or is missing")
     converted = {id(ours[name]): _converted(name, stored[name], ours[name]) for name in ours}
@@ -218,6 +226,8 @@ def _of_learner(learner: Learner) -> Iterator[Named]:
     yield from _of_environment(loop.env)
     yield from _of_values(loop.value_function)
     yield Named("policy/epsilon", loop.policy.epsilon.current)
+    if isinstance(loop.policy.epsilon, VisitSchedule):
+        yield Named("policy/visits", loop.policy.epsilon.visits)
     yield Named("policy/probabilities", loop.policy.probabilities)
     if isinstance(loop.policy, MaskedPolicy):
         yield Named("policy/action masks", loop.policy.legal)
@@ -228,6 +238,9 @@ def _of_learner(learner: Learner) -> Iterator[Named]:
     yield from _of_rule(loop.rule)
     yield Named("curve/sums", loop.curve.sums)
     yield Named("curve/log2 width", loop.curve.shift)
+    if isinstance(loop.reward_curve, RewardCurve):
+        yield Named(REWARD_SUMS, loop.reward_curve.bins.sums)
+        yield Named(REWARD_WIDTH, loop.reward_curve.bins.shift)
     yield Named("counters", loop.counters)
     yield from _of_log(learner.step_log)
 
@@ -248,6 +261,8 @@ def _of_environment(environment: Any) -> Iterator[Named]:
 def _of_values(values: Any) -> Iterator[Named]:
     if isinstance(values, Components):
         yield from _of_values(values.inner)
+    elif isinstance(values, CountedTraces):  # its counts are those of the step size
+        yield from _of_values(values.table)
     elif isinstance(values, AfterstateTable):
         yield from _of_values(values.by_afterstate)
     elif isinstance(values, Table):
@@ -310,6 +325,8 @@ def _of_rule(rule: Any) -> Iterator[Named]:
         yield from _of_episode(rule.episode)
     elif isinstance(rule, OneStepActorCritic | TracedActorCritic):
         yield Named("policy/discount of updates", rule.discount.current)
+    elif isinstance(rule, DifferentialSarsa):
+        yield Named("values/average reward", rule.estimate)
     elif isinstance(rule, TrueOnlineTd):
         yield Named("old value", rule.old_value)
     else:  # only plug-ins have further arrays, and a test holds built-in rules to that

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tdlab.config.run_config import RunConfig
+from tdlab.config.schedule_parameters import SCHEDULE_NAMES
 from tdlab.core import catalogue
 from tdlab.core.errors import InputError
 from tdlab.core.parameter import Switch
@@ -217,8 +218,9 @@ def _with_constant_parameters(learner: Learner) -> RunConfig:
     else:
         alpha = round_significant(learner.loop.step_sizes.alpha.current[0], PARAMETER_DIGITS)
     epsilon = round_significant(learner.loop.policy.epsilon.current[0], PARAMETER_DIGITS)
-    constants = {"alpha": alpha, "alpha_decay": 0, "epsilon": epsilon, "epsilon_decay": 0}
-    return replace(config, overrides={**config.settings, **constants})
+    constants = {"alpha": alpha, "epsilon": epsilon, "alpha_decay": 0, "epsilon_decay": 0}
+    kept = {name: value for name, value in config.settings.items() if name not in SCHEDULE_NAMES}
+    return replace(config, overrides={**kept, **constants})
 
 
 def _move_of(record: StepRecord, following: StepRecord) -> Move:

@@ -7,6 +7,7 @@ from html import escape
 import numpy as np
 
 from tdlab.config.run_config import RunConfig
+from tdlab.config.schedule_parameters import SCHEDULE_NAMES
 from tdlab.config.value_ref import ValueRef
 from tdlab.core.registry import ALGORITHMS
 from tdlab.core.rounding import format_number
@@ -28,8 +29,7 @@ OMITTED_SETTINGS = (
     "bins",
     "max_steps",
     "initial",
-    "alpha_decay",
-    "epsilon_decay",
+    *SCHEDULE_NAMES,
     "ties",
 )
 

@@ -52,12 +52,17 @@ def equation_rows(equation: Equation) -> tuple[FormulaRow, ...]:
 
 def _action_value_rows(equation: Equation) -> list[FormulaRow]:
     config = equation.config
-    rows = [FormulaRow(Span("Q(s, a)"), spans_of("= Σ_s′ P(s′ | s, a) [«R» + γ ‹V(s′)›]"))]
+    formula = "= Σ_s′ P(s′ | s, a) [«R» + γ ‹V(s′)›]"
+    offset = []
+    if equation.average_reward is not None:
+        formula = "= −R̄ + Σ_s′ P(s′ | s, a) [«R» + ‹V(s′)›]"
+        offset = [[Span(numeral(-equation.average_reward, DECIMALS))]]
+    rows = [FormulaRow(Span("Q(s, a)"), spans_of(formula))]
     actions = [equation.action] if equation.by_action else list(equation.outcomes)
     for action in actions[:MAX_TERMS]:
         name = Span(config.world.action_names[action][:14], NAME)
         terms = [_outcome_spans(outcome, config.gamma) for outcome in equation.outcomes[action]]
-        rows.append(FormulaRow(name, _sum_spans(terms, equation.backup(action))))
+        rows.append(FormulaRow(name, _sum_spans(offset + terms, equation.backup(action))))
     if len(actions) > MAX_TERMS:
         rows.append(FormulaRow(Span("…"), (Span(f"and {len(actions) - MAX_TERMS} more"),)))
     return rows

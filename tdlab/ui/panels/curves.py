@@ -8,6 +8,7 @@ from PySide6.QtCore import QSignalBlocker
 
 from tdlab.engine.bins import Series
 from tdlab.engine.loop import LENGTH, RETURN, TRUNCATION
+from tdlab.engine.reward_curve import REWARD
 from tdlab.engine.run_stats import ERROR_SIZE, SIGNED_ERROR
 from tdlab.explain import symbols
 from tdlab.ui.panels.curve_panel import Comparison, CurvePanel, ReferenceLevel
@@ -19,12 +20,16 @@ AUTOMATIC = -1  # the return, or the length if all returns are the same
 EPISODE_QUANTITIES = {AUTOMATIC: "Auto", RETURN: "Return", LENGTH: "Length"}
 ENOUGH_EQUAL_RETURNS = 5  # to show lengths, unless the exact return is the same too
 SWEEP_QUANTITIES = {RETURN: "Start value"}
+STEP_QUANTITIES = {REWARD: "Reward per step"}
 ERROR_QUANTITIES = {ERROR_SIZE: "Size |δ|", SIGNED_ERROR: "Error δ"}
 CHANGE_QUANTITIES = {ERROR_SIZE: "Size of change", SIGNED_ERROR: "Change"}
 
 
 class LearningCurve(CurvePanel):
-    """The return or length of each episode, with exact baselines and other futures."""
+    """The return or length of each episode, with exact baselines and other futures.
+
+    A task that never ends has the reward per step instead, beside the exact gains.
+    """
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, "episode", EPISODE_QUANTITIES, theme.ACCENT)
@@ -39,8 +44,9 @@ class LearningCurve(CurvePanel):
 
     @property
     def is_empty(self) -> bool:
-        """Whether no episode has ended, in any learner or future."""
-        return not any(len(curve.ends) for curve in self._all_curves())
+        """Whether there is no point to draw, in any learner or future."""
+        curves = [*map(_curve_of, self.session.frames), *self._all_curves()]
+        return not any(len(curve.ends) for curve in curves)
 
     def _all_curves(self) -> list[Series]:
         timeline = self.session.worker.timeline
@@ -51,7 +57,7 @@ class LearningCurve(CurvePanel):
         """Return a value that changes whenever the plot would."""
         timeline = self.session.worker.timeline
         futures = (timeline.future.events, len(timeline.background_curves)) if timeline else None
-        last_episodes = [each.curve.ends[-1:].tolist() for each in self.session.frames]
+        last_episodes = [_curve_of(each).ends[-1:].tolist() for each in self.session.frames]
         return frame.config, frame.learner_index, last_episodes, futures
 
     def needs_redraw(self, frame: Frame) -> bool:
@@ -60,6 +66,9 @@ class LearningCurve(CurvePanel):
 
     def draw(self, frame: Frame) -> None:
         self._drawn = self._fingerprint(frame)
+        if frame.reward_curve is not None:
+            self._draw_reward_per_step(frame)
+            return
         self._unit = frame.unit
         is_model_based = frame.config.method.is_model_based
         self._offer(SWEEP_QUANTITIES if is_model_based else EPISODE_QUANTITIES)
@@ -105,13 +114,27 @@ class LearningCurve(CurvePanel):
             return True
         return len(returns) >= ENOUGH_EQUAL_RETURNS and bool(np.ptp(episodes[:, LENGTH]))
 
+    def _draw_reward_per_step(self, frame: Frame) -> None:
+        self._unit = "step"
+        self._offer(STEP_QUANTITIES)
+        self._choose_automatically()
+        levels = [ReferenceLevel(each.title, each.total) for each in self.session.solver.baselines]
+        learners = self._other_learners(frame, _curve_of)
+        self.show_series(_curve_of(frame), levels, np.zeros(0, int), learners)
+
     def go_to(self, number: int) -> None:
         """Seek to the end of an episode, or of the last one that this future has reached."""
         frame = self.session.frame
         timeline = self.session.worker.timeline
-        if frame and timeline:
+        if frame and timeline and frame.reward_curve is not None:  # the number is a step's
+            self.session.playback.seek(min(number, timeline.end))
+        elif frame and timeline:
             curve = timeline.background_curves[0] if frame.step < timeline.end else frame.curve
             self.session.playback.seek(episodes=min(number, int(curve.ends.max(initial=0))))
+
+
+def _curve_of(frame: Frame) -> Series:
+    return frame.curve if frame.reward_curve is None else frame.reward_curve
 
 
 class ErrorCurve(CurvePanel):

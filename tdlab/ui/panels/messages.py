@@ -3,6 +3,7 @@
 import numpy as np
 from PySide6.QtCore import Signal
 
+from tdlab.config.run_config import RunConfig
 from tdlab.explain.advice import truncation_advice
 from tdlab.ui.session.session import Session
 from tdlab.ui.views.panel import Panel
@@ -12,6 +13,7 @@ from tdlab.ui.widgets.layouts import box_layout, fill, row
 from tdlab.ui.widgets.message_label import MessageLabel
 from tdlab.ui.worker.frame import Frame
 from tdlab.ui.worker.queries import GreedyPathQuery, ProvenanceQuery
+from tdlab.worlds.finite.finite_world import FiniteWorld
 from tdlab.worlds.finite.grid import Grid
 
 REWARD_LOOP_FACTOR = 100  # a start value this many times the largest reward implies a loop
@@ -87,6 +89,8 @@ class MessageBar(Panel):
             return f"{cause} Reset recovers, and Back shows how it came about."
         reachability = session.solver.reachability
         problem = (reachability and reachability.problem) or world.validation_error
+        if world.is_continuing and not world.validation_error:  # Having no goal is then no fault.
+            problem = ""
         if problem in MISSING_TILES and world.view_kind == "grid":
             return f"This world {problem}. Under Draw, paint one with {MISSING_TILES[problem]}."
         if problem:
@@ -95,6 +99,8 @@ class MessageBar(Panel):
             return session.worker.notice
         if session.editor.has_later_edits:
             return "This is before some of your edits. They come back as you step on."
+        if world.is_continuing:
+            return _unbounded_values_advice(frame.config)
         if self._has_reward_loop(frame):
             return "The agent can collect a reward again and again, and need never end. Lower γ."
         return truncation_advice(frame.config, frame.curve)
@@ -107,3 +113,14 @@ class MessageBar(Panel):
             return False
         largest_reward = np.fmax.reduce(grid.amounts, None, initial=grid.step_reward)
         return bool(solution.start_value > REWARD_LOOP_FACTOR * largest_reward)
+
+
+def _unbounded_values_advice(config: RunConfig) -> str:
+    """Return advice if a task that never ends is undiscounted, and otherwise an empty string."""
+    if config.gamma < 1 or config.method.maximises_average_reward:
+        return ""
+    noun = FiniteWorld.require(config.world).goal_noun
+    return (
+        f"This world has no {noun}, so with γ = 1 its values have no bound. "
+        "Draw one, lower γ, or choose Differential SARSA."
+    )

@@ -40,6 +40,7 @@ ACTION_SELECTION_PARAMETERS = (
     "policy",
     "target",
     "epsilon",
+    "epsilon_schedule",
     "epsilon_decay",
     "temperature",
     "ties",

@@ -45,6 +45,7 @@ class Frame:
     overlay: Overlay | None  # the features and weights, for drawing over the world
     recent: RecentSteps
     curve: Series  # the learning curve
+    reward_curve: Series | None  # the reward per step, if the task is a continuing one
     errors: Series  # the TD errors
     explanation: Explanation | None  # of the latest step, or of an earlier one that the user chose
     shown: Explanation | None  # the same, unless an edit has since renumbered states or actions
@@ -69,6 +70,8 @@ class Frame:
     @property
     def counts(self) -> str:
         """A caption such as "Episode 3, step 120"."""
+        if self.config.is_continuing and self.episode == 1:
+            return f"Step {self.step:,}"
         return f"{self.unit.title()} {self.episode:,}, step {self.step:,}"
 
     def last_waiting(self, count: int) -> list[Pair]:

@@ -173,6 +173,7 @@ class FrameBuilder:
             overlay=overlay_of(learner, column) if WEIGHTS in self.extras else None,
             recent=learner.step_log.recent(),
             curve=learner.curve(),
+            reward_curve=learner.reward_curve(),
             errors=learner.step_log.totals.error_series(),
             explanation=explanation,
             shown=shown,

@@ -225,4 +225,4 @@ def _problem_of(config: RunConfig, choice: ReferenceChoice | None) -> tuple:
     if not config.finite:
         return config.world, config.gamma
     settings = (config.settings.get(name) for name in POLICY_SETTINGS)
-    return config.world, choice.kind, config.algorithm, *settings
+    return config.world, choice.kind, config.algorithm, config.final_epsilon, *settings

@@ -47,5 +47,6 @@ def access_control() -> Graph:
         nodes=tuple(nodes),
         edges=tuple(edges),
         suggested={ANY_METHOD: {"gamma": 0.95, "alpha": 0.01}},
+        method="differential-sarsa",
         axis_names=("Free servers", "Priority"),
     )
