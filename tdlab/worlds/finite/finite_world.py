@@ -12,7 +12,7 @@ from tdlab.core.errors import InputError
 from tdlab.core.rng import Rng
 from tdlab.tape.record import State
 from tdlab.worlds.env import Env
-from tdlab.worlds.finite.model import TERMINATES, Model, new_finite_env
+from tdlab.worlds.finite.model import Model, new_finite_env
 from tdlab.worlds.finite.state_layout import StateAxis, StateLayout
 from tdlab.worlds.world import Location, World
 
@@ -64,9 +64,11 @@ class FiniteWorld(World):
 
     @cached_property
     def is_continuing(self) -> bool:
-        model = self.model
-        ends = (model.outcomes["kind"] == TERMINATES) & model.acting[:, None]
-        return not (self.is_scripted or model.terminal.any() or ends.any())
+        return self.modelled and not self.is_scripted and not self._has_terminal_state
+
+    @property
+    def _has_terminal_state(self) -> bool:
+        return bool(self.model.terminal.any())
 
     def make_env(self, rng: Rng) -> Env:
         return new_finite_env(self.model, rng)

@@ -1,6 +1,7 @@
 """A grid world as it is drawn and saved. Cell (row, column) is state row × width + column."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -172,6 +173,10 @@ class Grid(FiniteWorld):
         states = np.flatnonzero(self.acting_cells)
         cells = np.column_stack(np.divmod(states, self.shape[1]))
         return StateListing(["row", "column"], states, cells)
+
+    @cached_property
+    def _has_terminal_state(self) -> bool:
+        return bool(is_terminal(self.tiles).any())
 
     @property
     def goal_states(self) -> np.ndarray:
