@@ -2,10 +2,10 @@
 
 import pytest
 
-import tdlab
 from tdlab.core.registry import ALGORITHMS
 from tdlab.io.runs.learner_state import PLUG_IN, named_arrays
 from tdlab.tape.tape import Tape
+from tests.support.methods import suitable_run
 
 pytestmark = [
     pytest.mark.usefixtures("interpreted"),
@@ -15,8 +15,8 @@ pytestmark = [
 
 def new_run(algorithm, number):
     if algorithm == "afterstate-td":
-        return tdlab.Run("tic-tac-toe", algorithm, seed=2, run=number)
-    return tdlab.Run("open", algorithm, size="2x3", slip=0.2, gamma=0.9, seed=2, run=number)
+        return suitable_run("tic-tac-toe", algorithm, seed=2, run=number)
+    return suitable_run("open", algorithm, size="2x3", slip=0.2, gamma=0.9, seed=2, run=number)
 
 
 def test_a_restarted_learner_keeps_nothing_of_its_earlier_run(algorithm):

@@ -3,6 +3,7 @@ import pytest
 import tdlab
 from tdlab.core.registry import ALGORITHMS
 from tests.support.known_step import one_step
+from tests.support.methods import suitable_run
 
 pytestmark = pytest.mark.usefixtures("interpreted")
 
@@ -37,7 +38,7 @@ MOVING = [name for name, entry in ALGORITHMS.items() if not entry.load().has_no_
 def test_a_methods_own_target_is_the_one_that_it_used(algorithm):
     world = "tic-tac-toe" if algorithm == "afterstate-td" else "frozen-lake"
     given = {"sigma": "1,0,0.3"} if algorithm == "q-sigma" else {}
-    run, compared = tdlab.Run(world, algorithm, initial=0.3, **given), 0
+    run, compared = suitable_run(world, algorithm, initial=0.3, **given), 0
     run.advance(steps=60)
     for step in range(40, 61):
         for explanation in run.explain(step).updates:

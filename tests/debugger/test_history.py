@@ -9,6 +9,7 @@ from tdlab.engine.value_functions import weights_of
 from tdlab.timeline import playhead
 from tdlab.values.value_function import new_query_buffer
 from tdlab.worlds.finite.grid_editing import resized
+from tests.support.methods import suitable_run
 from tests.support.runs import compiled_run
 
 
@@ -20,7 +21,7 @@ def many_intervals(interpreted, monkeypatch):
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_the_listed_updates_sum_to_the_change(algorithm):
     world, state = ("tic-tac-toe", 0) if algorithm == "afterstate-td" else ("frozen-lake", 0)
-    run = tdlab.Run(world, algorithm, initial=0.25, gamma=0.9)
+    run = suitable_run(world, algorithm, initial=0.25, gamma=0.9)
     run.seek(1)
     spot, seen = (state, run.explain().record.action) if run.config.learns_q else (state,), {}
     run.seek(0)

@@ -3,9 +3,9 @@ import re
 
 import pytest
 
-import tdlab
 from tdlab.core.registry import ALGORITHMS
 from tests.support.known_step import one_step
+from tests.support.methods import suitable_run
 from tests.support.reading import worked
 
 pytestmark = pytest.mark.usefixtures("interpreted")
@@ -33,7 +33,7 @@ def test_an_answer_is_judged_and_a_slip_named(answer, words):
 
 @pytest.mark.parametrize("algorithm", sorted(set(ALGORITHMS) - {"afterstate-td", "true-online-td"}))
 def test_an_answer_worked_from_the_printed_digits_is_right(algorithm):
-    run = tdlab.Run("frozen-lake", algorithm, step_reward=-1 / 3, gamma=0.93)
+    run = suitable_run("frozen-lake", algorithm, step_reward=-1 / 3, gamma=0.93)
     run.advance(steps=200)
     for explanation in [each for step in range(170, 201) for each in run.explain(step).updates][
         :20

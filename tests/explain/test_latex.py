@@ -2,9 +2,9 @@ import re
 
 import pytest
 
-import tdlab
 from tdlab.core.registry import ALGORITHMS
 from tests.support.known_step import one_step
+from tests.support.methods import suitable_run
 
 pytestmark = pytest.mark.usefixtures("interpreted")
 
@@ -14,7 +14,7 @@ pytestmark = pytest.mark.usefixtures("interpreted")
 def test_latex_is_plain_and_balanced(algorithm, values):
     method = ALGORITHMS[algorithm].load()
     given = {} if method.needs_table or method.needs_linear else {"values": values}
-    run = tdlab.Run(
+    run = suitable_run(
         "tic-tac-toe" if method.uses_afterstates else "frozen-lake",
         algorithm,
         **given,

@@ -8,6 +8,7 @@ from tdlab.core.registry import ALGORITHMS
 from tdlab.explain.formula import FormulaRow
 from tdlab.explain.notation import BOOK, GERSTNER
 from tdlab.explain.symbols import NAME, Span
+from tests.support.methods import suitable_run
 
 pytestmark = pytest.mark.usefixtures("interpreted")
 
@@ -48,7 +49,7 @@ def test_a_users_name_is_no_symbol():
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_no_number_changes_and_no_symbol_of_the_books_is_left(algorithm):
-    run = tdlab.Run("tic-tac-toe" if algorithm == "afterstate-td" else "random-walk", algorithm)
+    run = suitable_run("tic-tac-toe" if algorithm == "afterstate-td" else "random-walk", algorithm)
     run.advance(episodes=3)
     explanation = run.explain().at(0)
     rows = GERSTNER.rows(explanation.formula.rows)

@@ -1,16 +1,16 @@
 import pytest
 
-import tdlab
 from tdlab.core.registry import ALGORITHMS
 from tdlab.explain.position import LINE, UPDATE
 from tests.support.known_step import one_step
+from tests.support.methods import suitable_run
 
 pytestmark = pytest.mark.usefixtures("interpreted")
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_lines_and_updates_are_stepped_alike_both_ways(algorithm):
-    run = tdlab.Run("tic-tac-toe", algorithm)
+    run = suitable_run("tic-tac-toe", algorithm)
     run.advance(episodes=1) if not run.config.method.is_model_based else run.advance(steps=3)
     for step in range(max(1, run.step - 3), run.step + 1):
         explanation = run.explain(step)

@@ -13,6 +13,7 @@ from tdlab.io.formats import read_world
 from tdlab.io.runs import saved_run
 from tdlab.teaching.lessons.reading import find_lesson
 from tdlab.ui.session.opening import opened
+from tests.support.methods import suitable_run
 from tests.support.runs import bits, disown, rewrite
 
 pytestmark = [
@@ -45,7 +46,7 @@ def reopened(run, path, foreign=False):
     ],
 )
 def test_it_goes_on_as_the_unsaved_run(tmp_path, world, algorithm, given):
-    run = tdlab.Run(world, algorithm, seed=4, run=2, **given)
+    run = suitable_run(world, algorithm, seed=4, run=2, **given)
     run.advance(steps=130)
     other = reopened(run, tmp_path / "a.tdlab")
     assert (other.step, other.parameters, str(other.explain())) == (

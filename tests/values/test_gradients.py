@@ -11,6 +11,7 @@ from tdlab.tape.tape import Tape
 from tdlab.values.features.basis import HEADER
 from tdlab.values.features.coordinates import new_state_coordinates
 from tdlab.values.linear import new_linear
+from tests.support.methods import suitable_run
 from tests.support.reading import check_lines
 
 VALUE_FUNCTIONS = {
@@ -130,7 +131,9 @@ def test_one_hot_features_are_a_table(algorithm, one_hot):
     given = {"alpha": 0.3, "step_reward": -1, "initial": 0.5, "seed": 1}
     given |= {} if ALGORITHMS[algorithm].load().is_prediction else {"policy": "softmax"}
     given |= {"beta": 0.2} if algorithm == "actor-critic" else {}
-    table, linear = (tdlab.Run("frozen-lake", algorithm, **given, **more) for more in ({}, one_hot))
+    table, linear = (
+        suitable_run("frozen-lake", algorithm, **given, **more) for more in ({}, one_hot)
+    )
     for run in table, linear:
         run.advance(steps=150)
     assert linear.config.approximate
@@ -143,9 +146,11 @@ def test_one_hot_features_are_a_table(algorithm, one_hot):
 def test_every_online_method_works_with_every_value_function(world, value_function, algorithm):
     if ALGORITHMS[algorithm].load().needs_linear and value_function == "network":
         with pytest.raises(tdlab.InputError, match="not linear"):
-            tdlab.Run(world, algorithm, **VALUE_FUNCTIONS[value_function])
+            suitable_run(world, algorithm, **VALUE_FUNCTIONS[value_function])
         return
-    run = tdlab.Run(world, algorithm, max_steps=9, initial=0.5, **VALUE_FUNCTIONS[value_function])
+    run = suitable_run(
+        world, algorithm, max_steps=9, initial=0.5, **VALUE_FUNCTIONS[value_function]
+    )
     run.advance(steps=18)
     for explanation in run.explain(17).updates + run.explain(18).updates:
         check_lines(explanation.formula)
