@@ -131,7 +131,11 @@ def _overlap_rows(cause: Cause) -> tuple[FormulaRow, FormulaRow]:
     printer = Printer(OVERLAP_DECIMALS)
     product = printer.factor(cause.alpha) * printer.number(cause.error, DELTA)
     product *= printer.number(cause.share)
-    symbols = Span(f"= {cause.alpha_symbol} × "), Span(cause.error_symbol, DELTA), Span(" × overlap")
+    symbols = (
+        Span(f"= {cause.alpha_symbol} × "),
+        Span(cause.error_symbol, DELTA),
+        Span(" × overlap"),
+    )
     numbers = Span("= "), *product.equated_to(printer.number(cause.change, RESULT))
     return FormulaRow(Span("change"), symbols), FormulaRow(Span(""), numbers)
 
