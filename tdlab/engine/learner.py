@@ -15,8 +15,8 @@ from tdlab.engine.bins import Series
 from tdlab.engine.build import EpisodeConfig, new_loop, with_room
 from tdlab.engine.loop import NO_LIMIT, EpisodeLoop, run_loop, steps_ahead
 from tdlab.engine.remap import carry_over, same_value_function
-from tdlab.engine.step_log import HAS_CHOSEN_START, LOGGED, RECENT_STEPS, new_step_log
 from tdlab.engine.reward_curve import reward_series
+from tdlab.engine.step_log import HAS_CHOSEN_START, LOGGED, RECENT_STEPS, new_step_log
 from tdlab.engine.value_functions import copy_weights, put_weights
 from tdlab.engine.watchpoint import NOTHING, Watchpoint, new_watchpoint
 from tdlab.jit.kernels import kernel_for

@@ -19,8 +19,8 @@ from tdlab.core.errors import InputError
 from tdlab.engine import step_log
 from tdlab.engine.bins import Bins
 from tdlab.engine.learner import Learner
-from tdlab.engine.run_stats import BIN_MASK, BINNED_COUNT, UPDATE_COUNT
 from tdlab.engine.reward_curve import RewardCurve
+from tdlab.engine.run_stats import BIN_MASK, BINNED_COUNT, UPDATE_COUNT
 from tdlab.engine.step_log import NOT_CHOSEN
 from tdlab.engine.value_functions import key_count, weights_of, without_components
 from tdlab.io.runs.learner_state import N_STEP_RULES, named_arrays
