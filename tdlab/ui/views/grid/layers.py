@@ -56,7 +56,7 @@ class Layer:
     shade: Callable[[np.ndarray], np.ndarray] = np.asarray  # from numbers to the scale's units
     never_ends: np.ndarray | None = None  # [state]: whether episodes from there go on for ever
     largest: float = 0.0  # for traces, visits and changes: the magnitude that gets full colour
-    probabilities: np.ndarray | None = None  # [state, action]: if given, arrows show these
+    is_exact: bool = False  # so its arrows are not the learner's policy
 
 
 def tabs_for(config: RunConfig) -> dict[str, str]:
@@ -176,7 +176,7 @@ class _LayerBuilder:
         # A prediction method evaluates a given policy, so its arrows still show that policy.
         is_prediction = self._frame.config.method.is_prediction
         scores = self._frame.action_scores if is_prediction else solution.q
-        return Layer(values, scale, self._value_caption(), scores, never_ends=solution.never_ends)
+        return Layer(values, scale, self._value_caption(), scores, never_ends=solution.never_ends, is_exact=True)
 
     def error(self, solution: Solution) -> Layer:
         errors = self._per_facet(value_estimates(self._frame)) - self._exact_values(solution)

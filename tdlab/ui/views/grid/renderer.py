@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPixmap
+from PySide6.QtGui import QPaintEngine, QPainter, QPixmap
 
 from tdlab.explain import symbols
 from tdlab.ui.views.components import StateAction, touched_values
@@ -64,10 +64,6 @@ class GridRenderer:
         if raster is None or not raster.is_valid_for(viewport, scene.geometry, pixel_ratio):
             raster = self._raster = Raster(viewport, scene.geometry, pixel_ratio)
         placement = Placement(viewport, scene.geometry, scene.show_numbers)
-        static_key = raster, world, placement.has_numbers, theme.appearance
-        if self._static_key != static_key:
-            self._static = _render_static_layer(raster, placement, world)
-            self._static_key = static_key
 
         layer = scene.layer
         numbers = layer.numbers.take(raster.states, axis=0)
@@ -81,7 +77,7 @@ class GridRenderer:
 
         painter.save()
         painter.drawImage(raster.target, image_of(pixels))
-        painter.drawPixmap(0, 0, self._static.pixmap)
+        tags = self._paint_static_layer(painter, raster, placement, world)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         clip = viewport.visible_rect.adjusted(-3, -3, 3, 3)
         painter.setClipRect(clip, Qt.ClipOperation.IntersectClip)
@@ -95,11 +91,29 @@ class GridRenderer:
             painter.save()
             decorate(painter, viewport, world, scene)
             painter.restore()
-        _mark_step(painter, placement, world, scene, progress, self._static.tags)
+        _mark_step(painter, placement, world, scene, progress, tags)
         if placement.has_numbers:
             _write_numbers(painter, placement, _open_cells(raster, world), numbers, colours)
         marks.draw_travelling_values(painter, placement, world, scene.frame, progress.travel)
         painter.restore()
+
+    def _paint_static_layer(
+        self, painter: QPainter, raster: Raster, placement: Placement, world: Grid
+    ) -> list[QRectF]:
+        """Paint the static layer from its cached pixmap; in an SVG or a PDF, as lines and text."""
+        if painter.paintEngine().type() != QPaintEngine.Type.Raster:
+            return _draw_static_layer(painter, raster, placement, world)
+        key = raster, world, placement.has_numbers, theme.appearance
+        if self._static_key != key:
+            width, height = raster.viewport.widget_size
+            pixmap = QPixmap(round(width * raster.pixel_ratio), round(height * raster.pixel_ratio))
+            pixmap.setDevicePixelRatio(raster.pixel_ratio)
+            pixmap.fill(Qt.GlobalColor.transparent)
+            with QPainter(pixmap) as on_pixmap:
+                tags = _draw_static_layer(on_pixmap, raster, placement, world)
+            self._static, self._static_key = _StaticLayer(pixmap, tags), key
+        painter.drawPixmap(0, 0, self._static.pixmap)
+        return self._static.tags
 
 
 def paint_bare_grid(painter: QPainter, viewport: Viewport, world: Grid) -> None:
@@ -108,28 +122,28 @@ def paint_bare_grid(painter: QPainter, viewport: Viewport, world: Grid) -> None:
     pixels = raster.pixels(world, np.full((*raster.states.shape, 1), argb(theme.ZERO), np.uint32))
     painter.drawImage(raster.target, image_of(pixels))
     placement = Placement(viewport, WHOLE_CELL, has_numbers=False)
-    painter.drawPixmap(0, 0, _render_static_layer(raster, placement, world).pixmap)
+    _draw_static_layer(painter, raster, placement, world)
 
 
-def _render_static_layer(raster: Raster, placement: Placement, world: Grid) -> _StaticLayer:
+def _draw_static_layer(
+    painter: QPainter, raster: Raster, placement: Placement, world: Grid
+) -> list[QRectF]:
+    """Draw all that does not change from step to step, and return the boxes of its tags."""
     viewport = raster.viewport
-    width, height = viewport.widget_size
-    pixmap = QPixmap(round(width * raster.pixel_ratio), round(height * raster.pixel_ratio))
-    pixmap.setDevicePixelRatio(raster.pixel_ratio)
-    pixmap.fill(Qt.GlobalColor.transparent)
-    with QPainter(pixmap) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if viewport.has_rulers:
-            static_layer.draw_rulers(painter, viewport)
-        painter.setClipRect(viewport.visible_rect.adjusted(-0.5, -0.5, 0.5, 0.5))
-        static_layer.draw_lines(painter, viewport, world, raster.geometry)
-        tile_labels.draw_tiles(painter, viewport, world)
-        thin_walls = raster.thin_wall_pixels(world)
-        if thin_walls is not None:
-            painter.drawImage(raster.target, image_of(thin_walls))
-        tags = tile_labels.draw_tags(painter, placement, world)
-        tags += draw_jumps(painter, placement, world)
-    return _StaticLayer(pixmap, tags)
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    if viewport.has_rulers:
+        static_layer.draw_rulers(painter, viewport)
+    clip = viewport.visible_rect.adjusted(-0.5, -0.5, 0.5, 0.5)
+    painter.setClipRect(clip, Qt.ClipOperation.IntersectClip)
+    static_layer.draw_lines(painter, viewport, world, raster.geometry)
+    tile_labels.draw_tiles(painter, viewport, world)
+    thin_walls = raster.thin_wall_pixels(world)
+    if thin_walls is not None:
+        painter.drawImage(raster.target, image_of(thin_walls))
+    tags = tile_labels.draw_tags(painter, placement, world) + draw_jumps(painter, placement, world)
+    painter.restore()
+    return tags
 
 
 def _restore_old_value(numbers: np.ndarray, raster: Raster, scene: GridScene) -> None:
@@ -168,11 +182,13 @@ def _mark_cells(
     draw = partial(policy_arrows.draw_policy_arrows, painter, placement, names, cells)
     if scene.show_fixed_policy:
         draw(policy_arrows.greedy_lengths(_fixed_policy_at(world, cells, names)))
-    elif scene.show_arrows and layer.probabilities is not None:
-        lengths = policy_arrows.probability_lengths(layer.probabilities[states, : len(names)])
-        draw(lengths, are_probabilities=True)
     elif scene.show_arrows and layer.action_scores is not None:
-        draw(policy_arrows.greedy_lengths(layer.action_scores[states, : len(names)]))
+        probabilities = None if layer.is_exact else scene.frame.action_probabilities
+        if probabilities is None:
+            draw(policy_arrows.greedy_lengths(layer.action_scores[states, : len(names)]))
+        else:
+            lengths = policy_arrows.probability_lengths(probabilities[states, : len(names)])
+            draw(lengths, are_probabilities=True)
 
 
 def _fixed_policy_at(world: Grid, cells: np.ndarray, names: tuple[str, ...]) -> np.ndarray:

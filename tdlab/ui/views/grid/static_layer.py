@@ -53,46 +53,34 @@ def draw_lines(painter: QPainter, viewport: Viewport, world: Grid, geometry: Cel
         painter.setPen(theme.pen(theme.RULE, 1.2))
     else:
         painter.setPen(theme.pen(theme.faded(theme.RULE, 90 / 255), 0.8))
-    painter.drawLines(_grid_lines(viewport, lines_per_cell=1))
+    painter.drawLines(_grid_lines(viewport))
 
 
 def _draw_facet_lines(
     painter: QPainter, viewport: Viewport, world: Grid, geometry: CellGeometry
 ) -> None:
-    """Rule the whole grid with long lines, then erase them from the cells that have no moves."""
-    painter.setPen(theme.pen(theme.faded(theme.FACET_LINE, 0.9), min(1.5, viewport.cell_size / 60)))
+    """Divide each cell that has moves into its triangles, or its 3 × 3 block."""
     if geometry.triangles:
-        painter.drawLines(_diagonals(viewport))
+        in_cell = [(0.0, 0.0, 1.0, 1.0), (0.0, 1.0, 1.0, 0.0)]
     else:
-        painter.drawLines(_grid_lines(viewport, lines_per_cell=3))
-    painter.save()
-    painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_Clear)
-    for cell in cells_in_sight(viewport, ~can_stand(world.tiles)):
-        painter.fillRect(viewport.box(cell), theme.WHITE)
-    painter.restore()
-
-
-def _grid_lines(viewport: Viewport, lines_per_cell: int) -> list[QLineF]:
-    rows, columns = viewport.visible_cells()
+        in_cell = [line for at in (1 / 3, 2 / 3) for line in ((at, 0, at, 1), (0, at, 1, at))]
     corner = viewport.corner
+    painter.setPen(theme.pen(theme.faded(theme.FACET_LINE, 0.9), min(1.5, viewport.cell_size / 60)))
+    painter.drawLines(
+        [
+            QLineF(corner(row + top, column + left), corner(row + bottom, column + right))
+            for row, column in cells_in_sight(viewport, can_stand(world.tiles))
+            for top, left, bottom, right in in_cell
+        ]
+    )
 
-    def positions(cells: range) -> np.ndarray:
-        lines = np.arange(cells.start * lines_per_cell, cells.stop * lines_per_cell + 1)
-        return lines / lines_per_cell
 
-    across = [QLineF(corner(y, columns.start), corner(y, columns.stop)) for y in positions(rows)]
-    down = [QLineF(corner(rows.start, x), corner(rows.stop, x)) for x in positions(columns)]
-    return across + down
-
-
-def _diagonals(viewport: Viewport) -> list[QLineF]:
+def _grid_lines(viewport: Viewport) -> list[QLineF]:
     rows, columns = viewport.visible_cells()
-    height = len(rows)
-    return [
-        QLineF(viewport.corner(rows.start, x), viewport.corner(rows.stop, x + shift))
-        for x in range(columns.start - height, columns.stop + height)
-        for shift in (height, -height)
-    ]
+    top, bottom, left, right = rows.start, rows.stop, columns.start, columns.stop
+    corner = viewport.corner
+    across = [QLineF(corner(y, left), corner(y, right)) for y in range(top, bottom + 1)]
+    return across + [QLineF(corner(top, x), corner(bottom, x)) for x in range(left, right + 1)]
 
 
 def cells_in_sight(viewport: Viewport, mask: np.ndarray) -> list[Cell]:
