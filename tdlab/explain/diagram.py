@@ -38,6 +38,7 @@ class DiagramNode:
     note: str = ""  # written after the value
     arc: str = ""  # written on an arc across the edges that leave the node
     children: list["DiagramNode"] = field(default_factory=list)
+    stands_for: int = 1  # how many siblings a fold replaces
 
     def attach(self, child: "DiagramNode") -> "DiagramNode":
         """Add a child, and return it."""
@@ -229,7 +230,8 @@ class _DiagramBuilder:
                 state.value = self._number(sum(term.share * term.amount for term in branch.terms))
                 state.part = NEXT
         if len(shown) < len(branches):
-            parent.attach(DiagramNode(FOLD, f"{len(branches) - len(shown)} more"))
+            hidden = len(branches) - len(shown)
+            parent.attach(DiagramNode(FOLD, f"{hidden:,} more", stands_for=hidden))
 
     def _add_actions(self, root: DiagramNode) -> None:
         """Add every action of a Bellman backup. If there are many outcomes, expand only one."""

@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QToolButton, QWidget
 
 from tdlab.debugger.controls import why_no_driving
-from tdlab.ui.panels.diagram import ARROWS
+from tdlab.ui.panels.diagram_layout import ARROWS
 from tdlab.ui.session.interaction import DRIVE
 from tdlab.ui.session.session import Session
 from tdlab.ui.widgets.buttons import button

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QWidget
 from tdlab.debugger.episode import EpisodeTrace, credit_of
 from tdlab.explain.number_format import MINUS, brief
 from tdlab.explain.symbols import DELTA, NEXT, OLD, REWARD
-from tdlab.ui.panels.diagram import ARROWS
+from tdlab.ui.panels.diagram_layout import ARROWS
 from tdlab.ui.widgets import theme
 from tdlab.ui.widgets.key_cursor import KeyCursor
 from tdlab.ui.widgets.labels import CENTRE, LEFT

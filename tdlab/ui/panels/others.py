@@ -11,7 +11,7 @@ from tdlab.debugger.comparable_methods import Candidate, presets_for, why_not
 from tdlab.debugger.compare_targets import Target
 from tdlab.explain.diagram import diagram_of, without_numbers
 from tdlab.explain.number_format import brief, numeral
-from tdlab.ui.panels.diagram import TRUNK_WIDTH, DiagramView
+from tdlab.ui.panels.diagram import DiagramView
 from tdlab.ui.session.session import Session
 from tdlab.ui.views.panel import QueryPanel
 from tdlab.ui.widgets import theme
@@ -23,9 +23,9 @@ from tdlab.ui.worker.queries import OtherTargetsQuery, Query
 
 DECIMALS = 2
 # In pixels.
-LEAF_WIDTH = 40
+LEAF_WIDTH = 36
 MIN_CARD_WIDTH = 120
-MIN_CARD_WIDTH_WITH_NUMBERS = 162
+MIN_CARD_WIDTH_WITH_NUMBERS = 150
 
 
 class MethodCard(QWidget):
@@ -33,8 +33,8 @@ class MethodCard(QWidget):
 
     def __init__(self, remove: Callable[[], None]) -> None:
         super().__init__()
-        self.title = label(style="strong")
-        self.diagram = DiagramView("", height_factor=1.0 if theme.appearance.presenting else 1.3)
+        self.title = label(style="strong", wrap=True)
+        self.diagram = DiagramView("", least_stretch=0 if theme.appearance.presenting else 6)
         self.words = label(wrap=True)
         self.words.setAlignment(CENTRE)
         heading = row(
@@ -83,7 +83,7 @@ def _min_card_width(target: Target) -> int:
     branches = [branch for _, branch in update.branches[0].chain()]
     for branch in branches:
         if len(branch.terms) > 1:
-            trunk = 0 if branch is branches[-1] else TRUNK_WIDTH
+            trunk = 0 if branch is branches[-1] else 2 * LEAF_WIDTH
             width = max(width, len(branch.terms) * LEAF_WIDTH + trunk)
     return width
 
@@ -118,7 +118,8 @@ class OthersPanel(QueryPanel):
         self._grid = QGridLayout(board)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._content = column(row(self.caption, margins=(12, 0, 8, 0)), board, None, spacing=4)
-        heading = row((shrinkable(self.preset), 1), self.add, self.numbers, margins=(10, 8, 8, 0))
+        switches = row(None, self.add, self.numbers)
+        heading = column(shrinkable(self.preset), switches, margins=(10, 8, 8, 0), spacing=2)
         fill(self, column(heading, (scrolling(self._content), 1)))
         self.preset.picked.connect(lambda name: self._set_candidates(self._presets[name]))
 

@@ -36,3 +36,16 @@ def draw_fitted_text(
         text = QFontMetricsF(font).elidedText(text, Qt.TextElideMode.ElideRight, box.width())
     painter.setFont(font)
     painter.drawText(box, align | Qt.TextFlag.TextDontClip, text)
+
+
+def wrapped_words(text: str, width: float, size: int, bold: bool = False) -> list[str]:
+    """Break a text into lines at its spaces. A word that is too wide gets a line to itself."""
+    if text_width(text, size, bold) <= width:
+        return [text]
+    lines: list[str] = []
+    for word in text.split():
+        if lines and text_width(f"{lines[-1]} {word}", size, bold) <= width:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return lines

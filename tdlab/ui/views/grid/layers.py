@@ -176,7 +176,14 @@ class _LayerBuilder:
         # A prediction method evaluates a given policy, so its arrows still show that policy.
         is_prediction = self._frame.config.method.is_prediction
         scores = self._frame.action_scores if is_prediction else solution.q
-        return Layer(values, scale, self._value_caption(), scores, never_ends=solution.never_ends, is_exact=True)
+        return Layer(
+            values,
+            scale,
+            self._value_caption(),
+            scores,
+            never_ends=solution.never_ends,
+            is_exact=True,
+        )
 
     def error(self, solution: Solution) -> Layer:
         errors = self._per_facet(value_estimates(self._frame)) - self._exact_values(solution)
