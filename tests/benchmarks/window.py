@@ -54,6 +54,11 @@ def surfaces(window):
     )
 
 
+def all_surfaces(window):
+    surfaces(window)
+    window.docks.world.view.action.segments.buttons["all"].click()
+
+
 def solving(window):
     window.session.editor.edit("slip", window.session.config.world.with_changes(slip=SLIP))
 
@@ -87,7 +92,8 @@ CASES = {
     "presenting": ("cliff q-learning", lambda window: window.theme_controller.present(True)),
     "traces": ("open sarsa-lambda", None),
     "car": ("mountain-car sarsa", None),
-    "surfaces": ("mountain-car sarsa", surfaces),  # three of them, turning all the while
+    "surfaces": ("mountain-car sarsa", surfaces),  # the best action's, turning all the while
+    "all-surfaces": ("mountain-car sarsa", all_surfaces),
     "large": ("open sarsa size=500x500", None),
     "solving": ("open sarsa size=500x500", solving),
     "saving": ("open sarsa size=500x500", saving),

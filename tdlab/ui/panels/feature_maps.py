@@ -9,13 +9,16 @@ from tdlab.debugger.weight_update import WeightUpdate
 from tdlab.explain.components import weight_column
 from tdlab.explain.explanation import Explanation
 from tdlab.explain.number_format import brief
-from tdlab.explain.symbols import NEXT, OLD
+from tdlab.explain.symbols import OLD
 from tdlab.ui.views.overlays import MOST_DRAWN_FEATURES, box_between
 from tdlab.ui.widgets import theme
+from tdlab.ui.widgets.colours import scale_between
+from tdlab.ui.widgets.fitted_text import draw_fitted_text
 from tdlab.ui.widgets.labels import CENTRE, LEFT, RIGHT
 
 MIN_ACTIVATION = 0.01  # relative to the most active feature; a weaker one is not drawn
 MAX_CONNECTIONS = 90
+SIGNS = scale_between(-1, 1)  # for the hues of positive and negative numbers
 
 
 class FeatureMap(QWidget):
@@ -118,7 +121,7 @@ class NetworkDiagram(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for row, unit in zip(*np.unravel_index(largest[::-1], sizes.shape), strict=True):
-                colour = theme.PARTS[OLD if forward_pass.changes[row, unit] > 0 else NEXT]
+                colour = SIGNS.colour(0.7 * np.sign(forward_pass.changes[row, unit])).name()
                 painter.setPen(
                     theme.pen(theme.faded(colour, 0.15 + sizes[row, unit] / sizes.max()))
                 )
@@ -134,10 +137,10 @@ class NetworkDiagram(QWidget):
         self, painter: QPainter, points: list[QPointF], activations: np.ndarray
     ) -> None:
         radius = min(6.0, 0.42 * self.width() / len(points))
-        strengths = np.abs(activations) / (np.abs(activations).max() or 1)
+        fractions = activations / (np.abs(activations).max() or 1)
         painter.setPen(theme.pen(theme.MUTED, 0.6))
-        for point, strength in zip(points, strengths, strict=True):
-            painter.setBrush(theme.faded(theme.INK, 0.03 + strength))
+        for point, colour in zip(points, SIGNS.colours(fractions).tolist(), strict=True):
+            painter.setBrush(QColor.fromRgba(colour))
             painter.drawEllipse(point, radius, radius)
 
     def _draw_outputs(
@@ -163,5 +166,7 @@ class NetworkDiagram(QWidget):
         painter.drawText(QRectF(4, 0, self.width(), 16), LEFT, "Inputs at S, axis by axis")
         painter.drawText(QRectF(0, 0, self.width() - 4, 16), RIGHT, "bias")
         if changed_count:
-            text = f"The {drawn_count} largest of {changed_count:,} changes: blue rose, orange fell"
-            painter.drawText(QRectF(4, self.height() - 17, self.width(), 16), LEFT, text)
+            text = f"The {drawn_count} largest of {changed_count:,} changes: teal rose, red fell"
+            draw_fitted_text(
+                painter, QRectF(4, self.height() - 17, self.width() - 4, 16), LEFT, text, 11
+            )

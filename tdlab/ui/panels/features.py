@@ -10,10 +10,11 @@ from tdlab.explain.number_format import brief, numeral
 from tdlab.explain.symbols import NEXT, OLD, template_symbols
 from tdlab.ui.panels.feature_maps import FeatureMap, NetworkDiagram
 from tdlab.ui.session.session import Session
-from tdlab.ui.views.continuous.surface import Camera, Surface
+from tdlab.ui.views.continuous.camera import Camera
+from tdlab.ui.views.continuous.surface import Surface
 from tdlab.ui.views.panel import QueryPanel
 from tdlab.ui.widgets import theme
-from tdlab.ui.widgets.colours import centred_on_zero, value_scale
+from tdlab.ui.widgets.colours import value_scale
 from tdlab.ui.widgets.labels import label
 from tdlab.ui.widgets.layouts import column, fill, row, scrolling, shrinkable
 from tdlab.ui.widgets.plots import new_plot
@@ -42,7 +43,7 @@ class FeaturesPanel(QueryPanel):
         self.surface = Surface(Camera())
         self.plot = new_plot("State", "")
         self.surface.turned.connect(self.surface.update)
-        self.surface.setMinimumHeight(190)
+        self.surface.setMinimumHeight(220)
         self.line = pg.PlotCurveItem(pen=theme.plot_pen(theme.ACCENT, 2), antialias=True)
         self.plot.addItem(self.line)
         self.change_title = label(style="caption")
@@ -120,12 +121,14 @@ class FeaturesPanel(QueryPanel):
         self.plot.setVisible(change is not None and change.ndim == 1)
         if change is None:
             return
-        scale = centred_on_zero(value_scale(np.append(change, 0), clip=False))
-        if change.ndim == 1:
-            self.line.setData(np.arange(len(change)), change)
-            self.plot.setRange(xRange=(0, len(change) - 1), yRange=(scale.low, scale.high))
-            return
         world = config.world
+        scale = value_scale(np.append(change, 0), clip=False)
+        if change.ndim == 1:
+            ends = world.box[0] if world.axes else (0, len(change) - 1)
+            self.plot.getAxis("bottom").set_title(world.axes[0] if world.axes else "State")
+            self.line.setData(np.linspace(ends[0], ends[1], len(change)), change)
+            self.plot.setRange(xRange=ends, yRange=(scale.low, scale.high))
+            return
         if world.axes:
             self.surface.axes = tuple(zip(world.axes, world.box, strict=True))[:2]
             # Along any further axes, show the change of the largest magnitude.

@@ -4,28 +4,12 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
-import numpy as np
-from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPolygonF
 
 from tdlab.ui.widgets import theme
 
 ARC_SEGMENTS = 20
-
-
-def draw_long_path(painter: QPainter, points: np.ndarray, colour: str, width: float) -> None:
-    """Draw a line through many points, given in pixels as [point, (x, y)].
-
-    Qt draws separate square-ended segments ten times as fast as one line with joins.
-    """
-    pen = QPen(theme.pen(colour, width))
-    pen.setCapStyle(Qt.PenCapStyle.SquareCap)
-    painter.setPen(pen)
-    segments = PrimitiveArray(QLineF, 4)
-    segments.resize(len(points) - 1)
-    segments.ndarray()[:] = np.hstack([points[:-1], points[1:]])
-    painter.drawLines(*segments.drawargs())
 
 
 def arc_between(start: QPointF, end: QPointF, bulge: float) -> list[QPointF]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QSizeF, QVariantAnimation
+from PySide6.QtCore import QAbstractAnimation, QBuffer, QMarginsF, QPoint, QSizeF
 from PySide6.QtGui import (
     QImage,
     QPageSize,
@@ -33,8 +33,8 @@ def check_suffix(path: Path) -> None:
 
 def finish_animations(widget: QWidget) -> None:
     """Bring a widget's animations to their ends, so that a picture catches nothing on its way."""
-    for animation in widget.findChildren(QVariantAnimation):
-        if animation.state() == QVariantAnimation.State.Running:
+    for animation in widget.findChildren(QAbstractAnimation):
+        if animation.state() == QAbstractAnimation.State.Running:
             animation.setCurrentTime(animation.duration())
 
 

@@ -27,7 +27,7 @@ def test_every_value_function_shows_its_update_and_surfaces(start, values):
     surface = view.learner_grid.in_focus.charts[0].surface
     assert np.array_equal(surface.values, frame.values[..., 2] - frame.values[..., 0])
     assert 0 < surface.tracks.unvisited.sum() < 41 * 41
-    x, y, _ = surface.mesh(1)[40, 0]
-    assert surface.point_under(QPointF(x, y)) == pytest.approx((0.6, -0.07))
+    [(x, y)] = surface.to_pixels(np.array([(0.5, -0.06)]))
+    assert surface.point_under(QPointF(x, y)) == pytest.approx((0.5, -0.06), rel=0.02)
     app.click(view.style_switch.buttons["Slices"])
     assert view.learner_grid.in_focus.slices().lines[0][0].yData.shape == (41,)

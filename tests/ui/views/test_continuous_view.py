@@ -4,7 +4,11 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
 from tdlab.config.value_ref import ValueRef
+from tdlab.ui.views.continuous.quantities import BEST_ACTION
+from tdlab.ui.views.continuous.tracks import RECENT_STEPS
+from tests.support import environments  # noqa: F401
 from tests.support.driver import LEFT, pixels, shades
+from tests.support.text_layout import drawn_texts
 
 
 def test_surfaces_show_the_values_and_turn(start):
@@ -47,7 +51,7 @@ def test_a_plugin_world_shows_by_its_own_axes_and_actions(load_example, start):
     surface.clicked.emit((0.25, 0.5))
     assert app.session.interaction.value_ref == ValueRef.at(frame.config, (0.25, 0.5), 2)
     app.choose("world", "mountain-car")
-    assert (view.tabs.value, view.action.value) == ("Q", None)
+    assert (view.tabs.value, view.action.value) == ("Q", BEST_ACTION)
     app.click(view.tabs.buttons["Cost-to-go"])
     assert view.scene.isVisible()
 
@@ -79,8 +83,34 @@ def test_each_component_has_a_tab(start):
     app.choose("algorithm", "double-q")
     frame = app.go_to(30)
     app.click(app.view.tabs.buttons["Q₂"])
+    app.click(app.view.action.segments.buttons["all"])
     surface = app.view.learner_grid.in_focus.charts[2].surface
     assert surface.title == "Q₂ right"
     assert np.array_equal(surface.values, frame.components[1][..., 2])
     app.choose("algorithm", "sarsa")
     assert app.view.tabs.value == "Cost-to-go"
+
+
+def test_the_actions_share_one_surface_that_fills_the_view(start):
+    app = start("mountain-car")
+    frame = app.go_to(150)
+    app.click(app.view.tabs.buttons["Q"])
+    surface = app.view.learner_grid.in_focus.charts[0].surface
+    assert np.array_equal(surface.values, frame.values.max(axis=2))
+    assert [entry.text for entry in surface.key] == ["left", "coast", "right"]
+    assert surface.width() > 0.95 * app.view.width()
+    assert len(surface.tracks.path) == RECENT_STEPS + 1
+    assert tuple(surface.tracks.path[-1]) == frame.agent
+
+
+def test_a_single_axis_is_drawn_once(start):
+    app = start("gym:Hall-v0")
+    frame, view = app.go_to(60), app.view
+    app.click(view.tabs.buttons["Q"])
+    chart = view.learner_grid.in_focus.axis_chart()
+    heights = np.column_stack([line.heights for line in chart.lines])
+    assert np.array_equal(heights, frame.values)
+    [axis_name] = frame.config.world.axes
+    assert [each.text for each in drawn_texts(view)].count(axis_name) == 1
+    QTest.mouseClick(chart, LEFT, pos=QPoint(55, 100))
+    assert app.session.interaction.highlights(app.answered()).selected[0] == (0,)

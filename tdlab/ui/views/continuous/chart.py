@@ -1,11 +1,15 @@
 """Charts of a quantity over the plane: a surface or a heat map, and slices along each axis."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QRectF, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from tdlab.explain.number_format import brief
+from tdlab.ui.views.charts.text import KeyEntry, draw_heading, heading_height
 from tdlab.ui.views.continuous.axes import (
     UNIT_AXES,
     Axes,
@@ -13,15 +17,46 @@ from tdlab.ui.views.continuous.axes import (
     name_plot_axes,
     nearest_sample,
 )
+from tdlab.ui.views.continuous.camera import Camera
+from tdlab.ui.views.continuous.colouring import action_colours, value_colours
 from tdlab.ui.views.continuous.plane import Plane
 from tdlab.ui.views.continuous.quantities import Quantity
-from tdlab.ui.views.continuous.surface import Camera, Surface
+from tdlab.ui.views.continuous.surface import Surface
 from tdlab.ui.views.continuous.tracks import Tracks
 from tdlab.ui.widgets import theme
 from tdlab.ui.widgets.colours import Scale
 from tdlab.ui.widgets.labels import label
 from tdlab.ui.widgets.layouts import column, fill, shrinkable
 from tdlab.ui.widgets.plots import new_plot
+
+
+class ChartStyle(NamedTuple):
+    """How quantities are charted."""
+
+    as_surface: bool  # and not as a heat map
+    is_smooth: bool  # whether colours are interpolated between the plotted points
+    height_range: tuple[float, float]  # of a surface's box
+
+
+class Heading(QWidget):
+    """A chart's title and key, in as many lines as they need."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._title = ""
+        self._key: tuple[KeyEntry, ...] = ()
+
+    def show_heading(self, title: str, key: tuple[KeyEntry, ...]) -> None:
+        self._title, self._key = title, key
+        self.setFixedHeight(round(heading_height(title, key, self.width())))
+        self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.show_heading(self._title, self._key)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            draw_heading(painter, QRectF(self.rect()), self._title, self._key)
 
 
 class Chart(QStackedWidget):
@@ -33,11 +68,9 @@ class Chart(QStackedWidget):
     def __init__(self, camera: Camera) -> None:
         super().__init__()
         self.surface = Surface(camera)
-        self.heat_map = Plane(path_colour=theme.ALARM)
-        self._heat_map_title = label(style="range")
-        self._heat_map_page = column(
-            shrinkable(self._heat_map_title), (self.heat_map, 1), spacing=0
-        )
+        self.heat_map = Plane()
+        self._heat_map_heading = Heading()
+        self._heat_map_page = column(self._heat_map_heading, (self.heat_map, 1), spacing=0)
         self._action: int | None = None
         self.addWidget(self.surface)
         self.addWidget(self._heat_map_page)
@@ -46,17 +79,24 @@ class Chart(QStackedWidget):
             view.clicked.connect(lambda point: self.clicked.emit(point, self._action))
 
     def show_quantity(
-        self, axes: Axes, quantity: Quantity, scale: Scale, tracks: Tracks, as_surface: bool
+        self, axes: Axes, quantity: Quantity, scale: Scale, tracks: Tracks, style: ChartStyle
     ) -> None:
         self._action = quantity.action
-        if as_surface:
+        if quantity.by_action is not None:
+            colours = action_colours(quantity.by_action, style.is_smooth)
+        else:
+            colours = value_colours(quantity.values, scale, style.is_smooth or style.as_surface)
+        if style.as_surface:
             self.setCurrentWidget(self.surface)
             self.surface.axes = axes
-            self.surface.show_values(quantity.values, scale, quantity.title, tracks)
+            title, key = quantity.title, quantity.key
+            self.surface.show_values(
+                quantity.values, scale, title, tracks, colours, key, style.height_range
+            )
         else:
             self.setCurrentWidget(self._heat_map_page)
-            self._heat_map_title.setText(quantity.title)
-            self.heat_map.show_colours(axes, scale.colours(quantity.values), tracks)
+            self._heat_map_heading.show_heading(quantity.title, quantity.key)
+            self.heat_map.show_colours(axes, colours, tracks)
 
 
 class Slices(QWidget):

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from tdlab.io.worlds.gym_reader import bounds_text, with_bounds
 from tdlab.ui.session.session import Session
+from tdlab.ui.views.continuous.quantities import BEST_ACTION
 from tdlab.ui.views.variable_segments import VariableSegments
 from tdlab.ui.widgets.buttons import Picker, button
 from tdlab.ui.widgets.layouts import fill, row
@@ -12,20 +13,22 @@ from tdlab.ui.widgets.text_dialog import TextDialog
 from tdlab.worlds.gym import GymBoxWorld
 from tdlab.worlds.world import World
 
+BEST = "best"
 ALL_ACTIONS = "all"
+TIPS = {BEST: "One chart, coloured by the best action", ALL_ACTIONS: "A chart for each action"}
 MOST_SIDE_BY_SIDE = 4  # actions; of more, one at a time is chosen from a list
 BOUNDS_HELP = "Low and high for each axis, in order. States beyond them count as at the bound."
 
 
 class ActionChooser(QWidget):
-    """Chooses the action whose values are charted, or all of them if they are few."""
+    """Chooses the action whose values are charted: the best, a given one, or all of a few."""
 
     picked = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self._actions: tuple[str, ...] = ()
-        self.segments = VariableSegments({ALL_ACTIONS: ""}, "toggle")
+        self.segments = VariableSegments(TIPS, "toggle")
         self.picker = Picker("Action")
         self.picker.setObjectName("small")
         self.picker.hide()
@@ -35,11 +38,13 @@ class ActionChooser(QWidget):
 
     @property
     def value(self) -> int | None:
-        """The chosen action, or None for all."""
+        """The chosen action, which may be `BEST_ACTION`, or None for all."""
         if len(self._actions) > MOST_SIDE_BY_SIDE:
-            return self.picker.currentIndex()
+            return self.picker.value
         name = self.segments.value
-        return self._actions.index(name) if name in self._actions else None
+        if name in self._actions:
+            return self._actions.index(name)
+        return BEST_ACTION if name == BEST else None
 
     def offer(self, actions: tuple[str, ...]) -> None:
         """Offer a world's actions."""
@@ -50,9 +55,9 @@ class ActionChooser(QWidget):
         self.segments.setVisible(not are_many)
         self.picker.setVisible(are_many)
         if are_many:
-            self.picker.offer(dict(enumerate(actions)), 0)
+            self.picker.offer({BEST_ACTION: BEST} | dict(enumerate(actions)), BEST_ACTION)
         else:
-            self.segments.offer_only(dict.fromkeys((ALL_ACTIONS, *actions), ""))
+            self.segments.offer_only(TIPS | dict.fromkeys(actions, ""))
 
 
 class AxesBar(QWidget):

@@ -2,19 +2,21 @@
 
 from functools import partial
 
-import numpy as np
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
 from tdlab.ui.views.charts.action_colours import REGION_COLOURS, colours_for
+from tdlab.ui.views.continuous.colouring import action_colours
 from tdlab.ui.views.continuous.plane import Plane
+from tdlab.ui.views.continuous.quantities import has_smooth_values
 from tdlab.ui.views.continuous.section import Section
 from tdlab.ui.views.continuous.tracks import Tracks
 from tdlab.ui.views.overlays import draw_overlay
-from tdlab.ui.widgets import theme
-from tdlab.ui.widgets.colours import argb
 from tdlab.ui.widgets.labels import label
 from tdlab.ui.widgets.layouts import box_layout, column, fill, row, shrinkable
 from tdlab.ui.worker.frame import Frame
+
+LEGEND_HEIGHT = 30  # pixels
 
 
 class GreedyMap(QWidget):
@@ -22,7 +24,7 @@ class GreedyMap(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.plane = Plane(path_colour=theme.BLACK)
+        self.plane = Plane()
         self._title = label(style="range")
         self._legend = row(self._title, None, spacing=3)
         self._keys: list[QLabel] = []
@@ -32,24 +34,20 @@ class GreedyMap(QWidget):
     def draw(self, frame: Frame, section: Section, tracks: Tracks, overlay: str) -> None:
         """Show a frame, with one of the kinds of overlay in `overlays`."""
         actions = frame.config.world.action_names if frame.config.learns_q else ()
-        action_colours = colours_for(len(actions), REGION_COLOURS)
         if actions != self._actions:
-            self._show_legend(actions, action_colours)
+            self._show_legend(actions, colours_for(len(actions), REGION_COLOURS))
 
-        values = section.cut(frame.values)
-        colours = np.full(values.shape[:2], argb(theme.LIGHT["BLANK"]), np.uint32)
-        if actions:
-            palette = np.array([argb(colour) for colour in action_colours], np.uint32)
-            # A masked action has the value NaN.
-            has_preference = np.fmax.reduce(values, axis=2) > np.fmin.reduce(values, axis=2)
-            best = np.nan_to_num(values, nan=-np.inf).argmax(axis=2)
-            colours = np.where(has_preference, palette[best], colours)
+        colours = action_colours(section.cut(frame.values), has_smooth_values(frame.config))
         self.plane.overlay = partial(draw_overlay, kind=overlay, frame=frame)
         self.plane.show_colours(section.axes, colours, tracks)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.setMaximumHeight(self.width() + LEGEND_HEIGHT)  # which keeps the map about square
+
     def _show_legend(self, actions: tuple[str, ...], colours: list[str]) -> None:
         self._actions = actions
-        self._title.setText("Greedy:" if actions else "Path")
+        self._legend.setToolTip("The greedy action at each point" if actions else "")
+        self._title.setText("" if actions else "Path")
         while len(self._keys) < len(actions):
             self._keys.append(label(style="range"))
             box_layout(self._legend).insertWidget(len(self._keys), self._keys[-1])

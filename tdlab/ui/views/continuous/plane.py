@@ -8,7 +8,8 @@ from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from tdlab.ui.views.continuous.axes import UNIT_AXES, Axes, name_plot_axes, to_unit_square
-from tdlab.ui.views.continuous.tracks import Tracks, draw_tracks, fade_unvisited
+from tdlab.ui.views.continuous.colouring import SMOOTH_SIZE, faded_where
+from tdlab.ui.views.continuous.tracks import Tracks, draw_tracks
 from tdlab.ui.views.overlays import ToPixels
 from tdlab.ui.widgets import theme
 from tdlab.ui.widgets.colours import image_of
@@ -35,7 +36,7 @@ class Plane(QWidget):
     pointer_moved = Signal(object)  # a PlanePoint, or None
     clicked = Signal(object)  # a PlanePoint
 
-    def __init__(self, path_colour: str) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.plot = new_plot("", "")
         self.axes = UNIT_AXES
@@ -43,7 +44,6 @@ class Plane(QWidget):
         self.tracks = Tracks()
         # It is drawn under the trajectories, and given a conversion from the unit square.
         self.overlay: Callable[[QPainter, ToPixels], None] | None = None
-        self._path_colour = path_colour
         fill(self, self.plot)
         self._paint_layer = _PaintLayer(self, self._paint)
         on_click(self.plot, lambda x, y: self.clicked.emit((x, y)))
@@ -78,15 +78,15 @@ class Plane(QWidget):
 
     def _paint(self, painter: QPainter) -> None:
         tracks = self.tracks
-        colours = self.colours
-        if tracks.unvisited is not None:
-            colours = fade_unvisited(colours, tracks.unvisited)
+        colours = faded_where(self.colours, tracks.unvisited)
         # Each colour is centred on its point, so the image overhangs the axes by half a sample.
         overhang = 0.5 / (np.array(colours.shape) - 1)
         corners = self._unit_square_to_pixels(np.array([-overhang, 1 + overhang]))
         (left, bottom), (right, top) = corners
         painter.setClipRect(self.plot.getViewBox().sceneBoundingRect())
         pixels = np.ascontiguousarray(colours.T[::-1])
+        is_smooth = colours.shape == (SMOOTH_SIZE, SMOOTH_SIZE)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, is_smooth)
         painter.drawImage(QRectF(left, top, right - left, bottom - top), image_of(pixels))
 
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -96,4 +96,4 @@ class Plane(QWidget):
             painter.drawLine(QPointF(x, top), QPointF(x, bottom))
         if self.overlay:
             self.overlay(painter, self._unit_square_to_pixels)
-        draw_tracks(painter, tracks, self._to_pixels, self._path_colour)
+        draw_tracks(painter, tracks, self._to_pixels)

@@ -1,23 +1,29 @@
 """Lists the tabs of the continuous view, and computes what each of them shows."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from tdlab.config.run_config import RunConfig
-from tdlab.ui.views.charts.action_colours import LINE_COLOURS, colours_for
+from tdlab.explain.components import acts_on_values, learns_values
+from tdlab.ui.views.charts.action_colours import LINE_COLOURS, REGION_COLOURS, colours_for
+from tdlab.ui.views.charts.text import KeyEntry
+from tdlab.ui.views.charts.ticks import round_range
 from tdlab.ui.views.components import components_of, estimates_action_values, value_estimates
 from tdlab.ui.views.continuous.section import Section
 from tdlab.ui.views.layer_tabs import ERROR, component_tabs
 from tdlab.ui.widgets import theme
-from tdlab.ui.widgets.colours import Scale, centred_on_zero, combined_scale, value_scale
+from tdlab.ui.widgets.colours import Scale, centred_on_zero, scale_between, value_scale
 from tdlab.ui.worker.frame import Frame
 
 VALUE = "Value"
 COST = "Cost-to-go"
 ACTION_VALUES = "Q"
+POLICY = "Policy"
 DIFFERENCE = "Difference"
 REFERENCE = "Reference"
+BEST_ACTION = -1  # in place of an action's number, for one chart that is coloured by the best
 VALUE_TIP = "The value of each state, or of its best action"
 
 
@@ -28,6 +34,8 @@ class Quantity(NamedTuple):
     values: np.ndarray  # [first axis, second axis]
     colour: str = ""  # of its line in a slice, if not the usual
     action: int | None = None  # whose value it is
+    by_action: np.ndarray | None = None  # all actions' values, if it is coloured by the best one
+    key: tuple[KeyEntry, ...] = ()  # to those colours
 
 
 def tabs_for(config: RunConfig, as_cost: bool) -> dict[str, str]:
@@ -36,14 +44,18 @@ def tabs_for(config: RunConfig, as_cost: bool) -> dict[str, str]:
         tabs = {COST: "Minus the best action's value: the cost that the agent expects from here"}
     else:
         tabs = {VALUE: VALUE_TIP}
-    estimates_q = estimates_action_values(config)
+    if not learns_values(config):
+        tabs = {}
+    estimates_q = estimates_action_values(config) and learns_values(config)
+    if not acts_on_values(config):
+        tabs[POLICY] = "The probability of each action"
     if estimates_q:
         tabs[ACTION_VALUES] = "The value of each action"
     tabs |= component_tabs(config)
     actions = config.world.action_names
     if estimates_q and len(actions) in (2, 3):  # two opposites, and perhaps a neutral action
         tabs[DIFFERENCE] = f"{_difference_title(actions)}, whose sign says which is preferred"
-    if config.learns_q and config.world.has_reference_values:
+    if config.learns_q and learns_values(config) and config.world.has_reference_values:
         noun = "cost-to-go" if as_cost else "value"
         tabs[REFERENCE] = f"The optimal {noun}, approximated by value iteration on a fine grid"
         tabs[ERROR] = f"The learned {noun} minus that approximation"
@@ -53,20 +65,20 @@ def tabs_for(config: RunConfig, as_cost: bool) -> dict[str, str]:
 def is_by_action(tab: str, config: RunConfig) -> bool:
     """Return whether a tab has a quantity for each action."""
     by_action = [component.name for component in config.method.components if component.by_action]
-    return config.learns_q and tab in (ACTION_VALUES, *by_action)
+    return config.learns_q and tab in (ACTION_VALUES, POLICY, *by_action)
 
 
 def quantities_of(
     tab: str,
-    action: int | None,
     frame: Frame,
     section: Section,
     reference: np.ndarray | None,
     as_cost: bool,
+    action: int | None,
 ) -> list[Quantity]:
     """Return what a tab shows of one learner.
 
-    A tab that is by action shows just `action`, or all for None. A learner whose method does not
+    A tab that is by action shows just `action`, or each for None. A learner whose method does not
     have the tab shows its state values. `reference` is None until it has been solved.
     """
     config = frame.config
@@ -77,6 +89,10 @@ def quantities_of(
             if is_by_action(tab, config):
                 return _action_values(tab, values, actions, action)
             return [Quantity(tab, values[..., 0])]
+
+    probabilities = frame.action_probabilities
+    if probabilities is not None and (tab == POLICY or not learns_values(config)):
+        return _action_values("π", section.cut(probabilities), actions, action)
 
     values = section.cut(value_estimates(frame))
     estimates_q = estimates_action_values(config)
@@ -98,10 +114,22 @@ def quantities_of(
     return [Quantity("Error against the approximation", learned - optimal)]
 
 
-def scale_of(tab: str, quantities: list[Quantity]) -> Scale:
+def scale_of(tab: str, quantities: list[Quantity], as_cost: bool) -> Scale:
     """Return one colour scale for all the quantities on show."""
-    scale = combined_scale([value_scale(quantity.values, clip=False) for quantity in quantities])
-    return centred_on_zero(scale) if tab in (DIFFERENCE, ERROR) else scale
+    scale = value_scale(np.array([quantity.values for quantity in quantities]), clip=False)
+    if tab in (DIFFERENCE, ERROR):
+        return centred_on_zero(scale)
+    return replace(scale, ramp="cost") if as_cost and tab in (COST, REFERENCE) else scale
+
+
+def heights_of(quantities: list[Quantity]) -> Scale:
+    """Return a range for the heights of surfaces, which fits closer than a colour scale's does."""
+    return scale_between(*round_range(np.array([quantity.values for quantity in quantities])))
+
+
+def has_smooth_values(config: RunConfig) -> bool:
+    """Return whether values vary smoothly between the plotted points, and not in steps."""
+    return not config.finite and config.value_function_kind not in ("table", "tiles")
 
 
 def _state_values(values: np.ndarray, as_cost: bool) -> np.ndarray:
@@ -112,6 +140,10 @@ def _state_values(values: np.ndarray, as_cost: bool) -> np.ndarray:
 def _action_values(
     symbol: str, values: np.ndarray, actions: tuple[str, ...], only: int | None
 ) -> list[Quantity]:
+    if only == BEST_ACTION:
+        key = tuple(map(KeyEntry, actions, colours_for(len(actions), REGION_COLOURS)))
+        best = _state_values(values, as_cost=False)
+        return [Quantity(f"{symbol} of the best action", best, by_action=values, key=key)]
     colours = colours_for(len(actions), LINE_COLOURS)
     return [
         Quantity(f"{symbol} {name}", values[..., action], colours[action], action)

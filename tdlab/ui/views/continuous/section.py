@@ -32,7 +32,10 @@ class Section:
         self._held = world.nearest_point(through) if through else [n // 2 for n in self._shape]
         self.axes: Axes = tuple((world.axes[axis], world.box[axis]) for axis in chosen)
 
-        first, second = np.meshgrid(*map(self._samples_along, chosen), indexing="ij")
+        samples = [self._samples_along(axis) for axis in chosen]
+        if len(self._shape) == 1:  # A line has room for every point.
+            samples = [np.arange(max(self._shape[0], 2)) % self._shape[0], np.zeros(2, int)]
+        first, second = np.meshgrid(*samples, indexing="ij")
         index: list[int | np.ndarray] = list(self._held)
         index[chosen[1]] = second
         index[chosen[0]] = first

@@ -1,58 +1,58 @@
-"""A rotatable surface plot, painted back to front with QPainter so that it needs no OpenGL."""
+"""A rotatable, smoothly shaded surface plot that needs no OpenGL."""
 
-import math
-from dataclasses import dataclass
-from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QBrush, QColor, QMouseEvent, QPainter, QPaintEvent, QPolygonF
+from PySide6.QtCore import QEvent, QPauseAnimation, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from tdlab.explain.number_format import brief
+from tdlab.ui.views.charts.segments import draw_segments, segments_through
+from tdlab.ui.views.charts.text import KeyEntry, draw_heading, heading_height, line_height
+from tdlab.ui.views.charts.ticks import round_range
+from tdlab.ui.views.continuous import colouring
 from tdlab.ui.views.continuous.axes import UNIT_AXES, PlanePoint, from_unit_square, to_unit_square
-from tdlab.ui.views.continuous.tracks import Tracks, draw_tracks, fade_unvisited
+from tdlab.ui.views.continuous.camera import Camera, Projection
+from tdlab.ui.views.continuous.height_field import HeightField
+from tdlab.ui.views.continuous.interpolation import sample_at
+from tdlab.ui.views.continuous.surface_box import SurfaceBox, at_height
+from tdlab.ui.views.continuous.tracks import Tracks, draw_tracks
 from tdlab.ui.widgets import theme
-from tdlab.ui.widgets.colours import Scale, image_of
+from tdlab.ui.widgets.colours import Scale, image_of, scale_between
 from tdlab.ui.widgets.key_cursor import KeyCursor
-from tdlab.ui.widgets.labels import CENTRE
-from tdlab.ui.widgets.pictures import pixel_ratio_of
 
-# The surface lies in a box that is centred on the origin, with a floor of 1 × 1 and this height.
-BOX_HEIGHT = 0.55
-FLOOR_CORNERS = np.array(
-    [(x, y, -BOX_HEIGHT / 2) for x, y in ((-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5))]
-)
-PICK_DISTANCE = 12  # pixels within which the pointer is on the surface
+PICK_DISTANCE = 6  # pixels within which the pointer is on the surface
 SHORTEST_DRAG = 4  # pixels; a press and a release closer together are a click
+LEFT_MARGIN = 44  # pixels, for the labels of the heights
+RIGHT_MARGIN = 26
+# While it changes, a surface is enlarged from fewer columns than it has pixels.
+DRAFT_COLUMNS = 400  # the most
+DRAFT_COLUMNS_PER_PIXEL = 0.6
+FINAL_COLUMNS = 1400  # the most
+FINAL_COLUMNS_PER_PIXEL = 2
+REST_MILLISECONDS = 300
+MESH_LINES = 11  # along each axis
+MESH_POINTS = 31  # along each line
 
 
-@dataclass
-class Camera:
-    """The direction from which surfaces are seen. Those that share one rotate together."""
-
-    turn: float = -35.0  # degrees about the vertical
-    tilt: float = 32.0  # degrees above the floor
-
-    def project(self, points: np.ndarray) -> np.ndarray:
-        """Project points from (x, y, height) to (right, down, away from the viewer)."""
-        return points @ _projection_matrix(self.turn, self.tilt)
+def _mesh() -> np.ndarray:
+    """Return [line, point, (u, v)]: lines across the unit square in both directions."""
+    lines, points = np.linspace(0, 1, MESH_LINES), np.linspace(0, 1, MESH_POINTS)
+    one_way = np.stack(np.meshgrid(points, lines), axis=-1)
+    return np.concatenate([one_way, one_way[..., ::-1]])
 
 
-@lru_cache(1)
-def _projection_matrix(turn_degrees: float, tilt_degrees: float) -> np.ndarray:
-    turn = math.radians(turn_degrees)
-    tilt = math.radians(tilt_degrees)
-    right = np.array([math.cos(turn), -math.sin(turn), 0])
-    away = np.array([math.sin(turn), math.cos(turn), 0])
-    down = -math.sin(tilt) * away - (0, 0, math.cos(tilt))
-    return np.column_stack([right, down, away])
+MESH = _mesh()
 
 
-def _quad_corners(grid: np.ndarray) -> np.ndarray:
-    """Return [i, j, corner, ...]: the four corners of each square of a grid, in order round it."""
-    return np.stack([grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]], axis=2)
+class Rendering(NamedTuple):
+    """An image of a surface, and what it was made for."""
+
+    projection: Projection
+    columns_per_pixel: float
+    field: HeightField
+    pixels: np.ndarray
 
 
 class Surface(QWidget):
@@ -66,54 +66,68 @@ class Surface(QWidget):
         super().__init__(toolTip="Drag to rotate", mouseTracking=True)
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.axes = UNIT_AXES
-        self.values = np.zeros((2, 2))
-        self.title = ""
-        self.tracks = Tracks()
         self._camera = camera
-        self._scale = Scale("signed", 0, 1, "0", "1")
-        self._heights = np.zeros((2, 2))  # of the values, within the box
         self._press_position = QPointF()
         self._drag_position = QPointF()
-        # One polygon draws every quad. The array is a view of its corners.
-        self._polygon = pg.functions.create_qpolygonf(4)
-        self._polygon_corners = pg.functions.ndarray_from_qpolygonf(self._polygon)
-        self._brushes: dict[int, QBrush] = {}
+        self._changing = QPauseAnimation(REST_MILLISECONDS, self)  # running until it is at rest
+        self._changing.finished.connect(self.update)
+        self._painted_angles = camera.turn, camera.tilt
+        self.values = np.zeros(0)
+        self.colours = np.zeros(0, np.uint32)
+        self._heights = np.zeros(0)  # of the values, as fractions of the box
+        self._rendering: Rendering | None = None
+        self.show_values(np.zeros((2, 2)), scale_between(0, 1), "")
         self.setMinimumSize(140, 110)
         self.setAccessibleName("A surface of values")
         KeyCursor(self)
 
     def show_values(
-        self, values: np.ndarray, scale: Scale, title: str, tracks: Tracks | None = None
+        self,
+        values: np.ndarray,
+        scale: Scale,
+        title: str,
+        tracks: Tracks | None = None,
+        colours: np.ndarray | None = None,
+        key: tuple[KeyEntry, ...] = (),
+        height_range: tuple[float, float] | None = None,
     ) -> None:
-        """Show values that sample the axes from end to end. The scale's range fills the box."""
+        """Show values that sample the axes from end to end.
+
+        `colours`, which `key` explains, replace those of the scale. `height_range` is that of the
+        box, which by default just holds the values.
+        """
         self.values = values
         self.title = title
         self.tracks = tracks or Tracks()
+        self.key = key
         self._scale = scale
-        finite = np.nan_to_num(values, posinf=1e300, neginf=-1e300)
-        fractions = (finite - scale.low) / (scale.high - scale.low)
-        self._heights = (np.clip(fractions, 0, 1) - 0.5) * BOX_HEIGHT
+        self._height_range = low, high = height_range or round_range(np.append(values, 0))
+        heights = ((colouring.finite(values) - low) / (high - low)).clip(0, 1)
+        if colours is None:
+            colours = colouring.value_colours(values, scale, smooth=True)
+        elif colours.shape != (colouring.SMOOTH_SIZE,) * 2:
+            colours = colouring.enlarged(colours, colouring.SMOOTH_SIZE)
+        colours = colouring.faded_where(colours, self.tracks.unvisited)
+        if not (np.array_equal(heights, self._heights) and np.array_equal(colours, self.colours)):
+            self._heights, self.colours = heights, colours
+            self._note_change()
         self.update()
 
-    def mesh(self, stride: int) -> np.ndarray:
-        """Return every `stride`-th sample in pixels, as [i, j, (x, y, depth)]."""
-        heights = self._heights[::stride, ::stride]
-        points = np.empty((*heights.shape, 3))
-        points[..., 0] = np.linspace(-0.5, 0.5, heights.shape[0])[:, None]
-        points[..., 1] = np.linspace(-0.5, 0.5, heights.shape[1])
-        points[..., 2] = heights
-        return self._box_to_pixels(points)
+    @property
+    def projection(self) -> Projection:
+        """The projection that fills the widget, but for the margins that labels need."""
+        top = heading_height(self.title, self.key, self.width())
+        area = QRectF(self.rect()).adjusted(LEFT_MARGIN, top, -RIGHT_MARGIN, -1.3 * line_height())
+        return Projection.fitting(self._camera, area)
+
+    def to_pixels(self, points: np.ndarray) -> np.ndarray:
+        """Return where the surface is drawn above points of the plane."""
+        return self.projection.to_pixels(self._lifted(to_unit_square(self.axes, points).clip(0, 1)))
 
     def point_under(self, position: QPointF) -> PlanePoint | None:
-        """Return the sample that is drawn at a pixel; of several, the one in front."""
-        mesh = self.mesh(1)
-        distances = np.hypot(mesh[..., 0] - position.x(), mesh[..., 1] - position.y())
-        if distances.min() > PICK_DISTANCE:
-            return None
-        is_candidate = distances <= distances.min() + 2
-        penalties = np.where(is_candidate, mesh[..., 2] + 4 * distances, np.inf)
-        index = np.unravel_index(penalties.argmin(), distances.shape)
-        return tuple(from_unit_square(self.axes, index / (np.array(distances.shape) - 1)).tolist())
+        """Return the point of the plane whose value is drawn at a pixel, if any."""
+        fractions = HeightField(self._heights, self.projection, 1).point_at(position, PICK_DISTANCE)
+        return None if fractions is None else tuple(from_unit_square(self.axes, fractions).tolist())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._press_position = self._drag_position = event.position()
@@ -137,108 +151,64 @@ class Surface(QWidget):
         self.pointer_moved.emit(None)
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        if (angles := (self._camera.turn, self._camera.tilt)) != self._painted_angles:
+            self._painted_angles = angles
+            self._note_change()
+        projection = self.projection
+        bounds = QRectF(self.rect())
+        top = heading_height(self.title, self.key, self.width())
+        box = SurfaceBox(projection, self.axes, self._height_range, bounds.adjusted(0, top, 0, 0))
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self._draw_floor(painter)
-            self._draw_vertical_axis(painter)
-            self._draw_surface(painter)
-            draw_tracks(painter, self.tracks, self._surface_to_pixels, theme.ALARM)
+            box.draw_floor_and_walls(painter, self.values, self._scale)
+            self._draw_surface(painter, projection)
+            draw_tracks(painter, self.tracks, self.to_pixels)
+            box.draw_labels(painter)
+            draw_heading(painter, bounds, self.title, self.key)
 
-    def _box_to_pixels(self, points: np.ndarray) -> np.ndarray:
-        """Map points of the box to (x, y, depth), at a size that fits however it is turned."""
-        tilt = math.radians(self._camera.tilt)
-        diagonal = math.sqrt(2)
-        apparent_height = diagonal * math.sin(tilt) + BOX_HEIGHT * math.cos(tilt)
-        zoom = max(10, min((self.width() - 76) / diagonal, (self.height() - 30) / apparent_height))
-        centre = self.width() / 2 + 8, self.height() / 2 - 10, 0
-        return self._camera.project(points) * zoom + centre
+    def _note_change(self) -> None:
+        self._rendering = None
+        self._changing.stop()
+        self._changing.start()
 
-    def _surface_to_pixels(self, points: np.ndarray) -> np.ndarray:
-        """Lift points of the plane onto the surface by bilinear interpolation, and project them."""
-        fractions = to_unit_square(self.axes, points).clip(0, 1)
-        last = np.array(self.values.shape) - 1
-        squares = np.minimum((fractions * last).astype(int), last - 1)
-        i, j = squares.T
-        u, v = (fractions * last - squares).T
-        heights = self._heights
-        near = (1 - v) * heights[i, j] + v * heights[i, j + 1]
-        far = (1 - v) * heights[i + 1, j] + v * heights[i + 1, j + 1]
-        lifted = np.column_stack([fractions - 0.5, (1 - u) * near + u * far])
-        return self._box_to_pixels(lifted)[:, :2]
+    @property
+    def _columns_per_pixel(self) -> float:
+        if self._changing.state() == QPauseAnimation.State.Running:
+            return min(DRAFT_COLUMNS_PER_PIXEL, DRAFT_COLUMNS / self.width())
+        return min(FINAL_COLUMNS_PER_PIXEL, FINAL_COLUMNS / self.width())
 
-    def _draw_surface(self, painter: QPainter) -> None:
-        shape = self.values.shape
-        is_large = min(self.width(), self.height()) > 520
-        stride = 1 if is_large or max(shape) < 25 or min(shape) < 3 else 2
-        mesh = self.mesh(stride)
-        quads = _quad_corners(mesh).reshape(-1, 4, 3)
-        back_to_front = np.argsort(-quads[..., 2].sum(axis=1))
-        colours = self._quad_colours(stride).ravel()[back_to_front].tolist()
+    def _lifted(self, fractions: np.ndarray) -> np.ndarray:
+        """Return the points of the surface above [..., (u, v)] of the unit square."""
+        heights = sample_at(self._heights, fractions[..., 0], fractions[..., 1])
+        return at_height(fractions - 0.5, heights)
 
-        # Antialiasing costs four times as much as drawing at twice the size and shrinking.
-        oversampling = max(2, math.ceil(pixel_ratio_of(painter)))
-        origin = np.floor(mesh[..., :2].min(axis=(0, 1)))
-        width, height = (mesh[..., :2].max(axis=(0, 1)) - origin).astype(int) + 2
-        pixels = np.zeros((height * oversampling, width * oversampling), np.uint32)
-        image = image_of(pixels)
-        outlines = (quads[back_to_front, :, :2] - origin) * oversampling
-        with QPainter(image) as image_painter:
-            image_painter.setPen(pg.mkPen(20, 25, 40, 70))
-            for outline, colour in zip(outlines, colours, strict=True):
-                if colour not in self._brushes:
-                    self._brushes[colour] = QBrush(QColor(colour))
-                self._polygon_corners[:] = outline
-                image_painter.setBrush(self._brushes[colour])
-                image_painter.drawConvexPolygon(self._polygon)
+    def _rendered(self, projection: Projection) -> Rendering:
+        """Return the surface's image, which is made again only if something has changed."""
+        resolution = self._columns_per_pixel
+        if self._rendering is None or self._rendering[:2] != (projection, resolution):
+            field = HeightField(self._heights, projection, resolution)
+            texture = colouring.lit(self.colours, self._heights, projection)
+            pixels = field.pixels(colouring.enlarged(texture, max(len(texture), len(field.xs))))
+            self._rendering = Rendering(projection, resolution, field, pixels)
+        return self._rendering
+
+    def _draw_surface(self, painter: QPainter, projection: Projection) -> None:
+        _, _, field, pixels = self._rendered(projection)
+        silhouette = pg.arrayToQPath(*field.outline().T)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        painter.drawImage(QRectF(origin[0], origin[1], width, height), image)
+        painter.setClipPath(silhouette, Qt.ClipOperation.IntersectClip)
+        painter.drawImage(field.box, image_of(pixels))
+        painter.restore()
 
-    def _quad_colours(self, stride: int) -> np.ndarray:
-        """Return the colour of each quad's mean value, faded if no corner has been visited."""
-        colours = self._scale.colours(_quad_corners(self.values[::stride, ::stride]).mean(axis=2))
-        if self.tracks.unvisited is None:
-            return colours
-        unvisited = _quad_corners(self.tracks.unvisited[::stride, ::stride]).min(axis=2)
-        return fade_unvisited(colours, unvisited)
-
-    def _draw_floor(self, painter: QPainter) -> None:
-        """Draw the floor, and label the axes along the two edges that face the viewer."""
-        corners = self._box_to_pixels(FLOOR_CORNERS)
-        painter.setPen(theme.pen(theme.FAINT))
-        painter.setBrush(QColor(theme.DESK))
-        painter.drawPolygon(QPolygonF([QPointF(x, y) for x, y, _ in corners]))
-        painter.setFont(theme.text_font(11))
-        painter.setPen(theme.MUTED)
-        nearest = FLOOR_CORNERS[corners[:, 2].argmin()]
-        for axis, (name, (low, high)) in enumerate(self.axes):
-            other = 1 - axis
-            outward = np.zeros(3)
-            outward[other] = np.sign(nearest[other])
-            labels = (-0.44, brief(low), 13), (0.44, brief(high), 13), (0, name, 22)
-            for along, text, gap in labels:
-                point = nearest.copy()
-                point[axis] = along
-                self._write_beside(painter, point, outward, gap, text)
-
-    def _write_beside(
-        self, painter: QPainter, point: np.ndarray, direction: np.ndarray, gap: float, text: str
-    ) -> None:
-        """Write text `gap` pixels from a point of the box, in a direction within the box."""
-        start, end = self._box_to_pixels(np.array([point, point + direction]))[:, :2]
-        on_screen = (end - start) / (np.linalg.norm(end - start) or 1)
-        room_for_text = painter.fontMetrics().horizontalAdvance(text) / 3 * abs(on_screen[0])
-        x, y = start + on_screen * (gap + room_for_text)
-        painter.drawText(QRectF(x - 40, y - 8, 80, 16), CENTRE, text)
-
-    def _draw_vertical_axis(self, painter: QPainter) -> None:
-        """Draw the range of values and the title, at the floor's leftmost corner."""
-        foot = FLOOR_CORNERS[self._box_to_pixels(FLOOR_CORNERS)[:, 0].argmin()]
-        ends = self._box_to_pixels(np.array([foot, foot + (0, 0, BOX_HEIGHT)]))
-        (x, bottom, _), (_, top, _) = ends
-        painter.setPen(theme.pen(theme.FAINT))
-        painter.drawLine(QPointF(x, bottom), QPointF(x, top))
-        painter.setPen(theme.MUTED)
-        for y, text in (bottom - 4, self._scale.low_text), (top, self._scale.high_text):
-            left = max(2, x - 5 - painter.fontMetrics().horizontalAdvance(text))
-            painter.drawText(QPointF(left, y + 4), text)
-        painter.drawText(QPointF(max(2, x - 30), top - 11), self.title)
+        # The mesh shows the shape where the shading is even. The outline hides the clip's steps.
+        points = self._lifted(MESH)
+        visible = np.where(
+            field.is_visible(points)[..., None], projection.to_pixels(points), np.nan
+        )
+        painter.setPen(theme.pen(theme.faded(theme.INK, 0.13)))
+        draw_segments(painter, segments_through(visible))
+        painter.setPen(theme.pen(theme.MUTED, 1.2))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawPath(silhouette)

@@ -9,18 +9,21 @@ from PySide6.QtGui import QPainter
 
 from tdlab.explain import symbols
 from tdlab.ui.session.interaction import Highlights
+from tdlab.ui.views.charts.segments import draw_segments, segments_through
 from tdlab.ui.views.continuous.section import Section
-from tdlab.ui.views.highlights import draw_long_path, draw_ring
+from tdlab.ui.views.highlights import draw_ring
 from tdlab.ui.widgets import theme
 from tdlab.ui.worker.frame import VISITS, Frame
 
 NO_POINTS = np.zeros((0, 2))
+RECENT_STEPS = 60  # of the path that are shown
+PATH_OPACITIES = 0.2, 0.5, 0.9  # of its parts, from the oldest
 
 
 class Tracks(NamedTuple):
     """One learner's marks on the plane. Points are [point, (first axis, second axis)]."""
 
-    path: np.ndarray = NO_POINTS  # of the episode so far
+    path: np.ndarray = NO_POINTS  # of the episode's latest steps
     step: np.ndarray = NO_POINTS  # S and S′; or just where the agent is
     greedy_path: np.ndarray = NO_POINTS
     picked: np.ndarray = NO_POINTS  # the state of the value that the user has picked, if any
@@ -30,7 +33,7 @@ class Tracks(NamedTuple):
 
 def tracks_of(frame: Frame, section: Section, highlights: Highlights, goal: float | None) -> Tracks:
     """Return a frame's tracks, projected onto a section."""
-    transitions = frame.trail
+    transitions = frame.trail[-RECENT_STEPS:]
     step = [frame.agent] if frame.agent else []
     if frame.moved and not frame.standing_state:
         step.insert(0, frame.moved.record.state)
@@ -52,25 +55,23 @@ def draw_tracks(
     painter: QPainter,
     tracks: Tracks,
     to_pixels: Callable[[np.ndarray], np.ndarray],
-    path_colour: str,
 ) -> None:
     """Draw the paths, the picked state, and S and S′ in their colours from the formula."""
     painter.setBrush(Qt.BrushStyle.NoBrush)
     if len(tracks.path) > 1:
-        draw_long_path(painter, to_pixels(tracks.path), path_colour, 1.4)
+        parts = np.array_split(segments_through(to_pixels(tracks.path))[::-1], len(PATH_OPACITIES))
+        for colour, width, strength in (theme.PAPER, 3.2, 0.5), (theme.INK, 1.5, 1.0):
+            for segments, opacity in zip(parts[::-1], PATH_OPACITIES, strict=True):
+                painter.setPen(theme.pen(theme.faded(colour, opacity * strength), width))
+                draw_segments(painter, segments)
     if len(tracks.greedy_path) > 1:
-        draw_long_path(painter, to_pixels(tracks.greedy_path), theme.PATH, 2.2)
+        painter.setPen(theme.pen(theme.PATH, 2.2))
+        draw_segments(painter, segments_through(to_pixels(tracks.greedy_path)))
     painter.setPen(theme.pen(theme.PAPER, 1.5))
-    parts = symbols.OLD, symbols.NEXT
-    for (x, y), part in zip(to_pixels(tracks.step).tolist(), parts, strict=False):
+    roles = symbols.OLD, symbols.NEXT
+    for (x, y), part in zip(to_pixels(tracks.step).tolist(), roles, strict=False):
         painter.setBrush(theme.brush(theme.PARTS[part]))
         painter.drawEllipse(QPointF(x, y), 4.5, 4.5)
     if len(tracks.picked):
         x, y = to_pixels(tracks.picked)[0].tolist()
         draw_ring(painter, QPointF(x, y), 6)
-
-
-def fade_unvisited(colours: np.ndarray, unvisited: np.ndarray) -> np.ndarray:
-    """Return ARGB colours in which the unvisited ones are mixed with three parts of pale grey."""
-    quarter = (colours >> 2) & 0x3F3F3F  # of each channel at once
-    return np.where(unvisited, quarter + np.uint32(0xFFACAEB2), colours)

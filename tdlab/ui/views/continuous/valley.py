@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPolygonF, QResizeEvent
 
 from tdlab.ui.views.charts.action_colours import LINE_COLOURS
 from tdlab.ui.views.continuous.scene import WorldScene
@@ -16,6 +16,7 @@ from tdlab.worlds.continuous.mountain_car import height
 
 ACTION_COLOURS = dict(zip(("left", "coast", "right"), LINE_COLOURS, strict=False))
 FLAG_COLOUR = "#f5c443"
+TALLEST = 0.6  # the scene's height, relative to its width
 
 
 class Valley(WorldScene):
@@ -38,6 +39,9 @@ class Valley(WorldScene):
         self._goal = world.goal_line
         self._road_ends = world.box[0]
         self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.setMaximumHeight(max(self.minimumHeight(), round(TALLEST * self.width())))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

@@ -9,27 +9,29 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout
 
 from tdlab.config import reference_values
-from tdlab.explain.number_format import numeral
 from tdlab.ui.session.interaction import DRIVE
 from tdlab.ui.session.session import Session
 from tdlab.ui.views import overlays
-from tdlab.ui.views.components import clicked_column, estimates_action_values, value_estimates
+from tdlab.ui.views.components import clicked_column
 from tdlab.ui.views.continuous import quantities
-from tdlab.ui.views.continuous.axes import PlanePoint, from_unit_square, nearest_sample
+from tdlab.ui.views.continuous.axes import PlanePoint, from_unit_square
+from tdlab.ui.views.continuous.camera import Camera
+from tdlab.ui.views.continuous.chart import ChartStyle
 from tdlab.ui.views.continuous.controls import ActionChooser, AxesBar
 from tdlab.ui.views.continuous.greedy_map import GreedyMap
 from tdlab.ui.views.continuous.learner_view import ContinuousLearnerView
+from tdlab.ui.views.continuous.readout import describe_point, hint_for
 from tdlab.ui.views.continuous.scene import WorldScene
 from tdlab.ui.views.continuous.section import Section, WorldWithAxes
-from tdlab.ui.views.continuous.surface import Camera
 from tdlab.ui.views.continuous.tracks import Tracks, tracks_of
 from tdlab.ui.views.continuous.valley import Valley
 from tdlab.ui.views.layer_tabs import ERROR
 from tdlab.ui.views.learner_grid import LearnerGrid
 from tdlab.ui.views.variable_segments import VariableSegments
-from tdlab.ui.views.world_view import READOUT_GAP, WorldView
+from tdlab.ui.views.world_view import WorldView
 from tdlab.ui.widgets.buttons import SegmentedControl
 from tdlab.ui.widgets.colour_bar import ColourBar
+from tdlab.ui.widgets.colours import SteadyScale
 from tdlab.ui.widgets.labels import label
 from tdlab.ui.widgets.layouts import (
     box_layout,
@@ -55,7 +57,10 @@ STYLE_TIPS = {
     HEAT_MAP: "From above",
     SLICES: "Cut along each axis, through the point under the pointer",
 }
-MIN_WIDTH_FOR_TWO_COLUMNS = 420  # pixels
+MIN_WIDTH_FOR_TWO_COLUMNS = 520  # pixels
+MIN_LEARNER_WIDTH = 210  # pixels, in a presentation
+CHART_STRETCH = 3  # The charts are so many times as wide as the scene and the map beside them.
+WIDE_SIDE_STRETCH = 2  # in place of 1, while the user works with the scene or the map
 
 
 class ContinuousView(WorldView[WorldWithAxes]):
@@ -76,24 +81,27 @@ class ContinuousView(WorldView[WorldWithAxes]):
         self.action = ActionChooser()
         self.greedy_map = GreedyMap()
         self.plane = self.greedy_map.plane
-        self.colour_bar = ColourBar()
+        self.colour_bar = ColourBar(upright=True)
+        self._steady_scale = SteadyScale()
+        self._steady_heights = SteadyScale()
         self.readout = label()
         self.learner_grid = LearnerGrid(session, self._new_learner_view)
 
         self.header = row(self.tabs, None)
-        self._side_column = column((self.greedy_map, 4), spacing=3)  # a scene goes at its top
-        self._columns = row((self._side_column, 4), (self.learner_grid, 5))
-        switches = row(self.action, self.style_switch, spacing=14)
-        legend = row((self.colour_bar, 1), hidden_when_presenting(switches))
-        self.figure = column((self._columns, 1), legend, spacing=0)
-        footer = row((shrinkable(self.readout), 1), self.overlay)
-        footer.setFixedHeight(24)
+        # A scene goes above the map.
+        self._side_column = column(None, (self.greedy_map, 30), None, spacing=6)
+        self._columns = row((self._side_column, 1), (self.learner_grid, CHART_STRETCH), spacing=10)
+        self.figure = row((self._columns, 1), self.colour_bar, spacing=0)
+        switches = row(self.style_switch, self.action, None, self.overlay, spacing=14)
+        footer = row((shrinkable(self.readout), 1))
+        footer.setFixedHeight(22)
         parts = (
             hidden_when_presenting(self.axes_bar),
+            hidden_when_presenting(switches),
             (self.figure, 1),
             hidden_when_presenting(footer),
         )
-        fill(self, column(*parts, margins=(8, 6, 8, 0), spacing=0))
+        fill(self, column(*parts, margins=(8, 2, 4, 0), spacing=0))
 
         for control in self.tabs, self.axes_bar, self.style_switch, self.action, self.overlay:
             control.picked.connect(self._on_control_changed)
@@ -119,7 +127,8 @@ class ContinuousView(WorldView[WorldWithAxes]):
             self._session.solver.choose(reference_values.GRID_APPROXIMATION.kind)
         self._draw_charts(world)
         section = self._section(frame, world)
-        self.greedy_map.draw(frame, section, self._tracks(frame, section), self.overlay.value)
+        if self.greedy_map.isVisibleTo(self) or self._is_narrow:
+            self.greedy_map.draw(frame, section, self._tracks(frame, section), self.overlay.value)
         if self.scene is not None:
             self.scene.draw(frame, ContinuousWorld.require(world))
         self._show_readout()
@@ -128,12 +137,8 @@ class ContinuousView(WorldView[WorldWithAxes]):
         """Where two columns do not fit, put the scene above the charts and leave out the map."""
         layout = box_layout(self._columns)
         self.greedy_map.setVisible(not self._is_narrow)
-        if self._is_narrow:
-            layout.setDirection(QBoxLayout.Direction.TopToBottom)
-            layout.setStretch(0, 2)
-        else:
-            layout.setDirection(QBoxLayout.Direction.LeftToRight)
-            layout.setStretch(0, 4)
+        direction = QBoxLayout.Direction
+        layout.setDirection(direction.TopToBottom if self._is_narrow else direction.LeftToRight)
 
     @property
     def _is_narrow(self) -> bool:
@@ -160,7 +165,7 @@ class ContinuousView(WorldView[WorldWithAxes]):
             self.scene.deleteLater()
         self.scene = SCENES[name]() if name in SCENES else None
         if self.scene is not None:
-            box_layout(self._side_column).insertWidget(0, self.scene, 2)
+            box_layout(self._side_column).insertWidget(1, self.scene, 18)
             self.scene.show()
 
     def _update_controls(self, frame: Frame, world: WorldWithAxes) -> None:
@@ -172,7 +177,9 @@ class ContinuousView(WorldView[WorldWithAxes]):
         with QSignalBlocker(self.action), QSignalBlocker(self.tabs):
             self.action.offer(world.action_names)
             self.tabs.offer_only(quantities.tabs_for(config, self._shows_cost))
-        self.action.setVisible(quantities.is_by_action(self.tabs.value, config))
+        has_plane = len(world.axes) > 1
+        self.style_switch.setVisible(has_plane)
+        self.action.setVisible(has_plane and quantities.is_by_action(self.tabs.value, config))
 
     def _section(self, frame: Frame, world: WorldWithAxes) -> Section:
         return Section(world, self.axes_bar.value, through=frame.agent)
@@ -185,42 +192,68 @@ class ContinuousView(WorldView[WorldWithAxes]):
     def _draw_charts(self, world: WorldWithAxes) -> None:
         tab = self.tabs.value
         style = self.style_switch.value
-        reference = self._session.solver.reference
-        learners = self.learner_grid.arrange(aspect=1.3, min_width=MIN_WIDTH_FOR_TWO_COLUMNS // 2)
+        has_plane = len(world.axes) > 1
+        learners = self.learner_grid.arrange(aspect=1.3, min_width=MIN_LEARNER_WIDTH)
         sections = [self._section(frame, world) for _, frame in learners]
         by_learner = [
-            quantities.quantities_of(
-                tab, self.action.value, frame, section, reference, self._shows_cost
+            self._quantities(
+                frame, section, len(learners), as_lines=style == SLICES or not has_plane
             )
             for (_, frame), section in zip(learners, sections, strict=True)
         ]
-        if len(learners) > 1 and style != SLICES:  # there is room for only one chart each
-            by_learner = [shown[-1:] for shown in by_learner]
         everything = [quantity for shown in by_learner for quantity in shown]
-        scale = quantities.scale_of(tab, everything)
-        self._side_column.setVisible(self._needs_side_column(chart_count=len(everything)))
+        wanted_scale = quantities.scale_of(tab, everything, self._shows_cost)
+        scale = self._steady_scale.follow(wanted_scale, subject=(tab, world))
+        heights = self._steady_heights.follow(quantities.heights_of(everything), (tab, world))
+        self._side_column.setVisible(has_plane and self._needs_side_column(everything))
+        side_stretch = WIDE_SIDE_STRETCH if self._side_column_matters else 1
+        box_layout(self._columns).setStretch(0, side_stretch)
+        is_by_value = any(quantity.by_action is None for quantity in everything)
+        self.colour_bar.setVisible(has_plane and style != SLICES and is_by_value)
+        self.colour_bar.show_scale(scale, "")
 
         for (view, frame), section, shown in zip(learners, sections, by_learner, strict=True):
             tracks = self._tracks(frame, section)
-            if style == SLICES:
-                through = self._slice_point(frame, world, section, tracks)
-                view.slices().show_slices(section.axes, shown, scale, through)
-                continue
             if tab == quantities.REFERENCE:  # which owes nothing to the agent's visits
                 tracks = tracks._replace(unvisited=None)
-            view.show_charts(section.axes, shown, scale, tracks, as_surface=style == SURFACE)
-        self.colour_bar.show_scale(scale, tab)
+            if not has_plane:
+                view.axis_chart().show_lines(section.axes, shown, scale, tracks, world.is_finite)
+            elif style == SLICES:
+                through = self._slice_point(frame, world, section, tracks)
+                view.slices().show_slices(section.axes, shown, scale, through)
+            else:
+                is_smooth = quantities.has_smooth_values(frame.config)
+                chart_style = ChartStyle(style == SURFACE, is_smooth, (heights.low, heights.high))
+                view.show_charts(section.axes, shown, scale, tracks, chart_style)
 
-    def _needs_side_column(self, chart_count: int) -> bool:
-        """Return whether to show the scene and the map. They make way for several charts."""
+    def _quantities(
+        self, frame: Frame, section: Section, learner_count: int, as_lines: bool
+    ) -> list[quantities.Quantity]:
+        """Return what to chart of one learner."""
+        action = self.action.value
+        if as_lines and (action == quantities.BEST_ACTION or self.action.isHidden()):
+            action = None  # One plot holds the lines of all actions.
+        elif not as_lines and action is None and learner_count > 1:
+            action = quantities.BEST_ACTION  # There is room for only one chart each.
+        reference = self._session.solver.reference
+        shown = partial(quantities.quantities_of, self.tabs.value, frame, section, reference)
+        charted = shown(self._shows_cost, action)
+        if len(charted) == 3 and not as_lines:  # The grid of charts has room for a fourth.
+            charted += shown(self._shows_cost, quantities.BEST_ACTION)
+        return charted
+
+    def _needs_side_column(self, charted: list[quantities.Quantity]) -> bool:
+        """Return whether to show the scene and the map. They make way for charts of the actions."""
         if self._is_narrow and self.scene is None:
             return False
-        return (
-            chart_count == 1
-            or self.style_switch.value == SLICES
-            or DRIVE in self._session.interaction.modes
-            or self.overlay.is_on
-        )
+        first = charted[0]
+        is_one_plain_chart = len(charted) == 1 and first.by_action is None and first.action is None
+        return is_one_plain_chart or self._side_column_matters
+
+    @property
+    def _side_column_matters(self) -> bool:
+        is_driving = DRIVE in self._session.interaction.modes
+        return is_driving or self.overlay.is_on or self.style_switch.value == SLICES
 
     def _slice_point(
         self, frame: Frame, world: WorldWithAxes, section: Section, tracks: Tracks
@@ -267,31 +300,8 @@ class ContinuousView(WorldView[WorldWithAxes]):
         self.axes_bar.offer(world)  # the pointer can move before a new world's first drawing
         section = self._section(frame, world)
         if self._pointer:
-            text = self._describe_values(frame, section, self._pointer)
+            text = describe_point(frame, section, self._pointer, self._session.solver.reference)
         else:
-            text = overlays.describe(self.overlay.value, frame) or _hint(world, section)
+            text = overlays.describe(self.overlay.value, frame) or hint_for(world, section)
         self.readout.setText(text)
         self.readout.setEnabled(self._pointer is not None)
-
-    def _describe_values(self, frame: Frame, section: Section, pointer: PlanePoint) -> str:
-        """Return the plotted state nearest to the pointer, with its values."""
-        world = frame.config.world
-        values = section.cut(value_estimates(frame))
-        index = nearest_sample(section.axes, values.shape, pointer)
-        point = from_unit_square(section.axes, index / (np.array(values.shape[:2]) - 1))
-        parts = [world.name_state(section.state_at(tuple(point.tolist())))]
-        names = world.action_names if estimates_action_values(frame.config) else ("V",)
-        for name, value in zip(names, values[index], strict=True):
-            parts.append(f"{name} {numeral(value)}")
-        reference = self._session.solver.reference
-        if reference is not None:
-            parts.append(f"optimal ≈ {numeral(section.cut(reference)[index].max(), 1)}")
-        return READOUT_GAP.join(parts)
-
-
-def _hint(world: WorldWithAxes, section: Section) -> str:
-    """Return the text to show while the pointer is not over a chart."""
-    sentences = [] if world.modelled or world.program else ["It runs live, with no exact values."]
-    sentences.append(section.describe() or "Pale regions were never visited.")
-    sentences.append("Point for values, and click to ask why.")
-    return " ".join(sentences)

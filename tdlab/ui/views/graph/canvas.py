@@ -30,7 +30,7 @@ INSPECT = "Inspect"
 STATES = "States"
 ARROWS = "Arrows"
 TOOL_TIPS = {
-    INSPECT: "Point at a state or an action for its values. Click to ask why.",
+    INSPECT: "Point for values, and click to ask why.",
     STATES: "Click to add a state, or drag one. Delete removes the one that is picked.",
     ARROWS: "Drag from a state to add an action, or from an action's dot to add a branch.",
 }

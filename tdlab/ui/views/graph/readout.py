@@ -33,6 +33,8 @@ def describe_state(shown: StateValues, state: int, action: str | None) -> str:
 
 def _value_text(shown: StateValues, state: int, column: int) -> str:
     exact = "solving…" if shown.exact is None else numeral(shown.exact[state, column], 3)
+    if not shown.has_estimates:
+        return f"exact {exact}"
     return f"{numeral(shown.learned[state, column], 3)} (exact {exact})"
 
 

@@ -67,7 +67,9 @@ class RowChart(StateChart):
                 return learned
             exact = zip(shown.exact[states].T, colours, strict=True)
             return [*learned, *(ChartLine("", *each, dashed=True) for each in exact)]
-        lines = [ChartLine("learned", best_of(shown.learned[states]), theme.ACCENT)]
+        lines = []
+        if shown.has_estimates:
+            lines.append(ChartLine("learned", best_of(shown.learned[states]), theme.ACCENT))
         if shown.exact is not None:
             lines.append(ChartLine("exact", best_of(shown.exact[states]), theme.INK, dashed=True))
         limits = zip(shown.linear_solutions.items(), theme.LEARNERS[1:], strict=False)
@@ -89,7 +91,7 @@ class RowChart(StateChart):
 
     def heights_in_view(self) -> np.ndarray:
         """Return the numbers that the vertical axis must cover."""
-        return np.concatenate([line.heights for line in self.lines])
+        return np.array([line.heights for line in self.lines]).ravel()
 
     @property
     def axis(self) -> RowAxis:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from tdlab.explain.components import learns_values
 from tdlab.explain.symbols import NEXT, OLD
 from tdlab.solvers.results import Solution, is_largest
 from tdlab.ui.session.interaction import Highlights
@@ -39,13 +40,20 @@ class StateValues:
     state_distribution: np.ndarray | None = None  # [state]: the weights of their errors
 
     @property
+    def has_estimates(self) -> bool:
+        """Whether the method learns values at all, as one that learns only a policy does not."""
+        return learns_values(self.frame.config)
+
+    @property
     def by_action(self) -> bool:
         """Whether the values are Q, and not V."""
-        return estimates_action_values(self.frame.config)
+        return self.has_estimates and estimates_action_values(self.frame.config)
 
     @cached_property
     def learned(self) -> np.ndarray:
         """[state, action or 1]: the learned values, which are NaN where there is none."""
+        if not self.has_estimates:
+            return np.full((len(self._allowed), 1), np.nan)
         return self._masked(value_estimates(self.frame))
 
     @cached_property
@@ -83,7 +91,8 @@ class StateValues:
     def is_greedy(self) -> bool:
         """Whether `policy` is greedy in some values, and not a given or learned distribution."""
         config = self.frame.config
-        return config.learns_q or config.method.greedy_target
+        is_actor = self.frame.action_probabilities is not None
+        return (config.learns_q or config.method.greedy_target) and not is_actor
 
     @cached_property
     def policy(self) -> np.ndarray | None:
@@ -95,6 +104,8 @@ class StateValues:
         scores = frame.action_scores
         if self._allowed.shape[1] < 2:
             return None
+        if frame.action_probabilities is not None:
+            return np.nan_to_num(frame.action_probabilities)
         if self.show_exact and self.is_greedy and self.solution and self.exact is not None:
             return _greedy(self.solution.q, self._allowed)
         if scores is None:
