@@ -7,6 +7,7 @@ from tdlab.api.run import Run
 from tdlab.cli.compare import check_figure_options, run_study
 from tdlab.cli.progress import progress
 from tdlab.core import catalogue
+from tdlab.core.errors import InputError
 from tdlab.core.panels import STUDY
 from tdlab.teaching.lessons.lesson import Lesson, Page
 from tdlab.teaching.lessons.reading import find_lesson
@@ -28,6 +29,23 @@ def export_lesson(
     lesson = find_lesson(name)
     page_index = _page_index(lesson, page_number, default=lesson.main)
     export_page(lesson.pages[page_index], outputs, size)
+
+
+def export_stages(name: str, page_number: str | None, folder: Path, size: str | None) -> None:
+    """Write every stage of a lesson, or of one page, as a picture, and then contact sheets."""
+    lesson = find_lesson(name)
+    numbers = [_page_index(lesson, page_number, 0)] if page_number else range(len(lesson.pages))
+    from tdlab.ui.app.slide_export import SLIDE_SIZE, export_slides
+
+    pixels = catalogue.PIXELS.parse(size or SLIDE_SIZE)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from None
+    for path, problems in export_slides(lesson, numbers, folder, Path(name).stem, pixels):
+        print(path)
+        for problem in problems:
+            print(f"    {problem}")
 
 
 def _page_index(lesson: Lesson, page_number: str | None, default: int) -> int:

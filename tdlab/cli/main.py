@@ -157,15 +157,20 @@ def compare(
 @app.command("lesson", epilog="NAME is a built-in lesson, or a file.")
 @click.argument("name")
 @click.option("--page", metavar="N", help="Counted from 1.")
+@click.option("--slides", type=Path, metavar="FOLDER", help="For a picture of every stage.")
 @outputs_option
 @size_option
-def lesson(name: str, page: str | None, outputs: Sequence[Path], size: str | None) -> None:
+def lesson(
+    name: str, page: str | None, slides: Path | None, outputs: Sequence[Path], size: str | None
+) -> None:
     """Open a lesson, or with --out write its figure or data."""
-    from tdlab.cli.lesson import export_lesson, open_lesson
+    from tdlab.cli.lesson import export_lesson, export_stages, open_lesson
 
+    if slides:
+        export_stages(name, page, slides, size)
     if outputs:
         export_lesson(name, page, list(outputs), size)
-    else:
+    if not (slides or outputs):
         sys.exit(open_lesson(name, page))
 
 

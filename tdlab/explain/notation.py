@@ -90,3 +90,4 @@ def _split_update_row(row: FormulaRow, target_row: FormulaRow) -> list[FormulaRo
 
 BOOK = Notation()
 GERSTNER = Gerstner()
+NOTATIONS = {"book": BOOK, "gerstner": GERSTNER}

@@ -71,6 +71,13 @@ class Driver:
         return self.window.docks.world.view
 
     @property
+    def slide(self):
+        """The scene of the open lesson's page, once all that it shows has been computed."""
+        slide = self.window.theme_controller.lesson_page.view.slide
+        self.wait(lambda: slide.director.is_settled)
+        return slide
+
+    @property
     def frame(self):
         return self.session.frame
 

@@ -55,7 +55,7 @@ def text_faults(root):
 
 def drawn_texts(root):
     """Return all the text that a visible widget and its children draw."""
-    device = _RecordingDevice(root)
+    device = RecordingDevice(root)
     elided = set()
     texts = []
     with _noting_elisions(QFontMetrics, elided), _noting_elisions(QFontMetricsF, elided):
@@ -166,7 +166,7 @@ def _ink(font_description, text):
     return ink.adjusted(across, down, -across, -down)
 
 
-class _RecordingEngine(QPaintEngine):
+class RecordingEngine(QPaintEngine):
     """Keeps (text, outline, clip rectangle or None) for each run of text, and ignores all else."""
 
     def __init__(self):
@@ -198,12 +198,12 @@ class _RecordingEngine(QPaintEngine):
     drawEllipse = drawPixmap = drawTiledPixmap = drawImage = _draw_nothing
 
 
-class _RecordingDevice(QPaintDevice):
+class RecordingDevice(QPaintDevice):
     """A paint device with the size and resolution of a widget."""
 
     def __init__(self, like):
         super().__init__()
-        self.engine = _RecordingEngine()
+        self.engine = RecordingEngine()
         metric = QPaintDevice.PaintDeviceMetric
         self._metrics = {
             metric.PdmWidth: like.width(),

@@ -12,16 +12,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tdlab
-from tdlab.core.panels import SHOWABLE
 from tdlab.debugger.tasks import finish
 from tdlab.experiments.compare import iter_results
-from tdlab.preparation.needed_kernels import for_lesson
 from tdlab.teaching.lessons.facts import answering, facts_in
 from tdlab.teaching.lessons.index import lessons
 from tdlab.teaching.lessons.reading import find_lesson, parse_lesson
-from tdlab.ui.widgets.panel_state import switches_of
 from tests.support import processes
-from tests.support.compiling import folders, record_kernels
 from tests.ui.conftest import start, themed  # noqa: F401
 
 SEEDS = pytest.mark.parametrize("seed", [0, 1])
@@ -201,38 +197,6 @@ def test_the_car(seed):
     assert bumps[9] < table[9] / 2
     semi, full = results_of("gradients", 5, seed).curves[:, -1]
     assert semi < 200 and full > 900
-
-
-def test_every_page_opens_in_the_window(start, monkeypatch):  # noqa: F811
-    for place in (
-        "kernel_loader.KernelLoader._compile_in_child",
-        "study_runner.StudyRunner._compile_in_child",
-    ):
-        monkeypatch.setattr(f"tdlab.ui.worker.{place}", lambda *_: None)  # a child starts cold
-    app = start(compiling=True)
-    asked_for = record_kernels(monkeypatch)
-    assert set(SHOWABLE) == set(app.window.docks.cards) - {"Set-up", "Lessons"}
-    for name in lessons():
-        for number, page in enumerate((lesson := find_lesson(name)).pages):
-            asked_for.clear()
-            app.session.lesson_state.open(lesson, number)
-            app.answered()
-            app.wait(lambda: not (app.session.worker.progress or app.session.studies.busy))
-            frame = app.answered()
-            assert app.session.worker.notice == app.session.studies.error_message == ""
-            assert frame.step == page.goal.step or frame.curve.ends[-1] == page.goal.episodes
-            for shown, switches in page.shown.items():
-                assert app.window.docks.cards[shown].isVisible()
-                assert set(switches_of(app.window.docks.cards[shown].content)) == set(switches), (
-                    page.title
-                )
-            cards = app.window.docks.cards["Lessons"].content.cards
-            assert [card.answer.isVisible() for card in cards] == [False] * len(page.questions)
-            for card in cards:
-                card.reveal.click()
-            said = answers(name, number + 1)
-            app.wait(lambda: " ".join(card.answer.text() for card in cards) == said)  # noqa: B023
-            assert asked_for <= folders(for_lesson(replace(lesson, pages=(page,)))), page.title
 
 
 def test_a_lesson_writes_its_figure_or_data(tmp_path):

@@ -19,7 +19,7 @@ from tdlab.timeline.playhead import SeekTarget
 BUTTON_LABELS = {
     "step": "Step",
     "back": "Back",
-    "episode": "One episode",
+    "episode": "Episode",
     "play": "Play",
     "restart": "Restart",
 }

@@ -58,12 +58,27 @@ def converted(fields: list[TextField]) -> tuple[list[TextField], list[list[TextF
     return page, stages
 
 
-def figure_lines(fields: list[TextField], shown: dict[str, list[str]]) -> Iterator[TextField]:
+def figure_lines(
+    fields: list[TextField], group_config: GroupConfig, shown: dict[str, list[str]]
+) -> Iterator[TextField]:
     """Yield a `figure` line for each of the first panels. The first gets the most room."""
     panels = list(shown.items())[:MAX_FIGURES]
+    focus = 0
+    for field in fields:
+        if field.name == "focus":
+            with field.blamed():
+                focus = events_format.learner_called(field.value, group_config)
     for index, (panel, switches) in enumerate(panels):
         if panel == STUDY and not switches:
             yield _line(fields, "figure", "study")
+            continue
+        if panel == "Update" and len(panels) < MAX_FIGURES:  # The panel itself would scroll.
+            has_weights = group_config.configs[focus].approximate
+            rows = "rows: target, error, write" + ", gradient" * has_weights
+            yield _line(fields, "figure", "formula")._replace(more=["width: 1.3", rows])
+            if not has_weights:
+                options = [f"learners: {focus + 1}", "names: yes", "targets: no", "width: 0.8"]
+                yield _line(fields, "figure", "backups")._replace(more=options)
             continue
         options = [f"zoom: {SHARED_ZOOM if len(panels) < MAX_FIGURES else 1}"] if panels[1:] else []
         if index == 0:

@@ -60,6 +60,13 @@ class Stage:
         return self.revealed.get(figure.name, ALL_ITEMS)
 
     @property
+    def words(self) -> tuple[str, str, str]:
+        """The caption, the question and the answer that are on show. Any may be empty."""
+        if self.question is None:
+            return self.caption, "", ""
+        return self.caption, self.question.question, self.question.answer * self.is_answered
+
+    @property
     def facts(self) -> list[Fact]:
         """The facts in this stage's words and figures."""
         texts = [self.caption, self.notes, *(callout.text for callout in self.callouts)]

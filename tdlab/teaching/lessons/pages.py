@@ -63,7 +63,7 @@ def parse_format_1_page(heading: TextField, fields: list[TextField], folder: Pat
     report_indented_fields(fields, ALL_FIELDS)
     page = _page_with_run(heading, own_fields, folder)
     shown = format_1.default_panels(dict(page.shown), page.study is not None)
-    own_fields += format_1.figure_lines(fields, shown)
+    own_fields += format_1.figure_lines(fields, page.group_config, shown)
     own_fields += format_1.control_lines(fields, page.group_config, shown)
     page = _with_content(page, own_fields, stages, folder, checks_markup=False)
     return replace(page, title=as_markup(heading.value), shown=shown)

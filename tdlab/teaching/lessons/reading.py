@@ -8,6 +8,7 @@ from tdlab.core.errors import InputError, unknown
 from tdlab.core.notices import report_skipped
 from tdlab.core.parameter import Switch
 from tdlab.core.registry import plain_name
+from tdlab.explain.notation import NOTATIONS
 from tdlab.io.disk import confined_to, read_text
 from tdlab.io.text.fields import (
     TextField,
@@ -26,7 +27,6 @@ from tdlab.teaching.lessons.pages import ALL_FIELDS, parse_format_1_page, parse_
 VERSION = 2
 MAX_PAGES = 200
 HEADER_FIELDS = ("title", "lecture", "notation")  # Only the list of lessons reads the lecture.
-NOTATIONS = ("book", "gerstner")
 MAIN = Switch(name="main", title="", help="", default=False)
 
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
 from tdlab.api.run import USUAL_TRACE
-from tdlab.core.panels import LESSONS, VIEWS
+from tdlab.core.panels import VIEWS
 from tdlab.timeline.events import MAX_LEARNERS
 from tdlab.ui.app.commands import SEPARATOR, MenuCommand, MenuItem, Submenu
 from tdlab.ui.app.until_menu import fill_until_menu
@@ -94,9 +94,12 @@ def update_actions(actions: Mapping[str, QAction], session: Session, presenting:
         ("map", "zoom in", "zoom out", "fit"): config.world.view_kind == "grid",
         ("starting", "policy"): config.world.is_finite and is_editable,
         ("edit episodes",): bool(config.world.recorded_episodes),
-        ("move", "maximise", "larger", "smaller"): not presenting,
+        ("move", "maximise", "larger", "smaller"): not (
+            presenting or session.lesson_state.shows_page
+        ),
         # In Drive, the page keys move the agent.
         ("next page", "previous page"): has_pages and DRIVE not in session.interaction.modes,
+        ("sandbox",): session.lesson_state.lesson is not None,
         ("undo",): undo_stack.canUndo(),
         ("redo",): undo_stack.canRedo(),
     }
@@ -282,7 +285,8 @@ def _view_menu(window: QWidget, targets: CommandTargets) -> list[MenuItem]:
         MenuCommand("smaller", "Shrin&k the panel", lambda: scale_focused_panel(docks, 0.8)),
         MenuCommand("layout", "Reset &layout", docks.reset_layout),
         SEPARATOR,
-        MenuCommand("lessons", "Le&ssons", lambda: docks.focus_panel(LESSONS)),
+        MenuCommand("lessons", "Le&ssons", lessons.show_list),
+        MenuCommand("sandbox", "Page or sand&box", lessons.toggle_sandbox),
         MenuCommand("next page", "&Next page or step", lambda: lessons.advance(1)),
         MenuCommand("previous page", "P&revious page or step", lambda: lessons.advance(-1)),
         MenuCommand("present", "Present&ation", targets.theme_controller.toggle_presentation),
@@ -298,7 +302,7 @@ def _view_menu(window: QWidget, targets: CommandTargets) -> list[MenuItem]:
         MenuCommand(
             "notation",
             "&Gerstner's notation",
-            lambda: appearance.set_gerstner(not appearance.gerstner),
+            appearance.toggle_notation,
             "η, rₜ and π(s, a) in place of the book's α, R and π(a | s)",
             checkable=True,
         ),

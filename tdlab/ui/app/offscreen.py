@@ -36,13 +36,13 @@ PORTRAIT_SIZE = 480, 760
 
 
 def export_figure(figure: Figure, path: Path, size: object) -> None:
-    _ensure_application()
+    ensure_application()
     save_figure(figure, path, PIXELS.parse(size or PIXELS.default))
 
 
 def export_worksheet(sheets: WorksheetSet, path: Path) -> Path:
     """Write a worksheet and its key, and return the path of the key."""
-    _ensure_application()
+    ensure_application()
     return save_worksheets(sheets, path)
 
 
@@ -67,7 +67,8 @@ def export_gif(run: Run, path: Path, view: str, size: object, first: int, frames
         run.seek(steps[-1])
 
 
-def _ensure_application() -> None:
+def ensure_application() -> None:
+    """Start Qt without a display, unless it is running already."""
     app = QApplication.instance()
     if app is None:
         platform = ["-platform", "offscreen"] if os.name == "posix" else []
@@ -94,7 +95,7 @@ def _offscreen_panel(
         raise unknown("view", typed_name, VIEWS)
     default_size = PORTRAIT_SIZE if name in BESIDE else LANDSCAPE_SIZE
     width, height = PIXELS.parse(size or default_size)
-    _ensure_application()
+    ensure_application()
     world = run.config.world
     session = Session(Document(world.title, world, world), run=run)
     errors: list[Exception] = []

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from tdlab.explain.notation import GERSTNER
 from tdlab.teaching.lessons.index import lessons
 from tdlab.teaching.lessons.reading import find_lesson
 from tdlab.ui.app.commands import install_menus
@@ -65,7 +66,7 @@ class Window(QMainWindow):
         self.appearance = AppearanceSettings(self, self.settings)
         self.appearance.apply()  # Widgets take their colours when they are created.
         self.docks = DockManager(self, self.session, self.trigger_command)
-        self.pages = QStackedWidget()  # The first holds the docks, and a second a presentation.
+        self.pages = QStackedWidget()  # The first holds the docks, and a second any slide.
         self._menu_bar = QMenuBar(self)
         self._create_controllers(home)
         self._create_commands()
@@ -97,7 +98,9 @@ class Window(QMainWindow):
             on_map_imported=lambda: docks.world.offer_missing_tiles(),
         )
         self.autosave = Autosave(self, session, self.file_controller, home / "recovery")
-        self.lesson_controller = LessonController(self, session, docks, self.trigger_command)
+        self.lesson_controller = LessonController(
+            self, session, docks, self.theme_controller, self.trigger_command
+        )
         self.import_controller = ImportController(self, self.file_controller)
         self.export_controller = ExportController(self, session, docks)
         self.homework_controller = HomeworkController(self, session, self.recent_files)
@@ -107,7 +110,6 @@ class Window(QMainWindow):
 
     def _create_commands(self) -> None:
         self.commands = install_menus(self, declare_menus(self, self))
-        self.commands["notation"].setChecked(self.appearance.gerstner)
         self.commands["compile ahead"].setChecked(self.settings.value(COMPILE_AHEAD) != "no")
         self.commands["reduce motion"].setChecked(self.settings.value(REDUCE_MOTION) == "yes")
         self.session.playback.motion.set_reduced(self.commands["reduce motion"].isChecked())
@@ -147,7 +149,6 @@ class Window(QMainWindow):
 
     def _connect_signals(self) -> None:
         session = self.session
-        self.lesson_controller.page_shown.connect(self.theme_controller.follow_lesson_page)
         session.lesson_state.turned.connect(self.start_card.put_away)
         for signal in self.messages.changed, session.worker.progressed:
             signal.connect(self._make_room_for_messages)
@@ -220,7 +221,10 @@ class Window(QMainWindow):
     def _update_title_and_actions(self) -> None:
         document = self.session.document
         modified_mark = " •" if document.modified else ""
-        self.setWindowTitle(f"{document.title}{modified_mark} — tdlab")
+        state = self.session.lesson_state
+        title = state.lesson.title if state.lesson and state.shows_page else document.title
+        self.setWindowTitle(f"{title}{modified_mark} — tdlab")
+        self.commands["notation"].setChecked(self.appearance.resolve().notation is GERSTNER)
         update_actions(self.commands, self.session, self.docks.presentation is not None)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -248,6 +252,7 @@ class Window(QMainWindow):
             return
         self._closed = True
         self.theme_controller.present(False)  # The geometry to save is the windowed one.
+        self.theme_controller.close_lesson_page()
         self.settings.setValue("geometry", self.saveGeometry())
         layout = self.lesson_controller.user_layout or self.docks.area.saved_layout()
         self.settings.setValue(LAYOUT, layout)

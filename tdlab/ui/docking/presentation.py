@@ -16,6 +16,7 @@ from tdlab.ui.widgets.buttons import add_item, button, menu_button
 from tdlab.ui.widgets.docks import DockCard
 from tdlab.ui.widgets.labels import RIGHT, label
 from tdlab.ui.widgets.layouts import box_layout, column, fill, row, shrinkable
+from tdlab.ui.widgets.rich_text import plain_text
 from tdlab.ui.widgets.scrubber import Scrubber
 from tdlab.ui.worker.frame import Frame
 
@@ -67,7 +68,7 @@ class Footer(Panel):
     def _title_for(self, frame: Frame) -> str:
         state = self.session.lesson_state
         if state.lesson and state.page:
-            return f"{state.number + 1}/{len(state.lesson.pages)}  {state.page.title}"
+            return f"{state.number + 1}/{len(state.lesson.pages)}  {plain_text(state.page.title)}"
         return f"{frame.config.world.title}: {ALGORITHMS[frame.config.algorithm].title}"
 
     def _on_scrubbed(self, step: int) -> None:

@@ -3,13 +3,17 @@
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from tdlab.explain.notation import GERSTNER
 from tdlab.teaching.lessons.figures.page_figure import PageFigure
+from tdlab.teaching.lessons.lesson import Page
 from tdlab.ui.session.session import Session
 from tdlab.ui.slides.content import SlideContent
+from tdlab.ui.widgets import theme
+from tdlab.ui.worker.slide_queries import Reading
 
 # Font sizes, in the pixels of a slide that is 720 high.
 BODY_SIZE = 26
@@ -24,14 +28,13 @@ class SlideFigure(QWidget):
     A subclass either overrides `paint`, or has child widgets and overrides `refresh`.
     """
 
-    zoom = 1.0  # by which the page enlarges it
-
     def __init__(self, session: Session, figure: PageFigure, content: SlideContent) -> None:
         super().__init__()
         self.session = session
         self.figure = figure
         self.content = content
         self.places: dict[tuple[str, ...], QRectF] = {}  # `paint` may fill it, for `anchor`
+        self.ink: QRectF | None = None  # what it has painted, if callouts must stay outside that
         self.setAccessibleName(figure.name)
         self.setAttribute(Qt.WidgetAttribute.WA_NoSystemBackground)
 
@@ -45,10 +48,28 @@ class SlideFigure(QWidget):
         """How many items are on show. It may exceed their number."""
         return self.content.stage.items_of(self.figure)
 
-    def show_content(self, figure: PageFigure, content: SlideContent) -> None:
-        self.figure = figure
-        self.content = content
-        self.refresh()
+    @property
+    def is_gerstner(self) -> bool:
+        """Whether symbols are to be written in Gerstner's notation."""
+        return theme.appearance.notation is GERSTNER
+
+    @classmethod
+    def class_for(cls, figure: PageFigure, page: Page) -> type["SlideFigure"]:
+        """Return the class that draws a figure of this kind, which may depend on the world."""
+        return cls
+
+    @property
+    def is_covered(self) -> bool:
+        """Whether a card stands in for the figure, since it would answer the question."""
+        return self.figure.name in self.content.stage.hidden.figures
+
+    def zoom_in(self, size: QSizeF) -> float:
+        """Return the factor by which the page is to enlarge the figure in a box of this size."""
+        return 1.0
+
+    def readings(self) -> list[Reading]:
+        """Return what the figure needs of the run beyond its frames, for `content.readings`."""
+        return []
 
     def refresh(self) -> None:
         """Follow a change of the stage, the run or the facts."""

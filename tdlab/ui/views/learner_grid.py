@@ -68,6 +68,7 @@ class LearnerGrid(QWidget, Generic[LearnerViewT]):
         self._layout = QGridLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
         self._layout.setSpacing(4)
+        self.only_learner: int | None = None  # the one to show, if a lesson's page asks for that
         # These only grow. The widgets of a learner that has been removed are hidden.
         self.learner_views: list[LearnerViewT] = []
         self.headers: list[LearnerHeader] = []
@@ -111,7 +112,10 @@ class LearnerGrid(QWidget, Generic[LearnerViewT]):
         cramped = (
             theme.appearance.presenting and count > 1 and view_height(columns) * aspect < min_width
         )
-        if cramped and focus:
+        if self.only_learner is not None and self.only_learner < count:
+            arrangement = _Arrangement(count, columns=1, only=self.only_learner)
+            cramped = False
+        elif cramped and focus:
             arrangement = _Arrangement(count, columns=1, only=focus.learner_index)
         else:
             arrangement = _Arrangement(count, columns)

@@ -46,6 +46,7 @@ _DEFAULT_KEYS = {
     "larger": "F8",
     "smaller": "Shift+F8",
     "lessons": "Ctrl+L",
+    "sandbox": "S",
     "next page": "PgDown",
     "previous page": "PgUp",
     "present": "F5; F11",

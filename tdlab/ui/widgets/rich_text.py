@@ -134,6 +134,11 @@ def text_document(
     return document
 
 
+def plain_text(markup: str) -> str:
+    """Return the characters that a text shows, for a place that cannot show rich text."""
+    return text_document(markup, SMALLEST_FONT).toPlainText()
+
+
 def fitted_size(markup: str, rect: QRectF, size: int, bold: bool = False) -> int:
     """Return the largest font size up to `size` at which a text fits into a rectangle."""
     while size > SMALLEST_FONT:

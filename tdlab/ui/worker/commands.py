@@ -13,6 +13,7 @@ from tdlab.timeline.events import GroupConfig
 from tdlab.timeline.future import TimelineFuture
 from tdlab.ui.worker.queries import Query
 from tdlab.ui.worker.run_cache import RunSlot
+from tdlab.ui.worker.withholding import Withholding
 
 
 class Command:
@@ -101,6 +102,14 @@ class SetExtras(Command):
     """Choose the optional arrays in `Frame.extras`."""
 
     names: frozenset[str]
+    keeps_notice = True
+
+
+@dataclass(frozen=True)
+class Withhold(Command):
+    """Keep a lesson's answer out of the frames. None shows everything again."""
+
+    withholding: Withholding | None
     keeps_notice = True
 
 

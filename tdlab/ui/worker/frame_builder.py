@@ -19,6 +19,7 @@ from tdlab.timeline.events import LoadWeights
 from tdlab.timeline.timeline import Timeline
 from tdlab.ui.worker.frame import WEIGHTS, Frame, TimelineSnapshot
 from tdlab.ui.worker.frame_extras import ExtrasBuilder
+from tdlab.ui.worker.withholding import Withholding
 
 WHOLE_STEP = -1, None  # the cursor after a step's last update and line
 MAX_OTHER_CURVES = 4  # of other futures
@@ -34,6 +35,7 @@ class FrameBuilder:
         self.driving = False
         self.predicting = False
         self.revealed: tuple[int, int] | None = None  # the step and update that Predict may show
+        self.withholding: Withholding | None = None  # by a lesson's page
         self._extras_builder = ExtrasBuilder()
         self._marks: list[EventMark] = []
         self._marks_key: object = None
@@ -66,12 +68,18 @@ class FrameBuilder:
         timeline = focused.timeline
         runs = [Run.on(timeline, index) for index in range(len(timeline.learners))]
         focused_explanation = self._visible_explanation(focused)
+        withholding = self.withholding
+        if withholding and not withholding.applies_to(focused):
+            withholding = None
         frames = []
         for run in runs:
             explanation = focused_explanation
             if focused_explanation and run.learner_index != focused.learner_index:
                 explanation = self._explanation_beside(run, focused_explanation)
-            frames.append(self._build_frame(run, explanation))
+            if withholding and explanation:
+                explanation = withholding.explanation(explanation)
+            frame = self._build_frame(run, explanation)
+            frames.append(withholding.frame(frame) if withholding else frame)
         return frames
 
     def timeline_snapshot(self, timeline: Timeline, learner_index: int) -> TimelineSnapshot:

@@ -72,6 +72,8 @@ class Player:
                 self._set_speed(speed)
             case commands.SetExtras(names):
                 self.frame_builder.extras = names
+            case commands.Withhold(withholding):
+                self.frame_builder.withholding = withholding
             case commands.SetQuery(kind, query):
                 self.query_scheduler.set_query(kind, query)
             case commands.SetModes():

@@ -18,10 +18,7 @@ from tdlab.debugger.provenance import Provenance, ProvenanceLink, chain_of, sour
 from tdlab.debugger.scan import AFTER_ALL, Moment
 from tdlab.debugger.weight_update import weight_update_of
 from tdlab.engine.learner import Learner
-from tdlab.experiments.results import Results
 from tdlab.explain.explanation import Explanation
-from tdlab.teaching.lessons.facts import answering
-from tdlab.teaching.lessons.lesson import LessonQuestion, Page
 
 MAX_HISTORY_ENTRIES = 20_000
 MAX_SOURCES = 6
@@ -195,18 +192,3 @@ class BellmanQuery(Query):
             location = explanation.written
         state, column = location or (learner.next_state(), 0)
         yield equation_of(learner, state, column)
-
-
-@dataclass(frozen=True)
-class LessonAnswerQuery(Query):
-    """Asks for the answer to a lesson's question, from the page's own run and not the user's."""
-
-    page: Page
-    question: LessonQuestion
-    results: Results | None  # of the page's study
-
-    def answers(self, context: QueryContext) -> Iterator[object]:
-        answer = yield from answering(
-            self.question.answer, self.question.moment, self.page.timeline(), self.results
-        )
-        yield answer

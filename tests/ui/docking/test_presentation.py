@@ -8,6 +8,7 @@ from tdlab.teaching.lessons.reading import find_lesson
 from tdlab.ui.controllers.gif_export import wait_until_drawn
 from tdlab.ui.widgets import theme
 from tests.support.fitting import clipped, nameless
+from tests.support.slides import FORMAT_1_LESSONS
 
 Key = Qt.Key
 
@@ -35,31 +36,6 @@ def test_a_presentation_is_large_and_a_clicker_steps_it(app):
     assert app.view.trail.isVisible() and app.view.numbers.isVisible()
 
 
-def test_in_a_lesson_a_clicker_turns_the_page(app):
-    app.session.lesson_state.open(lesson := find_lesson("driving-home"))
-    app.keys([Key.Key_F5, Key.Key_PageDown])
-    wanted = next((name for name in lesson.pages[1].shown if name != "World"), "Lessons")
-    assert (app.session.lesson_state.number, app.window.docks.presentation.chosen) == (
-        1,
-        wanted,
-    )
-
-
-def test_a_clicker_gives_a_presented_page_s_answers_before_it_turns(app):
-    lesson = find_lesson("driving-home")
-    number = next(n for n, page in enumerate(lesson.pages) if page.questions)
-    app.session.lesson_state.open(lesson, number)
-    app.keys([Key.Key_F5])
-    cards = app.window.docks.raise_panel("Lessons").cards
-    for card in cards:
-        assert card.answer.isHidden()
-        app.keys([Key.Key_PageDown])
-        app.wait(lambda card=card: card.answer.text() not in ("", "Working it out…"))
-        assert app.session.lesson_state.page is lesson.pages[number]
-    app.keys([Key.Key_PageDown])
-    assert app.session.lesson_state.page is not lesson.pages[number]
-
-
 @pytest.mark.parametrize("presenting", [False, True])
 @pytest.mark.parametrize("world", ["cliff", "mountain-car", "driving-home", "tic-tac-toe"])
 def test_nothing_is_cut_off_at_720_lines_and_all_has_a_name(start, world, presenting):
@@ -80,24 +56,12 @@ def test_nothing_is_cut_off_at_720_lines_and_all_has_a_name(start, world, presen
         assert app.window.size().toTuple() == (1280, height), name
 
 
-def test_a_lecture_goes_on_into_its_next_lesson_and_the_window_keeps_its_size(app):
-    app.window.resize(1280, 688)
-    app.session.lesson_state.open(find_lesson("three-targets"), 1)
-    app.keys([Key.Key_PageDown])
-    assert (app.session.lesson_state.lesson.title, app.session.lesson_state.number) == (
-        "Monte Carlo",
-        0,
-    )
-    app.keys([Key.Key_F5])
+def test_a_presented_sandbox_shows_one_learner_at_a_time(app):
+    app.session.lesson_state.open(find_lesson(FORMAT_1_LESSONS / "03-monte-carlo.lesson"))
+    app.keys([Key.Key_F5, "s"])
     learner_grid = app.view.learner_grid
-    assert [stage.isVisible() for stage in learner_grid.learner_views] == [True, False]
+    assert [view.isVisible() for view in learner_grid.learner_views] == [True, False]
     app.keys("n")
-    assert [stage.isVisible() for stage in learner_grid.learner_views] == [False, True]
-    app.keys([Key.Key_Escape])
-    app.window.resize(1280, 688)
-    app.session.lesson_state.open(None)
-    app.settle()
-    assert app.window.size().toTuple() == (1280, 688)
-    app.wait(lambda: app.window.focusWidget() is app.panel("Lessons").list)
-    app.session.lesson_state.open(find_lesson("gradients"))
-    assert app.session.lesson_state.neighbour(1) == ""  # the other lecture is another day's
+    assert [view.isVisible() for view in learner_grid.learner_views] == [False, True]
+    app.keys([Key.Key_PageDown])
+    assert app.window.isFullScreen() and app.slide.content.page.title

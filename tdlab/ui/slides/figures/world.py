@@ -1,0 +1,87 @@
+"""The base of the figures that draw a world large, and the choice among them."""
+
+import numpy as np
+
+from tdlab.core.panels import WORLD
+from tdlab.teaching.lessons.figures.page_figure import PageFigure
+from tdlab.teaching.lessons.figures.panel import ZOOM, PanelOptions
+from tdlab.teaching.lessons.figures.world import WorldOptions
+from tdlab.teaching.lessons.lesson import Page
+from tdlab.ui.slides.figure import SlideFigure
+from tdlab.ui.slides.figures.panel import PanelFigure
+from tdlab.ui.views.components import value_estimates
+from tdlab.ui.worker.frame import Frame
+from tdlab.ui.worker.slide_queries import LayerReading, Reading
+from tdlab.worlds.finite.graph import PICTURES, Graph
+from tdlab.worlds.finite.grid import Grid
+
+LAYERS = ("changes", "traces", "exact")  # the values that a frame does not hold
+MAX_NODES = 40
+
+
+class WorldFigure(SlideFigure):
+    """Has the numbers that a picture of a grid or a graph shows."""
+
+    @classmethod
+    def class_for(cls, figure: PageFigure, page: Page) -> type[SlideFigure]:
+        # These modules import this one.
+        from tdlab.ui.slides.figures.graph_world import GraphFigure
+        from tdlab.ui.slides.figures.grid_world import GridFigure
+
+        world = page.group_config.world
+        if Grid.or_none(world):
+            return GridFigure
+        graph = Graph.or_none(world)
+        is_small = graph and len(graph.nodes) <= MAX_NODES and not graph.layout
+        return (
+            GraphFigure
+            if graph and is_small and graph.picture in ("", *PICTURES)
+            else OtherWorldFigure
+        )
+
+    @property
+    def learner_index(self) -> int:
+        return self.content.learner_index(self.options.learner_index)
+
+    def readings(self) -> list[Reading]:
+        layer = self.options.values
+        return [LayerReading(self.learner_index, layer)] if layer in LAYERS else []
+
+    def numbers(self, frame: Frame) -> np.ndarray:
+        """Return the values to show, as [state, action] or [state, 1]. NaN is not drawn."""
+        options: WorldOptions = self.options
+        values = value_estimates(frame)
+        if options.values in LAYERS:
+            layer = self.content.readings.get(LayerReading(self.learner_index, options.values))
+            is_ready = isinstance(layer, np.ndarray) and len(layer) == len(values)
+            values = np.array(layer, float) if is_ready else np.full_like(values, np.nan)
+        elif options.values == "none":
+            return np.full((len(values), 1), np.nan)
+        values = values.copy()
+        for state, action in self.hidden_entries(frame):
+            values[state, action % values.shape[1]] = np.nan
+        if options.values == "state":
+            return np.fmax.reduce(values, axis=1, keepdims=True)
+        return values
+
+    def hidden_entries(self, frame: Frame) -> list[tuple[int, int]]:
+        """Return the (state, action) of each value that a question asks for."""
+        hidden = self.content.stage.hidden
+        if self.options.values == "none":
+            return []
+        if self.options.values == "exact":
+            value_refs = set(hidden.exact_values)
+        else:
+            value_refs = {each for index, each in hidden.values if index == self.learner_index}
+        if None in value_refs:
+            return [(state, action) for state, action in np.ndindex(frame.values.shape)]
+        entries = (each.find_in(frame.config) for each in value_refs if each)
+        return [(entry[0][0], entry[1]) for entry in entries if entry]
+
+
+class OtherWorldFigure(PanelFigure):
+    """The World panel, for a world that is neither a grid nor a small graph."""
+
+    @property
+    def panel_options(self) -> PanelOptions:
+        return PanelOptions(WORLD, (), ZOOM.default, self.options.learner_index)
