@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from tdlab.algorithms.off_policy_td import OFF_POLICY_TD
 from tdlab.algorithms.support import credit, pseudocode
 from tdlab.algorithms.support.agent import STATE_VALUE, Agent, Transition
 from tdlab.algorithms.support.credit import trace_decay
@@ -24,7 +25,7 @@ class TemporalDifference(NamedTuple):
         agent.update_with_traces(t.state, STATE_VALUE, target, self.decay)
 
 
-TD = AlgorithmSpec(
+_ON_POLICY = AlgorithmSpec(
     rule=lambda settings, model: TemporalDifference(settings["gamma"], trace_decay(settings)),
     target="«R» + γ ‹V(S′)›",
     pseudocode=pseudocode.ONE_STEP,
@@ -34,8 +35,15 @@ TD = AlgorithmSpec(
     needs_table=False,
 )
 
+TD = replace(
+    _ON_POLICY,
+    parameters=("target",),
+    target_policies=("same", "fixed"),
+    variant=lambda settings: OFF_POLICY_TD if settings.get("target") == "fixed" else _ON_POLICY,
+)
+
 TD_LAMBDA = replace(
-    TD,
+    _ON_POLICY,
     pseudocode=(
         *pseudocode.TD_LAMBDA_UP_TO_THE_ERROR,
         pseudocode.TRACE,

@@ -16,7 +16,8 @@ import numpy as np
 from tdlab.config.run_config import RunConfig
 from tdlab.config.value_ref import parse_value_ref
 from tdlab.core import catalogue
-from tdlab.core.errors import InputError, unknown
+from tdlab.core.errors import InputError, Unstable, unknown
+from tdlab.core.notices import report_note
 from tdlab.core.registry import algorithm_name
 from tdlab.debugger import controls
 from tdlab.debugger.breakpoints import Condition, RunUntil
@@ -28,6 +29,7 @@ from tdlab.debugger.provenance import Provenance, ProvenanceLink, chain_of, sour
 from tdlab.debugger.quiz import Verdict, judge, why_no_question
 from tdlab.debugger.scan import Moment
 from tdlab.debugger.tasks import finish
+from tdlab.debugger.weight_history import WeightHistory, current_weights, weight_history
 from tdlab.debugger.weight_update import WeightUpdate, weight_update_of
 from tdlab.engine.learner import Learner
 from tdlab.engine.loop import LENGTH, NO_LIMIT, RETURN
@@ -38,6 +40,7 @@ from tdlab.explain.explanation import Explanation
 from tdlab.io.disk import for_a_notebook
 from tdlab.io.overrides import with_changes, with_paint
 from tdlab.io.resolve import Source, make_config, parameter_name
+from tdlab.solvers.results import LinearLimits, LinearSolution, value_error
 from tdlab.timeline.events import ConfigChange, GroupConfig
 from tdlab.timeline.learner_group import Focus
 from tdlab.timeline.playhead import SeekTarget
@@ -150,6 +153,11 @@ class Run:
         return self.learner.value_of(parse_value_ref(self.config, state, action, table))
 
     @property
+    def weights(self) -> np.ndarray:
+        """The weights of linear features, indexed [feature] or [feature, action]."""
+        return current_weights(self.learner)
+
+    @property
     def greedy_policy(self) -> np.ndarray:
         """The greedy policy's probabilities, [state, action], to give another run as `chances`."""
         config = self.config
@@ -202,8 +210,16 @@ class Run:
     ) -> bool:
         """Learn for this many more steps or episodes, or until a condition holds.
 
-        It stops at whichever comes first, and returns whether the condition was met.
+        It stops at whichever comes first, and returns whether the condition was met. Where
+        off-policy TD is unstable, it also stops, with a warning, before the weights overflow.
         """
+        try:
+            return self._advance(steps, episodes, until)
+        except Unstable as ending:
+            report_note(str(ending))
+            return False
+
+    def _advance(self, steps: int | None, episodes: int | None, until: object) -> bool:
         if steps is None and episodes is None:
             if until is None:
                 raise InputError("Say how far to advance: steps=N, episodes=N or until=….")
@@ -367,6 +383,31 @@ class Run:
         from tdlab.engine.exact_values import true_values
 
         return true_values(self.config, self.learner.values(), self.episodes)
+
+    def weight_history(self) -> WeightHistory:
+        """Return `weights` at up to 257 steps from the start to now, as (steps, weights)."""
+        return finish(weight_history(self.timeline, self.learner_index, self.step, self.weights))
+
+    def best_fit(self) -> LinearSolution:
+        """Return the linear function nearest to the true values, as (weights, values, error)."""
+        return self._linear_limits().best_fit
+
+    def td_fixed_point(self) -> LinearSolution:
+        """Return the linear function at which TD(0)'s expected update is 0, as `best_fit` does."""
+        solution = self._linear_limits().td_fixed_point
+        if solution is None:
+            raise InputError("With these features, TD's expected update is nowhere 0.")
+        return solution
+
+    def value_error(self) -> float:
+        """Return √VE of linear prediction, which weights each state by its share of the visits."""
+        limits = self._linear_limits()
+        return value_error(self.values, limits.true_values, limits.distribution)
+
+    def _linear_limits(self) -> LinearLimits:
+        from tdlab.engine.exact_values import limits_of
+
+        return limits_of(self.config)
 
     def test_greedy(self) -> GreedyTest:
         """Follow the greedy policy without learning, and report how it does."""

@@ -26,7 +26,7 @@ ACCEPTED_PARAMETERS = (
     "epsilon",
     "legend",
     *catalogue.GRID_RULES,
-    *catalogue.GAMBLER_RULES,
+    *catalogue.GAME_RULES,
     *catalogue.WORLD_OPTIONS,
 )
 

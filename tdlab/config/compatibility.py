@@ -22,6 +22,8 @@ def incompatibility(algorithm: str, world: World) -> str:
         return "it cannot keep pace with the recorded moves"
     if method.exploring_starts and not world.is_finite:
         return "it starts from every state in turn, and these states are continuous"
+    if method.needs_finite_world and not world.is_finite:
+        return "it sums ratios for each state, and these states are continuous"
     if method.needs_table and not world.is_finite:
         return "it keeps a table, and these states are continuous"
     if method.maximises_average_reward and not world.is_continuing:

@@ -1,8 +1,29 @@
 """Messages that explain why a run's values diverged, and what to do about endless episodes."""
 
 from tdlab.config.run_config import RunConfig
+from tdlab.core.errors import Diverged, Unstable
 
 ENDLESS_EPISODE_ADVICE = "Set max_steps, or count steps in place of episodes."
+
+
+# Where huge values are a result, a run goes on to this size. Their squares are still finite.
+LARGEST_SHOWN_VALUE = 1e90
+
+
+def has_deadly_triad(config: RunConfig) -> bool:
+    """Return whether a run predicts off-policy, bootstraps and has linear features."""
+    is_linear = config.approximate and config.value_function_kind != "network"
+    return config.method.can_be_unstable and is_linear
+
+
+def expects_huge_values(config: RunConfig) -> bool:
+    """Return whether values far beyond any return are what the method gives, with a right α."""
+    return has_deadly_triad(config) or config.settings.get("sampling") == "ordinary"
+
+
+def divergence_error(config: RunConfig, message: str) -> Diverged:
+    """Return the exception that ends a run whose values have diverged."""
+    return Unstable(message) if has_deadly_triad(config) else Diverged(message)
 
 
 def continuing_message(config: RunConfig) -> str:
@@ -15,6 +36,12 @@ def continuing_message(config: RunConfig) -> str:
 
 def divergence_message(config: RunConfig, step: int) -> str:
     """Return the message for a run whose values diverged at this step, with the likely causes."""
+    if has_deadly_triad(config):
+        return (
+            f"The weights grow without bound, and the run ends at step {step:,}, before they "
+            "overflow. Features, bootstrapping and off-policy learning together can do this at "
+            "any α: they are the deadly triad. Take one of them away, or use TDC."
+        )
     if config.method.is_batch:
         return (
             f"The batch's values had not settled by step {step:,}: its episodes go round a cycle "

@@ -26,7 +26,7 @@ from tdlab.config.compatibility import (
     unsuitable_policies,
     unsuitable_value_functions,
 )
-from tdlab.config.value_function_defaults import defaults_for_value_function
+from tdlab.config.value_function_defaults import defaults_for_value_function, pessimistic_value
 from tdlab.core import catalogue
 from tdlab.core.parameter import (
     BY_COUNT,
@@ -42,6 +42,8 @@ from tdlab.worlds.world import ANY_METHOD, World
 
 # Undiscounted, a uniform policy's values run to many thousands and take millions of steps to learn.
 GAMMA_OF_UNIFORM_POLICY = 0.9
+# Off-policy Monte Carlo learns from the tails of episodes, so an endless task needs many of them.
+STEPS_OF_AN_ENDLESS_TAIL = 10
 NETWORK_INPUT_CENTRES = 16  # the default number of Gaussians that encode each input of a network
 MAX_TILES = 200_000  # in one tiling of more than two axes
 MAX_SERIES_FEATURES = 5_000  # of a polynomial or Fourier basis
@@ -83,7 +85,10 @@ class ParameterResolver:
         self._sources: list[Mapping[str, Any]] = [overrides, for_this_method]
         if world.has_policy and (self._method.is_prediction or world.recorded_episodes):
             self._sources.append({"policy": "fixed"})
-        self._sources += [for_any_method, self._method.defaults]
+        self._sources.append(for_any_method)
+        if method.stores_episodes and method.target_policies and world.is_continuing:
+            self._sources.append({"max_steps": STEPS_OF_AN_ENDLESS_TAIL})
+        self._sources.append(self._method.defaults)
         self._sources = schedule_parameters.with_implied_schedules(self._sources)
 
     def applicable_parameters(self) -> dict[str, Parameter]:
@@ -141,6 +146,8 @@ class ParameterResolver:
             names.add("max_steps")
         if "form" in names and self._value_of(parameters["form"]) != "book":
             names.remove("target")  # only the book's form of Q(σ) can learn off-policy
+        if method.target_policies and list(cast(Choice, parameters["target"]).options) == ["same"]:
+            names.remove("target")
         if not method.has_no_step_size:
             names.add("alpha")
             if self._value_of(parameters["alpha"]) != BY_COUNT:
@@ -205,6 +212,8 @@ class ParameterResolver:
         parameters["policy"] = policy
         parameters["target"] = self._restricted_policy(catalogue.TARGET)
         parameters |= self._restricted_value_function_parameters()
+        if self._method.target_policies:
+            parameters |= self._restricted_for_importance_sampling(parameters)
         kind = self._value_of(parameters["values"])
         if not self._world.is_finite:  # no state recurs
             parameters["visits"] = _without_options(catalogue.VISITS, {"first"})
@@ -216,6 +225,32 @@ class ParameterResolver:
             # α = 1/N counts the visits to one entry of a table, which shared weights do not have.
             parameters["alpha"] = Number(**vars(catalogue.ALPHA))
         return {**parameters, **self._method.adapted_parameters}
+
+    def _restricted_for_importance_sampling(
+        self, parameters: Mapping[str, Parameter]
+    ) -> dict[str, Parameter]:
+        """Return the choices of a method that weights its updates by ρ = π/b."""
+        offered = set(self._method.target_policies)
+        if "same" in offered and not self._world.has_policy:  # there is no other policy to evaluate
+            offered.remove("fixed")
+        target = cast(Choice, parameters["target"])
+        target = _without_options(target, set(target.options) - offered)
+        if "same" not in offered:  # the choice is between prediction and control
+            target = replace(
+                target, live=False, default="fixed" if self._world.has_policy else "greedy"
+            )
+        restricted: dict[str, Parameter] = {"target": target}
+        if self._value_of(target) == "fixed":  # b must try every action that π might take
+            policy = cast(Choice, parameters["policy"])
+            restricted["policy"] = _without_options(policy, set(policy.options) - {"uniform"})
+        else:
+            restricted["learn"] = _without_options(catalogue.LEARN, {"v"})
+        if self._uses_features(parameters):  # weights have no sum of ratios for each state
+            restricted["sampling"] = _without_options(catalogue.SAMPLING, {"weighted"})
+        elif self._value_of(target) == "greedy":
+            initial = pessimistic_value(self._world)
+            restricted["initial"] = replace(catalogue.INITIAL, default=initial)
+        return restricted
 
     def _restricted_policy(self, choice: Choice) -> Choice:
         choice = _without_options(choice, unsuitable_policies(self._method, self._world))

@@ -4,6 +4,7 @@ from tdlab.core.parameter import (
     Choice,
     Fractions,
     HalfLife,
+    LongChoice,
     Mixture,
     Number,
     Parameter,
@@ -181,6 +182,15 @@ VISITS = Choice(
     help="Whether a state or pair that recurs in an episode learns from its first return only.",
     default="first",
     options={"first": "First visit", "every": "Every visit"},
+    basic=True,
+)
+SAMPLING = Choice(
+    name="sampling",
+    title="Importance sampling",
+    help="Ordinary sampling divides ΣρG by the number of returns, and weighted sampling by Σρ.",
+    default="weighted",
+    options={"weighted": "Weighted", "ordinary": "Ordinary"},
+    live=False,
     basic=True,
 )
 OFFLINE = Choice(
@@ -604,6 +614,25 @@ HEADS = Number(
     high=1,
 )
 
+ANY_DEAL = "any"
+_HANDS = [
+    f"{soft}{total} v {card}"
+    for soft in ("soft ", "")
+    for total in range(12, 22)
+    for card in ("A", *range(2, 11))
+]
+DEAL = LongChoice(
+    name="deal",
+    title="First hand",
+    help="The hand with which every game begins. Example 5.4 of the book has soft 13 v 2.",
+    default=ANY_DEAL,
+    options={
+        ANY_DEAL: "As the cards fall",
+        **{hand: hand.capitalize().replace("v a", "v A") for hand in ("soft 13 v 2", *_HANDS)},
+    },
+    summary="any, or a hand such as 16 v A or soft 13 v 2",
+)
+
 # Fields of the world editor and of files
 
 PROBABILITY = Number(
@@ -687,6 +716,7 @@ LEARNING = _by_name(
     LEARN,
     POLICY,
     TARGET,
+    SAMPLING,
     ALPHA,
     BETA,
     GAMMA,
@@ -737,6 +767,8 @@ LEARNING = _by_name(
 GRID_RULES = _by_name(STEP_REWARD, BUMP_REWARD, SLIP, MOVES, STAY, GUSTS, EXITS)
 CAR_RULES = _by_name(FORCE, GRAVITY, START_LOW, START_HIGH, GOAL)
 GAMBLER_RULES = _by_name(HEADS, GOAL)
-RULES = GRID_RULES | GAMBLER_RULES | CAR_RULES
+BLACKJACK_RULES = _by_name(DEAL)
+GAME_RULES = GAMBLER_RULES | BLACKJACK_RULES
+RULES = GRID_RULES | GAME_RULES | CAR_RULES
 WORLD_OPTIONS = _by_name(SIZE, ACTIONS, STATES)
 OF_WORLDS = WORLD_OPTIONS | RULES

@@ -17,6 +17,10 @@ class Diverged(ArithmeticError):
     """The values have grown without bound, so the run cannot go on."""
 
 
+class Unstable(Diverged):
+    """The divergence is that of the deadly triad: a result to look at, and no one's mistake."""
+
+
 def quoted(text: object) -> str:
     """Return a user's text in quotes, shortened to fit in a message."""
     shown = str(text)

@@ -32,6 +32,7 @@ PANELS = {
     STUDY: PanelEntry(MIDDLE, "panels.study.panel:StudyPanel"),
     "Learning curve": PanelEntry(BELOW, "panels.curves:LearningCurve"),
     "TD error": PanelEntry(BELOW, "panels.curves:ErrorCurve"),
+    "Weights": PanelEntry(BELOW, "panels.weights:WeightsPanel"),
     "Episode": PanelEntry(BELOW, "panels.episode:EpisodePanel"),
     "Trace": PanelEntry(BELOW, "panels.trace:TracePanel"),
     "Table": PanelEntry(BELOW, "panels.value_table:ValueTable"),

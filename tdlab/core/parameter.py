@@ -102,6 +102,24 @@ class Choice(Parameter):
 
 
 @dataclass(frozen=True, kw_only=True)
+class LongChoice(Choice):
+    """One of too many options to list in a message. Hyphens may stand for their spaces."""
+
+    summary: str  # describes the options
+
+    @property
+    def allowed(self) -> str:
+        return self.summary
+
+    def parse(self, raw: object) -> Any:
+        words = re.split(r"[\s_-]+", str(raw).strip().lower())
+        for option in self.options:
+            if option.lower().split() == words:
+                return option
+        raise self.refusal(raw)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Switch(Parameter):
     """A boolean, written as yes or no."""
 

@@ -35,7 +35,7 @@ WORLD_TOPICS: dict[str, dict[str, RegistryEntry]] = {
         "open": RegistryEntry(
             "Open field",
             "Corner to corner, at −1 a step.",
-            "tdlab.worlds.finite.generate:open_field",
+            "tdlab.worlds.finite.generate:open_world",
             {"size": (30, 30)},
         ),
     },
@@ -289,6 +289,18 @@ FAMILIES = {
             "Value iteration",
             "dynamic_programming:VALUE_ITERATION",
             "Sweeps the states with the Bellman optimality equation.",
+        ),
+    },
+    "Off-policy, by importance sampling": {
+        "off-policy-mc": _method(
+            "Off-policy MC",
+            "off_policy_mc:OFF_POLICY_MC",
+            "Learns one policy's values from another's returns, each weighted by ρ.",
+        ),
+        "tdc": _method(
+            "TDC",
+            "tdc:TDC",
+            "TD with a gradient correction, which keeps off-policy learning with features stable.",
         ),
     },
     "Average reward": {

@@ -85,7 +85,12 @@ def cause_of(entry: np.void, future: TimelineFuture, learner_index: int) -> Caus
         # With linear features this is φ(S)·φ(s), or φ(s)·e with traces.
         push = cause.alpha * cause.error
         cause = cause._replace(share=cause.change / push if push else 0.0)
-    if component := incremented_component(config, column):
+    if symbol := config.method.words(config.settings, config.approximate).get("step_size"):
+        cause = cause._replace(alpha_symbol=symbol)  # such as α ρ
+    component = incremented_component(config, column)
+    if index > 0 and (updated := component_of(config, column)):  # a correction never comes first
+        component = component or updated.correction
+    if component:
         return cause._replace(
             target=math.nan,
             error_symbol=" × ".join(component.factors),

@@ -9,7 +9,7 @@ from tdlab.core.errors import InputError
 from tdlab.debugger.history import NO_UPDATE, TYPED, Cause, cause_of
 from tdlab.debugger.scan import Moment, Scan
 from tdlab.debugger.tasks import Task
-from tdlab.explain.components import incremented_component
+from tdlab.explain.components import increment_of
 from tdlab.explain.explanation import Explanation
 from tdlab.explain.number_format import numeral
 from tdlab.tape.record import Update
@@ -115,7 +115,7 @@ def _ending_at_update(update: Update, config: RunConfig) -> str:
     """Describe an update that read no stored value."""
     if config.method.is_recorded:
         return "The recording does not show which values your program read to work it out."
-    if component := incremented_component(config, update.action):
+    if component := increment_of(config, update):
         pairs = zip(component.factors, update.factors, strict=True)
         factors = " and ".join(f"{symbol} = {numeral(factor)}" for symbol, factor in pairs)
         return f"It goes back to an increment with {factors}, which has no target to follow."

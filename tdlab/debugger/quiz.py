@@ -11,7 +11,7 @@ from tdlab.config.run_config import RunConfig
 from tdlab.core.parameter import Number
 from tdlab.debugger.compare_targets import Target
 from tdlab.explain.arithmetic import Printer
-from tdlab.explain.components import incremented_component
+from tdlab.explain.components import increment_of
 from tdlab.explain.explanation import Explanation
 from tdlab.explain.number_format import numeral
 from tdlab.explain.sweeps import is_improvement
@@ -56,7 +56,7 @@ def judge(explanation: Explanation, typed: object, others: Iterable[Target]) -> 
         update = replace(update, new=update.target, alpha=1.0)
     decimals = explanation.formula.decimals
     answer = ANSWER.parse(typed)
-    if component := incremented_component(explanation.config, update.action):
+    if component := increment_of(explanation.config, update):
         display_error = _display_error_of_increment(update, decimals)
         mistakes = _increment_mistakes(update, component)
         hint = f"Multiply {component.step_size} by each factor, and add that to the old value."

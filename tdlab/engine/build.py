@@ -8,6 +8,7 @@ import numpy as np
 from tdlab.algorithms.support import stepping
 from tdlab.algorithms.support.agent import StepSizes
 from tdlab.algorithms.support.episode_buffer import LONGEST_STORED_EPISODE
+from tdlab.config.divergence import LARGEST_SHOWN_VALUE, expects_huge_values
 from tdlab.config.run_config import RunConfig
 from tdlab.core.plugins import blaming_plugins
 from tdlab.core.rng import new_rng
@@ -113,6 +114,8 @@ def _new_step_sizes(config: RunConfig) -> StepSizes:
         scale = max([scale, *starting])
         if weights := config.settings.get("initial_weights"):
             scale = max(scale, float(np.abs(finite.feature_matrix() * weights).sum(axis=1).max()))
+    if expects_huge_values(config):
+        scale = LARGEST_SHOWN_VALUE / DIVERGENCE_FACTOR
     if world.program:  # A program's values are shown however far they stray.
         scale = np.inf
     counted_shape = (0, 0)

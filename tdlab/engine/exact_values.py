@@ -3,6 +3,7 @@
 Importing this module imports scipy, which is slow, so most callers import it on first use.
 """
 
+import contextlib
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -12,6 +13,7 @@ from tdlab.config.divergence import ENDLESS_EPISODE_ADVICE, continuing_message
 from tdlab.config.reference_values import ReferenceKind, reference_choices
 from tdlab.config.run_config import RunConfig
 from tdlab.core.errors import InputError
+from tdlab.engine.linear_limits import linear_limits, why_no_limits
 from tdlab.engine.optimal_policy import optimal_solution
 from tdlab.engine.policy_factory import policy_for, probability_arguments
 from tdlab.jit import kernels
@@ -20,7 +22,7 @@ from tdlab.solvers import average_reward
 from tdlab.solvers.bellman import Bellman
 from tdlab.solvers.continuous_reference import reference_values
 from tdlab.solvers.reachability import survey
-from tdlab.solvers.results import Baseline, Reachability, Solution
+from tdlab.solvers.results import Baseline, LinearLimits, Reachability, Solution
 from tdlab.worlds.continuous.continuous_world import ContinuousWorld
 from tdlab.worlds.finite.finite_world import FiniteWorld
 
@@ -87,6 +89,17 @@ def true_values(config: RunConfig, learned: np.ndarray, episodes: int) -> np.nda
     return (solution.q if config.learns_q else solution.v)[:states]
 
 
+@lru_cache(maxsize=2)
+def limits_of(config: RunConfig) -> LinearLimits:
+    """Return the best fit and the TD fixed point of a run of linear prediction."""
+    if reason := why_no_limits(config):
+        raise InputError(f"This run has no best fit or TD fixed point, because {reason}.")
+    behaviour = target = _behaviour_probs(config)
+    if config.target_policy == "fixed":
+        target = FiniteWorld.require(config.world).fixed_probabilities()
+    return linear_limits(config, behaviour, target)
+
+
 def _approximate_optimal_q(config: RunConfig) -> np.ndarray:
     """Return an approximation of q* at the plotted points of a continuous world."""
     config.check_modelled("it has no exact values")
@@ -140,7 +153,7 @@ def assess(
     learned: np.ndarray | None,
     episodes: int,
     values_only: bool,
-) -> Iterator[tuple[str, Reachability | Solution | list[Baseline] | np.ndarray]]:
+) -> Iterator[tuple[str, Reachability | Solution | list[Baseline] | LinearLimits | np.ndarray]]:
     """Yield (name, result) for each exact result that the window shows, the quickest first."""
     if not config.finite:
         yield "reference", _approximate_optimal_q(config)
@@ -151,6 +164,9 @@ def assess(
     yield "solution", solve(config, kind, learned, episodes)
     if not values_only and not world.validation_error:
         yield "landmarks", curve_baselines(config)
+        if not why_no_limits(config):
+            with contextlib.suppress(InputError):  # The true values may be infinite.
+                yield "linear limits", limits_of(config)
 
 
 def check_episodes_end(config: RunConfig) -> None:

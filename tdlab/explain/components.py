@@ -11,6 +11,7 @@ import numpy as np
 from tdlab.algorithms.support.spec import Component
 from tdlab.config.run_config import RunConfig
 from tdlab.core.errors import InputError
+from tdlab.tape.record import Update
 
 
 class ValueBlock(NamedTuple):
@@ -30,6 +31,14 @@ def incremented_component(config: RunConfig, column: int) -> Component | None:
     """Return the component that owns a column, if it learns by increments and has no target."""
     component = component_of(config, column)
     return component if component is not None and component.factors else None
+
+
+def increment_of(config: RunConfig, update: Update) -> Component | None:
+    """Return the component that describes an update, if that is an increment with no target."""
+    component = component_of(config, update.action)
+    if component and component.correction and update.factors:
+        return component.correction
+    return incremented_component(config, update.action)
 
 
 def is_action_value(config: RunConfig, column: int) -> bool:

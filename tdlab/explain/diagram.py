@@ -7,8 +7,9 @@ from tdlab.config.run_config import RunConfig
 from tdlab.config.value_ref import subscripted
 from tdlab.core.rounding import format_number
 from tdlab.explain.arithmetic import Printer
-from tdlab.explain.components import component_of, incremented_component, is_action_value
+from tdlab.explain.components import component_of, increment_of, is_action_value
 from tdlab.explain.number_format import brief, numeral
+from tdlab.explain.ratios import ratio_on
 from tdlab.explain.symbols import NEXT, OLD, REWARD
 from tdlab.explain.working import contribution_of
 from tdlab.tape import tape
@@ -88,7 +89,7 @@ class _DiagramBuilder:
             root.shape = ACTION
             root.name += f" {self._action_names[self._action_of(update.action)]}"
 
-        if component := incremented_component(self._config, update.action):
+        if component := increment_of(self._config, update):
             self._add_factors(root, component)
         elif method.is_model_based and len(self._action_names) > 1:
             self._add_actions(root)
@@ -141,6 +142,7 @@ class _DiagramBuilder:
         """Add one transition below a node, and return the node that the next one hangs from."""
         if node.shape != ACTION and len(self._action_names) > 1:
             node = node.attach(DiagramNode(ACTION, self._action_names[branch.action]))
+            node.note = str(ratio_on(branch) or "")
         edge = f"R = {self._number(branch.reward)}"
         if branch.average_reward is not None:
             edge += f",  R̄ = {self._number(branch.average_reward)}"
@@ -204,6 +206,8 @@ class _DiagramBuilder:
         for kind, symbol in symbols.items():
             if kind in branch.annotations:
                 notes.append(f"{symbol} = {brief(branch.annotations[kind])}")
+        if ratio := ratio_on(branch):
+            notes.append(str(ratio))
         return ",  ".join(notes)
 
     # An expected backup

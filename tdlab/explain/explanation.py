@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from tdlab.config.value_ref import ValueRef
-from tdlab.explain.components import can_bootstrap, incremented_component, is_action_value
+from tdlab.explain.components import can_bootstrap, increment_of, is_action_value
 from tdlab.explain.diagram import DiagramNode, diagram_of
 from tdlab.explain.formula import MIN_DECIMALS, Formula, formula_of, givens_of, symbolic_formula
 from tdlab.explain.gradient import Gradient, gradient_of
@@ -83,7 +83,7 @@ class Explanation(Position):
         """The loss and its gradient, with features or a network, once δ is known."""
         if self.update is None or not self.config.approximate or not self.has("error"):
             return None
-        if incremented_component(self.config, self.update.action):  # it has no target, so no loss
+        if increment_of(self.config, self.update):  # it has no target, so no loss
             return None
         return gradient_of(self.update, self.config, self.formula.decimals)
 

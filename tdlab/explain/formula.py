@@ -8,7 +8,7 @@ from tdlab.algorithms.support.spec import Component
 from tdlab.config.run_config import RunConfig
 from tdlab.core.rounding import round_decimals
 from tdlab.explain.arithmetic import Printer
-from tdlab.explain.components import incremented_component
+from tdlab.explain.components import increment_of
 from tdlab.explain.number_format import MINUS, is_noise
 from tdlab.explain.sweeps import BEST_BACKUP, improved_action, is_improvement
 from tdlab.explain.symbols import (
@@ -102,7 +102,7 @@ def formula_of(
 def givens_of(update: Update, config: RunConfig, decimals: int) -> str:
     """List the numbers that a question must give, because the diagram does not hold them."""
     givens = {}
-    if component := incremented_component(config, update.action):
+    if component := increment_of(config, update):
         givens[component.step_size] = update.alpha
     else:
         if not config.method.has_no_step_size:
@@ -149,7 +149,10 @@ def _symbolic_rows(config: RunConfig, update: Update | None) -> dict[str, Formul
     else:
         bootstraps = any(addend.term for addend in update.addends())
     target = symbols["target"] if bootstraps else symbols["final"]
-    rows = {"target": FormulaRow(Span("target"), (Span("= "), *spans_of(target)))}
+    rows = {}
+    if "ratio" in symbols:
+        rows["ratio"] = FormulaRow(Span("ρ"), (Span(f"= {symbols['ratio']}"),))
+    rows["target"] = FormulaRow(Span("target"), (Span("= "), *spans_of(target)))
     if method.has_no_step_size:
         rows["write"] = FormulaRow(Span(symbols["value"]), (Span("← target"),))
         return rows
@@ -157,6 +160,8 @@ def _symbolic_rows(config: RunConfig, update: Update | None) -> dict[str, Formul
     rows["error"] = FormulaRow(Span("δ", DELTA), (Span(f"= target {MINUS} "), value))
     if method.maximises_average_reward:
         rows["average"] = FormulaRow(Span("R̄"), (Span("← R̄ + β "), Span("δ", DELTA)))
+    if "total" in symbols:
+        rows["total"] = FormulaRow(Span(symbols["total"]), (Span(f"← {symbols['new_total']}"),))
     rows["write"] = _write_row(config, symbols, update is not None and DRIFT in update.annotations)
     return rows
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Self
 
 from tdlab.config.run_config import RunConfig
-from tdlab.explain.components import incremented_component
+from tdlab.explain.components import increment_of
 from tdlab.explain.pseudocode import HEADING_PARTS, UPDATE_PARTS, increment_parts, is_skipped
 from tdlab.explain.sweeps import IMPROVEMENT_PARTS, is_improvement
 from tdlab.tape.record import StepRecord, Update
@@ -96,7 +96,7 @@ class Position:
         """Map the parts that this update runs to what they count as. An increment is one write."""
         if is_improvement(self.update):
             return IMPROVEMENT_PARTS
-        component = self.update and incremented_component(self.config, self.update.action)
+        component = self.update and increment_of(self.config, self.update)
         if not component:
             return {part: part for part in UPDATE_PARTS}
         has_own_line = any(part == component.name for part, _ in self.config.method.pseudocode)

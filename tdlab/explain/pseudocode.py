@@ -7,13 +7,14 @@ Each line has a part, which ties it to a moment of the step:
     target, error, trace, write, sweep  an update toward a target
     look ahead, improve                 the improvement of a policy
     average                             the update of R̄ that goes with it
+    ratio, total                        its importance-sampling ratio, and the sum of such ratios
     the name of a component             an increment of that component
 """
 
 from dataclasses import dataclass
 
 from tdlab.config.run_config import RunConfig
-from tdlab.explain.components import incremented_component
+from tdlab.explain.components import increment_of
 from tdlab.explain.number_format import numeral
 from tdlab.explain.sweeps import IMPROVEMENT_PARTS, is_improvement
 from tdlab.explain.symbols import template_symbols, without_markers
@@ -33,7 +34,7 @@ HOW_CHOSEN = {
     tape.AS_LEADER: "as the leader did",
 }
 HEADING_PARTS = ("loop", "when", "then")
-UPDATE_PARTS = ("target", "error", "average", "trace", "write", "then", "sweep")
+UPDATE_PARTS = ("ratio", "total", "target", "error", "average", "trace", "write", "then", "sweep")
 FIXED_INDENTS = {"then": 0, "advance": 1}  # these close the blocks above them
 
 
@@ -61,7 +62,7 @@ def pseudocode_of(
     Line `current` is highlighted. Lines after `reached` have not run yet, so they have no notes.
     """
     # The templates are about the update toward a target, even while an increment is shown.
-    is_increment = update is not None and incremented_component(config, update.action) is not None
+    is_increment = update is not None and increment_of(config, update) is not None
     symbols = template_symbols(config, None if is_increment else update)
     notes = _notes(config, record) if record and record.state else {}
     lines = []
@@ -88,7 +89,8 @@ def describe_choice(config: RunConfig, action: int, how: int) -> str:
 
 def increment_parts(config: RunConfig) -> list[str]:
     """Return the parts of the lines that make increments."""
-    return [component.name for component in config.components if component.factors]
+    increments = (component.correction or component for component in config.components)
+    return [component.name for component in increments if component.factors]
 
 
 def is_skipped(part: str, config: RunConfig, record: StepRecord, update: Update | None) -> bool:

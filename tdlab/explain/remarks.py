@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from tdlab.config.run_config import RunConfig
 from tdlab.config.value_ref import subscripted
-from tdlab.explain.components import incremented_component
+from tdlab.explain.components import increment_of
 from tdlab.explain.notation import Notation
 from tdlab.explain.number_format import brief, is_noise, numeral
 from tdlab.explain.returns import n_step_returns
@@ -61,7 +61,7 @@ def _importance_ratios(update: Update) -> list[float]:
 
 def _direction(update: Update, config: RunConfig, decimals: int) -> str:
     """Say which way the value moves and why, or return "" if drift outweighs the TD error."""
-    is_increment = incremented_component(config, update.action) is not None
+    is_increment = increment_of(config, update) is not None
     # An actor's trace, which is the gain of its increment, can be negative.
     push = update.push * update.reach if is_increment else update.push
     if push == 0 or (is_noise(update.delta) and is_noise(update.new - update.old)):

@@ -25,7 +25,7 @@ from typing import NamedTuple
 
 from tdlab.algorithms.support.spec import Component
 from tdlab.config.run_config import RunConfig
-from tdlab.explain.components import component_of
+from tdlab.explain.components import component_of, increment_of
 from tdlab.tape.record import Update
 
 # The parts of an update. Each has one colour in the formula, the diagram and the world.
@@ -71,7 +71,7 @@ def without_markers(formula: str) -> str:
 def subject_component(config: RunConfig, update: Update | None) -> Component | None:
     """Return the component that an update is for. Without one, take the first that has a target."""
     if update is not None:
-        return component_of(config, update.action)
+        return increment_of(config, update) or component_of(config, update.action)
     with_targets = [component for component in config.components if not component.factors]
     return next(iter(with_targets or config.components), None)
 
@@ -105,10 +105,13 @@ def _basic_symbols(config: RunConfig, component: Component | None) -> dict[str, 
     else:
         components = config.components
         symbol = component.symbol
-        other = components[(components.index(component) + 1) % len(components)].symbol
+        following = components.index(component) + 1 if component in components else 0
+        other = components[following % len(components)].symbol
         ranked = " + ".join(each.symbol for each in components if each.acts)
 
-    if not config.learns_q or (component and not component.by_action):
+    if component and component.place:
+        place = component.place
+    elif not config.learns_q or (component and not component.by_action):
         place = "(S)"
     elif component and component.factors:  # an increment may be for any action, taken or not
         place = "(S, a)"

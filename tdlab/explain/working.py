@@ -1,14 +1,24 @@
 """The numerical working of an update: each line of its formula, with the numbers put in."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from typing import NamedTuple
 
 from tdlab.config.run_config import RunConfig
-from tdlab.explain.arithmetic import Expression, Printer, add_up
-from tdlab.explain.components import incremented_component
+from tdlab.explain.arithmetic import MAX_EXTRA_DECIMALS, Expression, Printer, add_up
+from tdlab.explain.components import increment_of
+from tdlab.explain.ratios import has_ratio, ratio_product, ratios_of
 from tdlab.explain.symbols import DELTA, NEXT, OLD, RESULT, REWARD, template_symbols
 from tdlab.tape.record import Addend, Branch, Term, Update
-from tdlab.tape.tape import AVERAGE_REWARD, AVERAGED, DIRECT_GAIN, DRIFT
+from tdlab.tape.tape import (
+    AVERAGE_REWARD,
+    AVERAGED,
+    DIRECT_GAIN,
+    DRIFT,
+    STEP_BEFORE_RATIO,
+    UPDATE_RATIO,
+    WEIGHT_SO_FAR,
+)
 
 # In an expectation with more terms than this, values of equal probability share one factor.
 MAX_SEPARATE_TERMS = 4
@@ -34,6 +44,13 @@ class Working:
         self._config = config
         self._shows_gain = bool(template_symbols(config, update)["gain"])
         # A long return is slow to flatten, and several precisions are tried.
+        self._ratios = ratios_of(update) if has_ratio(update) else []
+        # Ordinary importance sampling multiplies the target by ρ, which stays outside the sum.
+        self._is_scaled = has_ratio(update) and not (
+            {STEP_BEFORE_RATIO, WEIGHT_SO_FAR} & update.annotations.keys()
+        )
+        if self._is_scaled:
+            update = replace(update, branches=[replace(update.branches[0], share=1.0)])
         self._addends = [addend for addend in update.addends() if addend.weight]
 
     def lines(self, decimals: int) -> dict[str, WorkedLine]:
@@ -48,10 +65,12 @@ class Working:
             return {}
         printer = Printer(decimals)
         lines = {}
-        is_increment = incremented_component(config, update.action) is not None
+        is_increment = increment_of(config, update) is not None
         if is_increment and update.branches:  # one of its factors is a return
             total = sum(map(contribution_of, update.branches))
             lines["target"] = WorkedLine(self._target(printer), printer.number(total, REWARD))
+        if has_ratio(update):
+            lines |= self._ratio_lines(printer)
         if not is_increment:
             lines["target"] = WorkedLine(
                 self._target(printer), printer.number(update.target, RESULT)
@@ -67,7 +86,29 @@ class Working:
             lines["write"] = WorkedLine(new, printer.number(update.new, RESULT))
         return lines
 
+    def _ratio_lines(self, printer: Printer) -> dict[str, WorkedLine]:
+        """Return ρ as a product, and for weighted importance sampling the sum C of the ratios."""
+        annotations = self._update.annotations
+        rho = printer.number(annotations[UPDATE_RATIO], RESULT)
+        lines = {"ratio": WorkedLine(ratio_product(self._ratios, rho, printer), rho)}
+        if WEIGHT_SO_FAR in annotations:
+            kept = 1.0 - annotations.get(STEP_BEFORE_RATIO, 0.0)
+            earlier = printer.weighted(kept, printer.number(annotations[WEIGHT_SO_FAR]))
+            total = kept * annotations[WEIGHT_SO_FAR] + annotations[UPDATE_RATIO]
+            lines["total"] = WorkedLine(
+                earlier + printer.number(annotations[UPDATE_RATIO]), printer.number(total, RESULT)
+            )
+        return lines
+
     def _target(self, printer: Printer) -> Expression:
+        if self._is_scaled:
+            rho = self._update.annotations[UPDATE_RATIO]
+            # A large ρ magnifies the rounding of the return.
+            extra_decimals = min(MAX_EXTRA_DECIMALS, len(str(int(rho))) - 1)
+            return printer.product(rho, self._sum(Printer(printer.decimals + extra_decimals)))
+        return self._sum(printer)
+
+    def _sum(self, printer: Printer) -> Expression:
         method = self._config.method
         if method.has_delayed_updates and not method.has_no_step_size:
             # A return over many steps reads better as a flat sum than as nested brackets.
@@ -88,6 +129,9 @@ class Working:
         """Return old + α δ × gain, with the corrections for drift if the update recorded any."""
         update = self._update
         alpha = printer.factor(update.alpha)
+        if STEP_BEFORE_RATIO in update.annotations and WEIGHT_SO_FAR not in update.annotations:
+            alpha = printer.factor(update.annotations[STEP_BEFORE_RATIO])
+            alpha *= printer.factor(update.annotations[UPDATE_RATIO])
         delta = printer.number(update.delta, DELTA)
         if DRIFT not in update.annotations:
             return self._old_plus(alpha * delta, printer)

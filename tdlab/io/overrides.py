@@ -17,7 +17,12 @@ from tdlab.worlds.finite.tiles import DEFAULT_TILE_REWARDS
 def with_changes(config: RunConfig, changes: Mapping[str, object]) -> RunConfig:
     """Return the configuration with new parameters, each of which must be changeable mid-run."""
     remaining = {parameter_name(name): value for name, value in changes.items()}
-    parameters = {**catalogue.LEARNING, **catalogue.WORLD_OPTIONS, "seed": catalogue.SEED}
+    parameters = {
+        **catalogue.LEARNING,
+        **config.parameters,
+        **catalogue.WORLD_OPTIONS,
+        "seed": catalogue.SEED,
+    }
     for name in remaining:
         if name in parameters and not parameters[name].live:
             raise InputError(f"{name} cannot change during a run. Start another with it.")

@@ -37,6 +37,7 @@ OWNERS_OF_RULES = {
     "grid worlds": catalogue.GRID_RULES,
     "mountain car": catalogue.CAR_RULES,
     "the gambler": catalogue.GAMBLER_RULES,
+    "blackjack": catalogue.BLACKJACK_RULES,
 }
 
 

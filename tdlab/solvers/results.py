@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -46,3 +47,31 @@ class Baseline:
     title: str
     total: float  # the undiscounted return, or in a continuing task the reward per step
     length: float
+
+
+class LinearSolution(NamedTuple):
+    """Weights of a linear function, with the values that they give."""
+
+    weights: np.ndarray  # [feature]
+    values: np.ndarray  # [state]
+    error: float  # √VE: the root of the mean squared error, with the states weighted by μ
+
+
+class LinearLimits(NamedTuple):
+    """Where prediction with linear features can end up."""
+
+    distribution: np.ndarray  # μ[state]: the behaviour policy's share of visits
+    true_values: np.ndarray  # [state], and 0 where μ is
+    best_fit: LinearSolution  # the least √VE, to which Monte Carlo converges
+    td_fixed_point: LinearSolution | None  # TD(0) converges to it, if it converges
+
+    def values_by_title(self) -> dict[str, np.ndarray]:
+        solutions = {"best fit": self.best_fit, "TD fixed point": self.td_fixed_point}
+        return {title: each.values for title, each in solutions.items() if each}
+
+
+def value_error(values: np.ndarray, true_values: np.ndarray, distribution: np.ndarray) -> float:
+    """Return √VE of some values: Sutton and Barto, equation 9.1."""
+    is_visited = distribution > 0
+    errors = (values - true_values)[is_visited]
+    return float(np.sqrt(distribution[is_visited] @ (errors * errors)))

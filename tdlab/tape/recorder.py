@@ -1,14 +1,24 @@
 """The tape that remembers one step in full. Only the interpreter runs it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
 
 from tdlab.tape.record import Branch, State, StepRecord, Term, Update
-from tdlab.tape.tape import GREEDY, ONWARD, RATIO, SIGMA, TIMES_SEEN, Tape
+from tdlab.tape.tape import (
+    BEHAVIOUR_PROBABILITY,
+    GREEDY,
+    ONWARD,
+    RATIO,
+    SIGMA,
+    TARGET_PROBABILITY,
+    TIMES_SEEN,
+    Tape,
+)
 
-BRANCH_ANNOTATIONS = (RATIO, SIGMA, TIMES_SEEN)
+BRANCH_ANNOTATIONS = (RATIO, SIGMA, TIMES_SEEN, TARGET_PROBABILITY, BEHAVIOUR_PROBABILITY)
 
 
 class Recorder(Tape):
@@ -99,6 +109,13 @@ class Recorder(Tape):
 
     def recall(self, time: int) -> None:
         self._open_branches = self._kept_returns[time]
+
+    def scale_target(self, factor: float, target: float) -> float:
+        # These are copies, since an earlier step's return goes on with the unscaled branch.
+        self._open_branches = [
+            replace(branch, share=float(factor * branch.share)) for branch in self._open_branches
+        ]
+        return super().scale_target(factor, target)
 
     def on_write(
         self,

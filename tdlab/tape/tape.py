@@ -41,6 +41,9 @@ AVERAGE_REWARD = 7  # R̄, which is subtracted from the reward, and is no stored
 RATIO = 0  # the importance-sampling ratio ρ
 SIGMA = 1
 TIMES_SEEN = 2  # how often a batch holds this outcome
+# The two parts of the ratio of one action: the branch's own, or for action values the next one.
+TARGET_PROBABILITY = 30
+BEHAVIOUR_PROBABILITY = 31
 # Annotations of an update.
 DRIFT = 3  # how far other updates have moved the value since it was read
 COUNT = 4  # N, for α = 1/N
@@ -49,6 +52,9 @@ SKIPPED_UPDATE = 6  # the rule skipped its update
 SWEEP = 7  # the number of the sweep over a batch
 AGE = 8  # how many steps ago the updated state was left
 DIRECT_GAIN = 9  # the gain of the part of an update that bypasses the traces
+UPDATE_RATIO = 32  # ρ for the whole update: the product of its branches' ratios
+STEP_BEFORE_RATIO = 33  # α, where the update's step size is made from it and ρ
+WEIGHT_SO_FAR = 34  # C, the sum of the ratios of a value's earlier returns
 # Annotations of a step of dynamic programming.
 STEPS_INTO_SWEEP = 20  # with two arrays, how many steps ago the values that it reads were copied
 POLICY_NUMBER = 21  # how many improvements have changed the policy
@@ -181,6 +187,10 @@ class Tape(NamedTuple):
 
     def recall(self, time: int) -> None:
         """The return that was kept for this time is the target of the next update."""
+
+    def scale_target(self, factor: float, target: float) -> float:
+        """Multiply the target of the next update, and all its branches' shares, by a factor."""
+        return factor * target
 
     def on_write(
         self,

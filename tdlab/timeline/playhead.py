@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from tdlab.config.divergence import divergence_message
+from tdlab.config.divergence import divergence_error, divergence_message
 from tdlab.config.run_config import RunConfig
 from tdlab.core.clock import work_clock
 from tdlab.core.errors import Diverged, InputError
@@ -93,7 +93,9 @@ class Playhead:
     def check_can_continue(self) -> None:
         """Raise an error if the values have diverged, or if the world is not valid."""
         if self.divergence:
-            raise Diverged(self.divergence)
+            learners = self.learner_group.learners
+            diverged = next(learner for learner in learners if learner.count("diverged"))
+            raise divergence_error(diverged.config, self.divergence)
         self.learner_group.group_config.configs[0].check_world()
 
     @property

@@ -82,7 +82,10 @@ class Agent(NamedTuple):
 
     def component(self, number: int) -> "Agent":
         """The same agent with one of the method's components as its values, counting from 1."""
-        first_column = number * len(self.policy.actions)
+        return self.from_column(number * len(self.policy.actions))
+
+    def from_column(self, first_column: int) -> "Agent":
+        """As `component`. In a method with only state values, component i is column i."""
         view = ComponentView(self.value_function, first_column)
         return Agent(view, self.policy, self.step_sizes, self.script, self.tape, first_column)  # type: ignore[arg-type]
 

@@ -9,12 +9,14 @@ Line = tuple[str, str]
 
 LOOP = ("loop", "Repeat for each step:")
 CHOOSE = ("choose", "Choose A from S, {policy}")
+CHOOSE_BY_BEHAVIOUR = ("choose", "Choose A from S by b, {policy}")
 CHOOSE_FIRST = ("choose", "At the start, choose A, {policy}")
 CLEAR_TRACES_AND_CHOOSE = ("choose", "At the start, e ← 0; choose A")
 CHOOSE_NEXT = ("choose next", "Choose A′ from S′, {policy}")
 ACT = ("act", "Take A; observe R, S′")
 ACT_AND_STORE = ("act", "Take A; store R, S′")
 WHEN_READY = ("when", "For each step with n rewards, or at the end:")
+RATIO = ("ratio", "ρ ← {ratio}")
 TARGET = ("target", "target ← {target}")
 ERROR = ("error", "δ ← target − {value}")
 TRACE = ("trace", "e ← {decay} e;  {visit}")
@@ -24,6 +26,7 @@ ADVANCE_BOTH = ("advance", "S ← S′;  A ← A′")
 
 ONE_STEP = (LOOP, CHOOSE, ACT, TARGET, ERROR, WRITE, ADVANCE)
 SARSA_UP_TO_THE_ERROR = (LOOP, ACT, CHOOSE_NEXT, TARGET, ERROR)
+OFF_POLICY_UP_TO_THE_ERROR = (LOOP, CHOOSE_BY_BEHAVIOUR, ACT, RATIO, TARGET, ERROR)
 TD_LAMBDA_UP_TO_THE_ERROR = (
     ("loop", "From e = 0, repeat for each step:"),
     CHOOSE,

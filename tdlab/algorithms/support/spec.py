@@ -30,6 +30,9 @@ class Component:
     target: str = ""  # the formula of its target, if that is not the method's
     step_size: str = "α"  # its symbol
     factors: tuple[str, ...] = ()  # their symbols, for a component that `Agent.increment` updates
+    place: str = ""  # the arguments of the value that is updated, if not those of the step: (S′)
+    # For a component with a target, how to show an increment that follows its update, as in TDC.
+    correction: "Component | None" = None
 
 
 def _no_words(settings: Settings, approximate: bool) -> dict[str, str]:
@@ -76,6 +79,8 @@ class AlgorithmSpec:
     parameters: tuple[str, ...] = ()  # beyond those that every method has
     defaults: Settings = field(default_factory=dict)
     policies: tuple[str, ...] = ()  # the kinds of policy that it can follow, if not all
+    # For a method that needs importance sampling to learn off-policy: the options of `target`.
+    target_policies: tuple[str, ...] = ()
     # Parameters of the catalogue that have another title, help text or range in this method.
     adapted_parameters: Mapping[str, Parameter] = field(default_factory=dict)
     # Picks among the specs of a method whose box or components depend on its settings. They must
@@ -104,12 +109,14 @@ class AlgorithmSpec:
     is_model_based: bool = False  # it sweeps the world's own model, and never moves
     exploring_starts: bool = False
     uses_importance_sampling: bool = False
+    can_be_unstable: bool = False  # with features it diverges at any α, on some worlds
     has_random_updates: bool = False  # the transitions alone do not decide them
     offers_full_gradient: bool = False
 
     # What it needs
     needs_table: bool = True
     needs_linear: bool = False  # a table or linear features, but no network
+    needs_finite_world: bool = False  # even with features
 
     @property
     def chooses_ahead(self) -> bool:

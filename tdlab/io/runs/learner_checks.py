@@ -11,6 +11,7 @@ from tdlab.algorithms.batch import BatchRule
 from tdlab.algorithms.dynamic_programming import DynamicProgramming
 from tdlab.algorithms.lambda_return import OfflineLambdaReturn
 from tdlab.algorithms.monte_carlo import MonteCarlo
+from tdlab.algorithms.off_policy_mc import OffPolicyMonteCarlo
 from tdlab.algorithms.policy_iteration import PolicyIteration
 from tdlab.algorithms.reinforce import Reinforce, ReinforceWithBaseline
 from tdlab.algorithms.support.empirical_model import NONE
@@ -217,13 +218,23 @@ def _check_rule(learner: Learner) -> None:
     if isinstance(rule, N_STEP_RULES):
         _check_trajectory(learner, rule.trajectory, rule.n)
     elif isinstance(
-        rule, MonteCarlo | OfflineLambdaReturn | Reinforce | ReinforceWithBaseline | BatchRule
+        rule,
+        MonteCarlo
+        | OffPolicyMonteCarlo
+        | OfflineLambdaReturn
+        | Reinforce
+        | ReinforceWithBaseline
+        | BatchRule,
     ):
         trajectory = rule.episode.trajectory
         _require(trajectory.tau() == 0, "trajectory's time")
         _check_trajectory(learner, trajectory, len(trajectory.entries))
     elif isinstance(rule, DynamicProgramming | PolicyIteration):
         _require_range(rule.sweep.position, 0, LARGEST_COUNT, "place in the sweep")
+    if isinstance(rule, OffPolicyMonteCarlo):
+        _require_range(rule.total_ratios, 0, LARGEST_NUMBER, "sum of ratios")
+        _require(rule.visits_to_go == 0, "count of visits")
+        _require_range(rule.episode.trajectory.entries["probability"], 0, 2, "probability")
     if isinstance(rule, BatchRule):
         _check_batch(rule)
 

@@ -18,6 +18,7 @@ from tdlab.algorithms.lambda_return import OfflineLambdaReturn
 from tdlab.algorithms.monte_carlo import MonteCarlo
 from tdlab.algorithms.n_step_sarsa import NStepSarsa
 from tdlab.algorithms.n_step_td import NStepTd
+from tdlab.algorithms.off_policy_mc import OffPolicyMonteCarlo
 from tdlab.algorithms.policy_iteration import PolicyIteration
 from tdlab.algorithms.q_lambda import WatkinsQLambda
 from tdlab.algorithms.q_sigma import QSigma
@@ -302,6 +303,10 @@ def _of_rule(rule: Any) -> Iterator[Named]:
         yield from _of_trajectory(rule.trajectory)
     elif isinstance(rule, MonteCarlo | OfflineLambdaReturn):
         yield from _of_episode(rule.episode)
+    elif isinstance(rule, OffPolicyMonteCarlo):
+        yield from _of_episode(rule.episode)
+        yield Named("importance sampling/total ratios", rule.total_ratios)
+        yield Named("importance sampling/visits to go", rule.visits_to_go)
     elif isinstance(rule, BatchRule):
         yield from _of_episode(rule.episode)
         yield Named("model/newest outcomes", rule.empirical_model.newest_outcome)

@@ -1,6 +1,6 @@
 """Reads a world file that names a built-in game, and may add a policy and initial values."""
 
-from tdlab.core.catalogue import GAMBLER_RULES
+from tdlab.core.catalogue import GAME_RULES
 from tdlab.core.errors import InputError, unknown
 from tdlab.core.registry import WORLDS, algorithm_name, plain_name
 from tdlab.io.worlds.world_file import ENTRY_SECTIONS, ParsedFile, Reader
@@ -21,9 +21,9 @@ def _build(file: ParsedFile) -> Graph:
     if set(file.sections) - ENTRY_SECTIONS:
         raise InputError("A game has no sections but policy, starting values and features.")
     game: Graph = file.settings["game"]
-    rules = {name: value for name, value in file.settings.items() if name in GAMBLER_RULES}
+    rules = {name: value for name, value in file.settings.items() if name in GAME_RULES}
     for name in rules.keys() - game.rules.keys():
-        raise InputError(f"{name} applies only to the gambler.")
+        raise InputError(f"{name} does not apply to {game.title}.")
     return game.with_changes(
         **rules,
         suggested={**game.suggested, **file.suggested},
@@ -32,5 +32,5 @@ def _build(file: ParsedFile) -> Graph:
     )
 
 
-_RULE_PARSERS = {name: parameter.parse for name, parameter in GAMBLER_RULES.items()}
+_RULE_PARSERS = {name: parameter.parse for name, parameter in GAME_RULES.items()}
 READER = Reader({"game": _parse_game, "method": algorithm_name, **_RULE_PARSERS}, _build)

@@ -25,7 +25,12 @@ from tdlab.ui.controllers.recent_files import RecentFiles
 from tdlab.ui.controllers.theme_controller import ThemeController
 from tdlab.ui.controllers.world_controller import WorldController
 from tdlab.ui.dialogs.shortcuts import show_shortcuts
-from tdlab.ui.dialogs.text_dialogs import type_policy, type_starting_values, write_episodes
+from tdlab.ui.dialogs.text_dialogs import (
+    type_features,
+    type_policy,
+    type_starting_values,
+    write_episodes,
+)
 from tdlab.ui.docking.dock_manager import DockManager
 from tdlab.ui.docking.keyboard import ask_to_move_panel, scale_focused_panel
 from tdlab.ui.panels.study.form import ask_for_study
@@ -92,7 +97,7 @@ def update_actions(actions: Mapping[str, QAction], session: Session, presenting:
         ("resize",): config.world.view_kind == "grid" and is_editable,
         ("tool", "compare"): is_editable,
         ("map", "zoom in", "zoom out", "fit"): config.world.view_kind == "grid",
-        ("starting", "policy"): config.world.is_finite and is_editable,
+        ("starting", "policy", "features"): config.world.is_finite and is_editable,
         ("edit episodes",): bool(config.world.recorded_episodes),
         ("move", "maximise", "larger", "smaller"): not (
             presenting or session.lesson_state.shows_page
@@ -189,6 +194,7 @@ def _edit_menu(window: QWidget, targets: CommandTargets) -> list[MenuItem]:
         MenuCommand("resize", "Re&size the grid…", targets.world_controller.resize_grid),
         MenuCommand("starting", "Starting &values…", lambda: type_starting_values(window, session)),
         MenuCommand("policy", "Fixed &policy…", lambda: type_policy(window, session)),
+        MenuCommand("features", "&Feature matrix…", lambda: type_features(window, session)),
         MenuCommand("edit episodes", "&Episodes…", lambda: write_episodes(window, session, False)),
     ]
 

@@ -1,4 +1,4 @@
-"""Dialogs for what is typed or pasted: episodes, starting values and a fixed policy."""
+"""Dialogs for what is typed or pasted: episodes, starting values, a policy and features."""
 
 from collections.abc import Callable
 from typing import Any, cast
@@ -12,6 +12,7 @@ from tdlab.core.rounding import format_number
 from tdlab.io.episodes.reading import episodes_world
 from tdlab.io.episodes.writing import episode_lines
 from tdlab.io.text import tokens
+from tdlab.io.worlds.feature_tables import feature_lines, read_features
 from tdlab.io.worlds.value_tables import entry_lines, read_entries
 from tdlab.ui.dialogs import prompts
 from tdlab.ui.dialogs.column_dialog import read_with_columns
@@ -37,6 +38,10 @@ STARTING_VALUES_HELP = (
 POLICY_HELP = (
     "A line for each state: the probability of each action, or the name of the one that it takes. "
     "In states left out, all actions are equally likely."
+)
+FEATURES_HELP = (
+    "A line for each state, with as many numbers in each, as in A: 1 0 2. Cells from a "
+    "spreadsheet, or a printed array, can be pasted. Delete everything to have no matrix."
 )
 
 
@@ -161,6 +166,30 @@ def type_policy(parent: QWidget, session: Session) -> None:
     policy = dialog.answer()
     if policy is not None and dialog.editor.toPlainText() != text:
         session.learners.follow_policy(policy)
+
+
+def type_features(parent: QWidget, session: Session) -> None:
+    """Let the user type a finite world's feature matrix, and restart the run with it."""
+    world = cast(FiniteWorld, session.document.world)
+    text = "\n".join(feature_lines(world))
+    dialog = _ReportingDialog(
+        parent,
+        "Feature matrix",
+        FEATURES_HELP,
+        text,
+        lambda typed: read_features(typed, world, "Features") if typed.strip() else {},
+    )
+    if not text:  # Two features to start from: a constant, and the state's place among the others.
+        states = np.flatnonzero(world.model.acting).tolist()
+        rows = {
+            world.location_of_number(state): (1.0, round(index / len(states), 4))
+            for index, state in enumerate(states[:MAX_LISTED_STATES])
+        }
+        if len(rows) == len(states):
+            dialog.editor.setPlainText("\n".join(feature_lines(world.with_changes(features=rows))))
+    features = dialog.answer()
+    if features is not None and dialog.editor.toPlainText() != text:
+        session.learners.use_features(world.with_changes(features=features))
 
 
 def _listing(world: FiniteWorld, table: np.ndarray, entries: Entries, by_action: bool) -> str:

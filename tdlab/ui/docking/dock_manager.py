@@ -7,6 +7,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QApplication, QWidget
 
+from tdlab.config.deadly_triad import triad_of
 from tdlab.core.panels import PANELS, STUDY, WORLD
 from tdlab.ui.docking.default_layouts import default_layout, lesson_layout
 from tdlab.ui.docking.group_sizer import GroupSizer
@@ -35,6 +36,7 @@ class DockManager(QObject):
             card.maximise_clicked.connect(partial(self.toggle_maximised, name))
         self._sizer = GroupSizer(self, session, self.area, self.cards)
         session.runs.switched.connect(self._uncover_world)
+        session.runs.switched.connect(self._show_triad)
         session.interaction.value_selected.connect(self._on_value_picked)
         session.studies.started.connect(self._on_study_started)
         session.studies.opened.connect(self._on_study_run_opened)
@@ -139,12 +141,20 @@ class DockManager(QObject):
         self._trigger_command(command)
 
     def _update_tabs(self) -> None:
-        self.cards["Features"].offer(self._session.config.approximate)
+        config = self._session.config
+        self.cards["Features"].offer(config.approximate)
+        is_linear = config.approximate and config.value_function_kind != "network"
+        self.cards["Weights"].offer(is_linear or triad_of(config) is not None)
         self.cards[STUDY].offer(self._session.studies.study is not None)
 
     def _uncover_world(self) -> None:
         if self.cards[STUDY].is_content_visible and not self.cards[WORLD].is_content_visible:
             self.raise_panel(WORLD)
+
+    def _show_triad(self) -> None:
+        """Where the weights are the lesson, bring them up in place of an empty learning curve."""
+        if triad_of(self._session.config) and self.cards["Learning curve"].is_content_visible:
+            self.raise_panel("Weights")
 
     def _on_value_picked(self) -> None:
         if self._is_covered(WORLD):  # Selecting in a table must not take its room away.

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from tdlab.config.compatibility import incompatibility
+from tdlab.config.run_config import RunConfig
 from tdlab.core.errors import InputError
 from tdlab.core.registry import ALGORITHMS
 from tdlab.ui.session.run_manager import RunContext, RunManager
@@ -47,6 +48,10 @@ class LearnerEditor:
         if name != config.algorithm:
             self._restart("change of method", algorithm=name)
 
+    def set_up_like(self, undo_text: str, config: RunConfig) -> None:
+        """Start again with the method and the parameters of another configuration."""
+        self._restart(undo_text, algorithm=config.algorithm, overrides=config.overrides)
+
     def set_seed(self, seed: int) -> None:
         if seed != self._runs.current.config.seed:
             self._restart("change of seed", seed=seed)
@@ -58,6 +63,17 @@ class LearnerEditor:
         settings = self._runs.current.config.settings
         if "policy" in settings and settings.get("target") != "fixed":
             self.set_parameter("policy", "fixed")
+
+    def use_features(self, world: FiniteWorld) -> None:
+        """Start again in a world with another feature matrix, which the learner in focus uses."""
+        context = self._runs.current
+        config = context.newest_config
+        # Without these, the matrix is the default, with a step size that suits it.
+        overrides = {k: v for k, v in config.overrides.items() if k not in ("values", "alpha")}
+        learners = context.newest.with_config(
+            context.learner_index, replace(config, overrides=overrides)
+        )
+        self._runs.restart_in("change of features", world, learners)
 
     def _restart(self, undo_text: str, **changes: Any) -> None:
         """Start a new run, with these fields of the focused learner's `RunConfig` replaced."""

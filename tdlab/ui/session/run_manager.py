@@ -130,10 +130,10 @@ class RunManager(QObject):
         """Start a run in the same built-in world with other options, under the same parameters."""
         self.start("change of world", document, self.current.newest.with_world(document.world))
 
-    def restart_in(self, undo_text: str, world: World) -> None:
+    def restart_in(self, undo_text: str, world: World, learners: GroupConfig | None = None) -> None:
         """Make an edit that needs a new run, such as a change of the starting values."""
         document = self._documents.editable(self.current.document)
-        self.start(undo_text, document, self.current.newest.with_world(world))
+        self.start(undo_text, document, (learners or self.current.newest).with_world(world))
 
     def restart_with_new_code(self) -> None:
         """Start again because a plug-in that this run uses has been reloaded."""

@@ -16,6 +16,7 @@ from tdlab.debugger.greedy_test import prepare_greedy_test
 from tdlab.debugger.history import Cause, histories
 from tdlab.debugger.provenance import Provenance, ProvenanceLink, chain_of, sources_of
 from tdlab.debugger.scan import AFTER_ALL, Moment
+from tdlab.debugger.weight_history import current_weights, weight_history
 from tdlab.debugger.weight_update import weight_update_of
 from tdlab.engine.learner import Learner
 from tdlab.explain.explanation import Explanation
@@ -163,6 +164,18 @@ class WeightUpdateQuery(Query):
     def answers(self, context: QueryContext) -> Iterator[object]:
         run = context.run
         yield weight_update_of(run.timeline, run.learner_index, context.require_explanation())
+
+
+@dataclass(frozen=True)
+class WeightHistoryQuery(Query):
+    """Asks for the weights from the start of the run up to the moment on screen."""
+
+    def answers(self, context: QueryContext) -> Iterator[object]:
+        run = context.run
+        latest = current_weights(context.learner())
+        step = context.moment.step
+        history = yield from weight_history(run.timeline, run.learner_index, step, latest)
+        yield history
 
 
 @dataclass(frozen=True)

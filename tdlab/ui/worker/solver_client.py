@@ -3,19 +3,25 @@
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from tdlab.config.parameter_resolver import VALUE_FUNCTION_PARAMETERS
 from tdlab.config.reference_values import GRID_APPROXIMATION, ReferenceChoice, reference_choices
 from tdlab.config.run_config import RunConfig
 from tdlab.jit.worker_process import Crashed, Interrupted, WorkerProcess
-from tdlab.solvers.results import Baseline, Reachability, Solution
+from tdlab.solvers.results import Baseline, LinearLimits, Reachability, Solution
 from tdlab.ui.worker.frame import Frame
 
 SOLVER_FUNCTION = "tdlab.engine.exact_values:assess"
 POLICY_SETTINGS = "gamma", "policy", "epsilon", "temperature", "ties"  # that the values depend on
+LINEAR_SETTINGS = (
+    *("values", "learn", "target", "initial", "max_steps"),
+    *chain.from_iterable(VALUE_FUNCTION_PARAMETERS.values()),
+)
 OUTDATED_SOLVE_LIMIT = 1.0  # seconds; an outdated solve that has taken longer is killed
 RESOLVE_INTERVAL = 0.3  # seconds between solves for a policy that is still changing
 DEBOUNCE_MS = 100
@@ -49,6 +55,7 @@ class SolverClient(QObject):
         self.reachability: Reachability | None = None
         self.solution: Solution | None = None
         self.baselines: list[Baseline] = []
+        self.linear_limits: LinearLimits | None = None  # of prediction with linear features
         self.reference: np.ndarray | None = None  # a continuous world's values, once chosen
         self.cancelled = False
         self._report_error = report_error
@@ -72,6 +79,16 @@ class SolverClient(QObject):
     def settled(self) -> bool:
         """Whether nothing remains to be solved for the latest frame."""
         return not self._busy and self._requested == self._wanted_target()
+
+    @property
+    def linear_solutions(self) -> dict[str, np.ndarray]:
+        """The values of the best fit and of the TD fixed point, by title, if the run has them."""
+        return self.linear_limits.values_by_title() if self.linear_limits else {}
+
+    @property
+    def state_distribution(self) -> np.ndarray | None:
+        """μ[state], by which those two weight the errors."""
+        return self.linear_limits.distribution if self.linear_limits else None
 
     @property
     def slow(self) -> bool:
@@ -115,6 +132,7 @@ class SolverClient(QObject):
             self._problem = problem
             self.solution = None
             self.baselines = []
+            self.linear_limits = None
             self.reference = None
             self.changed.emit()
         if not self.settled and not self._debounce.isActive():
@@ -196,6 +214,8 @@ class SolverClient(QObject):
             self.reachability = result
         elif isinstance(result, Solution):
             self.solution = result
+        elif isinstance(result, LinearLimits):
+            self.linear_limits = result
         elif isinstance(result, list):
             self.baselines = result
         else:
@@ -225,4 +245,8 @@ def _problem_of(config: RunConfig, choice: ReferenceChoice | None) -> tuple:
     if not config.finite:
         return config.world, config.gamma
     settings = (config.settings.get(name) for name in POLICY_SETTINGS)
-    return config.world, choice.kind, config.algorithm, config.final_epsilon, *settings
+    # The best fit also depends on the features and on the lengths of episodes.
+    features = None
+    if config.approximate and config.method.is_prediction:
+        features = [config.settings.get(name) for name in LINEAR_SETTINGS]
+    return config.world, choice.kind, config.algorithm, config.final_epsilon, features, *settings

@@ -1,10 +1,12 @@
 """Blackjack with an infinite deck: Sutton and Barto, example 5.1. A natural is an ordinary 21."""
 
 from collections import defaultdict
+from dataclasses import dataclass, fields
 from functools import cache
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
+from tdlab.core.catalogue import ANY_DEAL
 from tdlab.core.parameter import BY_COUNT
 from tdlab.worlds.finite.graph import Edge, Graph, Node
 from tdlab.worlds.finite.state_layout import row_major_layout, state_axis
@@ -75,6 +77,25 @@ def _edges(hand: Hand, dealer_card: int) -> list[Edge]:
     ]
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Blackjack(Graph):
+    """The game, which may begin from one hand every time, as in example 5.4."""
+
+    deal: str = ANY_DEAL  # or the name of a state
+
+    @property
+    def rules(self) -> dict[str, Any]:
+        return {"deal": self.deal}
+
+    def with_changes(self, **changes: Any) -> Self:
+        if deal := changes.get("deal"):
+            changes["nodes"] = tuple(
+                node if deal == ANY_DEAL else node._replace(start=float(node.name == deal))
+                for node in blackjack().nodes
+            )
+        return super().with_changes(**changes)
+
+
 @cache
 def blackjack() -> Graph:
     """Return the game. States go by usable ace, then sum, then dealer's card; terminals follow."""
@@ -88,7 +109,7 @@ def blackjack() -> Graph:
         policy[state] = {"stick" if total >= 20 else "hit": 1.0}
     nodes += [Node(result, terminal=True) for result in REWARDS]
     averaging = {"alpha": BY_COUNT, "visits": "first"}
-    return Graph(
+    return Blackjack(
         title="Blackjack",
         nodes=tuple(nodes),
         edges=tuple(edges),
@@ -97,6 +118,7 @@ def blackjack() -> Graph:
         suggested={
             ANY_METHOD: {"gamma": 1.0, "alpha": 0.01, "max_steps": 0},
             **dict.fromkeys(("mc-prediction", "mc-control", "mc-exploring-starts"), averaging),
+            "off-policy-mc": averaging,
         },
         picture="blackjack",
         layout=row_major_layout(
@@ -125,7 +147,8 @@ def blackjack_with_low_hands() -> Graph:
     }
     low_states = list(product(map(Hand, range(4, SUMS.start)), CARD_PROBABILITIES))
     nodes = *game.nodes, *(Node(state_name(*state)) for state in low_states)
-    return game.with_changes(
+    plain_game = Graph(**{field.name: getattr(game, field.name) for field in fields(Graph)})
+    return plain_game.with_changes(
         nodes=tuple(node._replace(start=starts.get(node.name, 0.0)) for node in nodes),
         edges=(*game.edges, *(edge for state in low_states for edge in _edges(*state))),
         action_order=("stick", "hit"),
