@@ -61,7 +61,13 @@ _CORRECTION = Component(
     "Correction", "V", by_action=False, factors=("ρ", "γ", "(−D(S))"), place="(S′)"
 )
 _EXPECTED_ERROR = Component(
-    "Expected δ", "D", by_action=False, acts=False, step_size="β", factors=("ρ", "δ − D(S)")
+    "Expected δ",
+    "D",
+    by_action=False,
+    acts=False,
+    starts_at_zero=True,
+    step_size="β",
+    factors=("ρ", "δ − D(S)"),
 )
 TDC = AlgorithmSpec(
     rule=_new_rule,

@@ -26,7 +26,8 @@ from tdlab.config.compatibility import (
     unsuitable_policies,
     unsuitable_value_functions,
 )
-from tdlab.config.value_function_defaults import defaults_for_value_function, pessimistic_value
+from tdlab.config.off_policy_defaults import default_target, off_policy_defaults
+from tdlab.config.value_function_defaults import defaults_for_value_function
 from tdlab.core import catalogue
 from tdlab.core.parameter import (
     BY_COUNT,
@@ -42,8 +43,6 @@ from tdlab.worlds.world import ANY_METHOD, World
 
 # Undiscounted, a uniform policy's values run to many thousands and take millions of steps to learn.
 GAMMA_OF_UNIFORM_POLICY = 0.9
-# Off-policy Monte Carlo learns from the tails of episodes, so an endless task needs many of them.
-STEPS_OF_AN_ENDLESS_TAIL = 10
 NETWORK_INPUT_CENTRES = 16  # the default number of Gaussians that encode each input of a network
 MAX_TILES = 200_000  # in one tiling of more than two axes
 MAX_SERIES_FEATURES = 5_000  # of a polynomial or Fourier basis
@@ -86,8 +85,8 @@ class ParameterResolver:
         if world.has_policy and (self._method.is_prediction or world.recorded_episodes):
             self._sources.append({"policy": "fixed"})
         self._sources.append(for_any_method)
-        if method.stores_episodes and method.target_policies and world.is_continuing:
-            self._sources.append({"max_steps": STEPS_OF_AN_ENDLESS_TAIL})
+        if method.stores_episodes and method.target_policies:
+            self._sources.append(off_policy_defaults(world, {**self._suggestions, **overrides}))
         self._sources.append(self._method.defaults)
         self._sources = schedule_parameters.with_implied_schedules(self._sources)
 
@@ -236,9 +235,7 @@ class ParameterResolver:
         target = cast(Choice, parameters["target"])
         target = _without_options(target, set(target.options) - offered)
         if "same" not in offered:  # the choice is between prediction and control
-            target = replace(
-                target, live=False, default="fixed" if self._world.has_policy else "greedy"
-            )
+            target = replace(target, live=False, default=default_target(self._world))
         restricted: dict[str, Parameter] = {"target": target}
         if self._value_of(target) == "fixed":  # b must try every action that π might take
             policy = cast(Choice, parameters["policy"])
@@ -247,9 +244,6 @@ class ParameterResolver:
             restricted["learn"] = _without_options(catalogue.LEARN, {"v"})
         if self._uses_features(parameters):  # weights have no sum of ratios for each state
             restricted["sampling"] = _without_options(catalogue.SAMPLING, {"weighted"})
-        elif self._value_of(target) == "greedy":
-            initial = pessimistic_value(self._world)
-            restricted["initial"] = replace(catalogue.INITIAL, default=initial)
         return restricted
 
     def _restricted_policy(self, choice: Choice) -> Choice:

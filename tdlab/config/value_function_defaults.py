@@ -3,10 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from tdlab.algorithms.support.spec import AlgorithmSpec
-from tdlab.core.catalogue import MAX_REWARD
 from tdlab.values.features.gaussians import activations_on_grid, new_gaussian_basis
 from tdlab.worlds.finite.finite_world import FiniteWorld
 from tdlab.worlds.world import World
@@ -18,19 +15,6 @@ ALPHA_FACTOR_OF_DENSE_FEATURES = 0.2  # likewise; every update moves the values 
 ALPHA_FACTOR_OF_NETWORK = 0.064  # which is then divided by the number of hidden units
 ALPHA_FACTOR_OF_NETWORK_TRACES = 0.2  # traces destabilise a network far more than linear features
 MAX_ALPHA_OF_WHOLE_EPISODES = 0.05  # before those factors, as all an episode's updates push one way
-PESSIMISTIC_EPISODE = 1000  # steps
-
-
-def pessimistic_value(world: World) -> float:
-    """Return an initial value below the returns of any decent policy, or 0 where moves are free.
-
-    Off-policy Monte Carlo control learns only from an episode's greedy tail. An action that has
-    never been in one keeps its initial value, so that value must not be the greedy one.
-    """
-    if not world.modelled or not len(world.model.starts):
-        return 0.0
-    typical_reward = float(np.median(world.model.outcomes["reward"][world.usual_start]))
-    return max(-MAX_REWARD, _to_one_digit(PESSIMISTIC_EPISODE * min(0.0, typical_reward)))
 
 
 def defaults_for_value_function(

@@ -118,7 +118,8 @@ def weight_update_of(
         inputs = activations[:input_count]
         hidden = activations[input_count : input_count + before.layers.units]
         forward_pass = ForwardPass(inputs, hidden, query_buffer.values, weights, weight_changes)
-    rest = before.start + float(other_products.sum())
+    start = before.start[column] if isinstance(before, Linear) else before.start
+    rest = float(start + other_products.sum())
     return WeightUpdate(
         explanation, basis, active, terms, rest, len(other_products), value_changes, forward_pass
     )

@@ -64,7 +64,8 @@ def _new_table(config: RunConfig, blocks: int) -> Any:
     if method.components:
         # State values are not −∞ where the first action is illegal.
         by_state = np.broadcast_to(world.starting_values(config.initial_value, False), start.shape)
-        start = frozen(np.hstack([start if c.by_action else by_state for c in method.components]))
+        start = np.hstack([start if c.by_action else by_state for c in method.components])
+        start = frozen(np.where(_starts_at_zero(config), 0.0, start))
     if world.program and not method.learns_policy:
         start = _recorded_start(world.program.starting_values, start, blocks)
     if method.traced and method.learns_policy:
@@ -117,7 +118,8 @@ def _new_approximator(config: RunConfig, blocks: int) -> Any:
         layers = new_layers(axes, columns, settings["units"], settings.get("centres", 0), blocks)
         return new_network(layers, coordinates, plot_grid, config.initial_value, trace)
     basis = _new_basis(config, axes, columns)
-    linear = new_linear(basis, coordinates, plot_grid, columns, config.initial_value)
+    start = np.where(_starts_at_zero(config), 0.0, config.initial_value)
+    linear = new_linear(basis, coordinates, plot_grid, columns, start)
     if "initial_weights" in settings:
         linear = with_initial_weights(linear, settings["initial_weights"], _value_columns(config))
     if settings.get("initial_policy"):  # It is offered for tiles and bins, whose features are 1.
@@ -135,6 +137,12 @@ def _with_weight_by_action(linear: Linear, weights: np.ndarray) -> Linear:
     for column, weight in enumerate(weights):
         linear.of_action(initial, column)[...] = weight
     return linear._replace(weights=initial.copy(), initial_weights=frozen(initial))
+
+
+def _starts_at_zero(config: RunConfig) -> np.ndarray:
+    """Return, for each stored column, whether it ignores the initial values."""
+    flags = [component.starts_at_zero for component in config.components] or [False]
+    return np.repeat(flags, config.columns)
 
 
 def _value_columns(config: RunConfig) -> list[int]:

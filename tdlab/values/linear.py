@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from tdlab.core.arrays import absent, frozen, unsigned
 from tdlab.core.compilable import out_of_line
@@ -24,7 +25,7 @@ class Linear(NamedTuple):
 
     basis: Basis
     cache: FeatureCache
-    start: float  # added to every value
+    start: np.ndarray  # [column]: added to its every value
     weights: np.ndarray
     plot_grid: np.ndarray  # the number of points along each axis at which values are shown
     initial_weights: np.ndarray  # shaped as the weights; no rows if all are 0
@@ -111,7 +112,7 @@ class Linear(NamedTuple):
         self.basis.encode(encoding)
         self.basis.project(encoding, self.weights, values)
         for action in range(len(values)):
-            values[action] += self.start
+            values[action] += self.start[action]
 
     def update_slot(self, slot: int, action: int, amount: float) -> float:
         """Add amount × φ to an action's weights, for a cached state. Return φ · φ."""
@@ -199,10 +200,15 @@ class Linear(NamedTuple):
 
 
 def new_linear(
-    basis: Basis, coordinates: Coordinates, plot_grid: np.ndarray, columns: int, start: float = 0.0
+    basis: Basis,
+    coordinates: Coordinates,
+    plot_grid: np.ndarray,
+    columns: int,
+    start: ArrayLike = 0.0,
 ) -> Linear:
     cache = new_feature_cache(coordinates, basis.encoding_length(), columns)
-    return Linear(basis, cache, float(start), basis.new_weights(), plot_grid, absent())
+    starts = frozen(np.full(columns, start, float))
+    return Linear(basis, cache, starts, basis.new_weights(), plot_grid, absent())
 
 
 def with_initial_weights(

@@ -176,9 +176,10 @@ def test_example_5_5():
     assert np.median(ordinary) == pytest.approx(0.77, abs=0.07 * math.sqrt(2))  # half the runs
 
 
-@pytest.mark.parametrize(("world", "longest"), [("cliff", 40), ("windy", 30), ("maze", 30)])
+@pytest.mark.parametrize(("world", "longest"), [("cliff", 17), ("windy", 19), ("maze", 18)])
 def test_the_defaults_of_control_learn(world, longest):
     for seed in range(3):
         run = compiled_run(world, "off-policy-mc", seed=seed)
         run.advance(episodes=10_000)
-        assert np.median(run.lengths[-100:]) < longest
+        path = run.test_greedy()
+        assert not path.loops and len(path.actions) <= longest

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import tdlab
-from tdlab.io.resolve import built_in
+from tdlab.engine.exact_values import limits_of
+from tdlab.solvers.results import value_error
 from tdlab.tape.tape import TERMINATED
 from tests.support.runs import compiled_run
 
@@ -34,8 +35,7 @@ def test_polynomials_fit_better_than_cosines_even_where_they_are_nearly_dependen
 
 @pytest.mark.parametrize("world", ["cliff", "frozen-lake", "track"])
 def test_with_a_feature_for_each_state_both_are_the_true_values(world):
-    acting = built_in("track", {"states": 4}) if world == "track" else built_in(world)
-    features = np.eye(acting.model.acting.sum())
+    features = np.eye(tdlab.Run(world, "td").config.world.model.acting.sum())
     run = tdlab.Run(world, "td", features=features, initial=2, gamma=0.9)
     for solution in run.best_fit(), run.td_fixed_point():
         assert solution.values == pytest.approx(run.reference(), abs=1e-5, nan_ok=True)
@@ -78,11 +78,12 @@ def test_the_updates_are_those_of_the_books_boxes(algorithm, interpreted):
     [("polynomial", 0.0001, 0.13, 0.04), ("fourier", 0.00005, 0.06, 0.03)],
 )
 def test_figure_9_5(values, alpha, error, tolerance):
+    limits = limits_of(tdlab.Run("long-walk", "td").config)
     errors = []
     for number in range(8):  # about a quarter of 30 runs, so the tolerance is doubled
         run = compiled_run("long-walk", "mc-prediction", values=values, alpha=alpha, run=number)
         run.advance(episodes=5000)
-        errors.append(run.value_error())
+        errors.append(value_error(run.values, limits.true_values, limits.distribution))
     assert np.mean(errors) == pytest.approx(error, abs=2 * tolerance)
 
 

@@ -30,6 +30,7 @@ class Component:
     target: str = ""  # the formula of its target, if that is not the method's
     step_size: str = "α"  # its symbol
     factors: tuple[str, ...] = ()  # their symbols, for a component that `Agent.increment` updates
+    starts_at_zero: bool = False  # whatever the initial values are, since it estimates no return
     place: str = ""  # the arguments of the value that is updated, if not those of the step: (S′)
     # For a component with a target, how to show an increment that follows its update, as in TDC.
     correction: "Component | None" = None

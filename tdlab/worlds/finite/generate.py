@@ -20,7 +20,7 @@ def open_field(size: tuple[int, int], title: str = "Open field") -> Grid:
 def open_world(size: tuple[int, int]) -> Grid:
     """Return the built-in world `open`, whose long paths leave little room for exploration."""
     grid = open_field(size)
-    off_policy = {"alpha": 0.1, "epsilon": 0.05, "max_steps": 300}
+    off_policy = {"epsilon": 0.05, "max_steps": 300}
     return grid.with_changes(suggested={**grid.suggested, "off-policy-mc": off_policy})
 
 

@@ -16,6 +16,7 @@ from tdlab.tape.tape import NO_ACTION, Tape
 CONTINUES, TERMINATES, RESTARTS = range(3)
 # "to" is the state where a move lands, which is the next state unless the outcome restarts.
 OUTCOME = np.dtype([("reward", "f8"), ("to", "u4"), ("kind", "u4")], align=True)
+LONGEST_SCAN = 16  # Among more outcomes, bisection narrows the search for a sampled one.
 
 
 class Model(NamedTuple):
@@ -110,8 +111,12 @@ class FiniteEnv(NamedTuple):
         if self.moves.shape[1] > 1:
             uniform = self.rng.random()
             row = min(state, len(self.cumulative) - 1)
-            k = 0
-            for i in range(self.moves.shape[1] - 1):
+            k, end = 0, self.moves.shape[1] - 1
+            while end - k > LONGEST_SCAN:
+                middle = (k + end) >> 1
+                is_beyond = uniform >= self.cumulative[row, action, middle]
+                k, end = (middle + 1, end) if is_beyond else (k, middle)
+            for i in range(k, end):
                 k += int(uniform >= self.cumulative[row, action, i])  # no branch to mispredict
             move = self.moves[action, k]
         noise = 0.0
