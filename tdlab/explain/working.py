@@ -128,11 +128,13 @@ class Working:
     def _moved_to_target(self, printer: Printer) -> Expression:
         """Return old + α δ × gain, with the corrections for drift if the update recorded any."""
         update = self._update
-        alpha = printer.factor(update.alpha)
-        if STEP_BEFORE_RATIO in update.annotations and WEIGHT_SO_FAR not in update.annotations:
-            alpha = printer.factor(update.annotations[STEP_BEFORE_RATIO])
-            alpha *= printer.factor(update.annotations[UPDATE_RATIO])
         delta = printer.number(update.delta, DELTA)
+        # Ratios are seldom round numbers, and a large δ magnifies their rounding.
+        factors = printer.for_factors_of(delta) if has_ratio(update) else printer
+        alpha = factors.factor(update.alpha)
+        if STEP_BEFORE_RATIO in update.annotations and WEIGHT_SO_FAR not in update.annotations:
+            alpha = factors.factor(update.annotations[STEP_BEFORE_RATIO])
+            alpha *= factors.factor(update.annotations[UPDATE_RATIO])
         if DRIFT not in update.annotations:
             return self._old_plus(alpha * delta, printer)
         drift = printer.number(update.annotations[DRIFT])

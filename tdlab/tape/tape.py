@@ -42,8 +42,8 @@ RATIO = 0  # the importance-sampling ratio ρ
 SIGMA = 1
 TIMES_SEEN = 2  # how often a batch holds this outcome
 # The two parts of the ratio of one action: the branch's own, or for action values the next one.
-TARGET_PROBABILITY = 30
-BEHAVIOUR_PROBABILITY = 31
+TARGET_PROBABILITY = 50
+BEHAVIOUR_PROBABILITY = 51
 # Annotations of an update.
 DRIFT = 3  # how far other updates have moved the value since it was read
 COUNT = 4  # N, for α = 1/N
@@ -52,9 +52,9 @@ SKIPPED_UPDATE = 6  # the rule skipped its update
 SWEEP = 7  # the number of the sweep over a batch
 AGE = 8  # how many steps ago the updated state was left
 DIRECT_GAIN = 9  # the gain of the part of an update that bypasses the traces
-UPDATE_RATIO = 32  # ρ for the whole update: the product of its branches' ratios
-STEP_BEFORE_RATIO = 33  # α, where the update's step size is made from it and ρ
-WEIGHT_SO_FAR = 34  # C, the sum of the ratios of a value's earlier returns
+UPDATE_RATIO = 52  # ρ for the whole update: the product of its branches' ratios
+STEP_BEFORE_RATIO = 53  # α, where the update's step size is made from it and ρ
+WEIGHT_SO_FAR = 54  # C, the sum of the ratios of a value's earlier returns
 # Annotations of a step of dynamic programming.
 STEPS_INTO_SWEEP = 20  # with two arrays, how many steps ago the values that it reads were copied
 POLICY_NUMBER = 21  # how many improvements have changed the policy

@@ -20,7 +20,7 @@ RIGHT_BOUND = 0.6
 MAX_SPEED = 0.07
 MAX_SWING_STEPS = 50_000  # after which the goal counts as out of reach
 # Values start at 0, above any return, and that optimism alone makes the car explore.
-SUGGESTED = {
+SUGGESTED: Suggestions = {
     ANY_METHOD: {"epsilon": 0.0, "temperature": 0.05, "max_steps": 5000},
     "mc-control": {"max_steps": 300},
 }
