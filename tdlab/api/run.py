@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from tdlab.algorithms.support.learned_model import LearnedModel
 from tdlab.config.run_config import RunConfig
 from tdlab.config.value_ref import parse_value_ref
 from tdlab.core import catalogue
@@ -109,8 +110,11 @@ class Run:
 
     @property
     def config(self) -> RunConfig:
-        """The world, algorithm and parameters in force at the present step."""
-        return self.learner.config
+        """The world, algorithm and parameters in force at the present step.
+
+        The world has its scheduled changes. `learner.config` has only the stage that is in force.
+        """
+        return self.learner.scheduled_config
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -176,6 +180,11 @@ class Run:
         if probabilities is None:
             raise InputError(f"{self.config.algorithm} learns values, and no policy of its own.")
         return probabilities
+
+    @property
+    def model(self) -> LearnedModel | None:
+        """A copy of the model that the method has learned and plans with, if it has one."""
+        return self.learner.loop.rule.learned_model()
 
     @property
     def returns(self) -> np.ndarray:
@@ -283,7 +292,7 @@ class Run:
 
     def paint(self, tile: str, *cells: tuple[int, int], amount: float | None = None) -> None:
         """Put a tile on (row, column) cells of a grid. `amount` is for tiles that take a number."""
-        self.adopt(with_paint(self.config, tile, cells, amount))
+        self.adopt(with_paint(self.config, self.step, tile, cells, amount))
 
     def adopt(self, config: RunConfig) -> None:
         """Continue under another configuration, and keep what has been learned."""
@@ -382,7 +391,7 @@ class Run:
         """
         from tdlab.engine.exact_values import true_values
 
-        return true_values(self.config, self.learner.values(), self.episodes)
+        return true_values(self.learner.config, self.learner.values(), self.episodes)
 
     def weight_history(self) -> WeightHistory:
         """Return `weights` at up to 257 steps from the start to now, as (steps, weights)."""

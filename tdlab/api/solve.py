@@ -25,6 +25,7 @@ ACCEPTED_PARAMETERS = (
     "gamma",
     "epsilon",
     "legend",
+    "step",
     *catalogue.GRID_RULES,
     *catalogue.GAME_RULES,
     *catalogue.WORLD_OPTIONS,
@@ -149,10 +150,18 @@ def config_to_solve(source: Source, parameters: Mapping[str, Any]) -> RunConfig:
     for name in parameters:
         if parameter_name(name) not in ACCEPTED_PARAMETERS:
             raise unknown("parameter of solve", name, ACCEPTED_PARAMETERS)
+    step = parameters.pop("step", None)
     # The values that SARSA converges to are those of the best ε-greedy policy.
     config = make_config(
         source, "sarsa", {**parameters, "policy": "epsilon-greedy", "epsilon_decay": 0}
     )
+    if step is None and config.world.change_steps:
+        first = config.world.change_steps[0]
+        report_note(
+            f"{config.world.title} is solved as it begins. "
+            f"Give step={first} to solve it after its first change."
+        )
+    config = config.after_step(int(catalogue.count("step").parse(step or 0)))
     config.with_known_table().check_modelled("it cannot be solved")
     if not config.world.is_finite:
         raise InputError(

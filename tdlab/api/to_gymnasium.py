@@ -25,6 +25,7 @@ class WorldEnv(gym.Env):  # type: ignore[name-defined]
         self.action_names = world.action_names
         self.action_space = gym.spaces.Discrete(len(world.action_names))
         self._steps = 0
+        self._total_steps = 0  # of all episodes, by which a world's changes are scheduled
         self._model = world.model_or_none
         self._env: Env
         if self._model is not None:
@@ -55,9 +56,19 @@ class WorldEnv(gym.Env):  # type: ignore[name-defined]
         else:
             reward, terminated = self._env.step(int(action), Tape())
         self._steps += 1
-        truncated = 0 < self.max_steps <= self._steps and not terminated
+        is_blocked = self._follow_changes()
+        truncated = (0 < self.max_steps <= self._steps or is_blocked) and not terminated
         observation, info = self._observation_and_info()
         return observation, float(reward), bool(terminated), truncated, info
+
+    def _follow_changes(self) -> bool:
+        """Count a step. Return whether a scheduled change leaves the agent where it cannot act."""
+        self._total_steps += 1
+        if self._total_steps not in self.world.change_steps:
+            return False
+        self._model = self.world.after_step(self._total_steps).model
+        self._env = new_finite_env(self._model, self._env.rng)._replace(state=self._env.state)
+        return not self._model.acting[self._env.state[0]]
 
     def _observation_and_info(self) -> tuple[Any, dict]:
         state = self._env.state

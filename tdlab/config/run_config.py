@@ -209,6 +209,14 @@ class RunConfig:
     def with_world(self, world: World) -> "RunConfig":
         return replace(self, world=world)
 
+    def after_step(self, step: int) -> "RunConfig":
+        """Return the configuration in the stage of the world that is in force after a step."""
+        return self._stages[self.world.stage_index(step)] if self.world.change_steps else self
+
+    @cached_property
+    def _stages(self) -> tuple["RunConfig", ...]:
+        return tuple(map(self.with_world, self.world.stages))
+
     def with_known_table(self) -> "RunConfig":
         """Return a copy in the world's `table_without_starts`, if it has one, for solving."""
         table = self.world.table_without_starts

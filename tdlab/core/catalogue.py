@@ -257,6 +257,27 @@ INITIAL_POLICY = Probabilities(
     default=(),
     live=False,
 )
+PLANNING = Number(
+    name="planning",
+    title="Planning steps",
+    symbol="n",
+    help="How many updates from the learned model follow each real step.",
+    default=5,
+    low=0,
+    high=1000,
+    whole=True,
+    basic=True,
+)
+KAPPA = Number(
+    name="kappa",
+    title="Exploration bonus",
+    symbol="κ",
+    help="In planning, a pair that has not been tried for τ steps earns an extra κ√τ.",
+    default=0.001,
+    low=0,
+    high=10,
+    basic=True,
+)
 TIES = Choice(
     name="ties",
     title="Ties go to",
@@ -729,6 +750,8 @@ LEARNING = _by_name(
     WEIGHTS,
     VISITS,
     BATCH,
+    PLANNING,
+    KAPPA,
     IN_PLACE,
     THETA,
     MAX_SWEEPS,

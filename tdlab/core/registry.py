@@ -108,7 +108,12 @@ WORLD_TOPICS: dict[str, dict[str, RegistryEntry]] = {
             "RiverSwim", "A small reward lies downstream, and a large one against the current."
         ),
     },
-    "Planning": {},
+    "Planning": {
+        "blocking-maze": RegistryEntry(
+            "Blocking maze", "After step 1,000 the short way is blocked, and a longer one opens."
+        ),
+        "shortcut-maze": RegistryEntry("Shortcut maze", "After step 3,000 a shorter way opens."),
+    },
     "Approximation": {
         "long-walk": RegistryEntry(
             "1000-state random walk",
@@ -320,6 +325,21 @@ FAMILIES = {
             "Actor-critic",
             "actor_critic:ACTOR_CRITIC",
             "A critic learns V, and its TD error moves the actor's policy.",
+        ),
+    },
+    "Planning with a learned model": {
+        "dyna-q": _method(
+            "Dyna-Q", "dyna_q:DYNA_Q", "Q-learning that also replays steps from a learned model."
+        ),
+        "dyna-q-plus": _method(
+            "Dyna-Q+",
+            "dyna_q:DYNA_Q_PLUS",
+            "Dyna-Q with a bonus for what has long gone untried, so that it notices changes.",
+        ),
+        "prioritized-sweeping": _method(
+            "Prioritized sweeping",
+            "prioritized_sweeping:PRIORITIZED_SWEEPING",
+            "Plans backward from the values that have changed most.",
         ),
     },
 }

@@ -14,6 +14,7 @@ from tdlab.config.reference_values import ReferenceKind, reference_choices
 from tdlab.config.run_config import RunConfig
 from tdlab.core.errors import InputError
 from tdlab.engine.linear_limits import linear_limits, why_no_limits
+from tdlab.engine.loop import NO_LIMIT
 from tdlab.engine.optimal_policy import optimal_solution
 from tdlab.engine.policy_factory import policy_for, probability_arguments
 from tdlab.jit import kernels
@@ -171,6 +172,7 @@ def assess(
 
 def check_episodes_end(config: RunConfig) -> None:
     """Raise `InputError` if an episode might never end, so that episodes cannot be counted."""
+    config = config.after_step(NO_LIMIT)  # A scheduled change may free the agent.
     method = config.method
     is_truncated = config.max_steps > 0 or method.stores_episodes or not config.world.modelled
     if is_truncated or method.is_model_based or config.scripted:

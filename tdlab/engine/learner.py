@@ -12,10 +12,11 @@ from tdlab.core.errors import InputError
 from tdlab.core.plugins import blaming_plugins
 from tdlab.engine.action_override import ActionOverride, new_action_override
 from tdlab.engine.bins import Series
-from tdlab.engine.build import EpisodeConfig, new_loop, with_room
+from tdlab.engine.build import EpisodeConfig, new_loop, unseeded_loop, with_room
 from tdlab.engine.loop import NO_LIMIT, EpisodeLoop, run_loop, steps_ahead
 from tdlab.engine.remap import carry_over, same_value_function
 from tdlab.engine.reward_curve import reward_series
+from tdlab.engine.stages import valid_steps
 from tdlab.engine.step_log import HAS_CHOSEN_START, LOGGED, RECENT_STEPS, new_step_log
 from tdlab.engine.value_functions import copy_weights, put_weights
 from tdlab.engine.watchpoint import NOTHING, Watchpoint, new_watchpoint
@@ -45,7 +46,9 @@ class Learner:
     def __init__(self, config: RunConfig, episode_config: EpisodeConfig | None = None) -> None:
         """`episode_config` is the leader's, if learners share their experience."""
         self._steps_for_fast_kernel = 0
-        self._build(config, episode_config)
+        # It has the world's scheduled changes, whereas `config` has the stage that is in force.
+        self.scheduled_config = config
+        self._build(config.after_step(0), episode_config)
 
     def _build(self, config: RunConfig, episode_config: EpisodeConfig | None) -> None:
         self.config = config
@@ -132,6 +135,8 @@ class Learner:
         last_episode = self.count("episodes") + episodes
         while steps > 0 and episodes > 0:
             self.loop = with_room(self.loop)
+            step = self.count("steps")
+            steps = min(steps, valid_steps(self.scheduled_config.world, step)[1] - step)
             if self._uses_fast_kernel(tape, steps, episodes):
                 totals_only = Tape(self.step_log.totals)
                 taken = self.fast_kernel(self.loop, totals_only, steps - LOGGED_STEPS, episodes)
@@ -139,6 +144,7 @@ class Learner:
                     self.step_log.tally[LOGGED] += taken
             else:
                 self.kernel(self.loop, tape, steps, episodes)
+            self.follow_changes()
             if self.count("diverged") or tape.watchpoint.notes[0]["met"]:
                 return
             steps = last_step - self.count("steps")
@@ -174,6 +180,13 @@ class Learner:
             self.loop.advance(recorder, 1, 1)
         if recorder.record.state and not self.config.method.chooses_ahead:
             recorder.record.chosen_now = True  # also if `choose_ahead` did it a moment earlier
+        self.follow_changes()
+
+    def follow_changes(self) -> None:
+        """Take the stage of a changing world that is in force at this step."""
+        config = self.scheduled_config.after_step(self.count("steps"))
+        if config is not self.config:
+            self._change_in_place(config, self.episode_config)
 
     def choose_ahead(self, tape: Tape) -> None:
         """Select the next action now, as the next step would, so that followers can use it."""
@@ -190,8 +203,9 @@ class Learner:
         self, config: RunConfig, episode_config: EpisodeConfig | None, arrays: list[np.ndarray]
     ) -> None:
         """Return to the moment at which `arrays` were copied, under its configuration."""
-        if config is not self.config or episode_config != self.episode_config:
-            self._build(config, episode_config)
+        if config is not self.scheduled_config or episode_config != self.episode_config:
+            self.scheduled_config = config
+            self._build(config.after_step(0), episode_config)
         ours = self.arrays()
         for index, saved in enumerate(arrays):
             if ours[index].shape == saved.shape:
@@ -199,12 +213,20 @@ class Learner:
             else:
                 ours[index] = saved.copy()  # a buffer that has grown
         self.loop = with_arrays(self.loop, iter(ours))
+        staged = config.after_step(self.count("steps"))
+        if staged is not self.config:
+            self.config = staged
+            self.loop = with_arrays(
+                unseeded_loop(staged, episode_config), changing_arrays(self.loop)
+            )
 
     # Changes from outside
 
     def change(self, config: RunConfig, episode_config: EpisodeConfig | None) -> None:
         """Take new live parameters or an edited world, and keep what has been learned."""
         old_config = self.config
+        self.scheduled_config = config
+        config = config.after_step(self.count("steps"))
         if (
             old_config.method is config.method
             and old_config.has_counted_traces == config.has_counted_traces
@@ -261,13 +283,8 @@ class Learner:
 
     def truncate_episode(self) -> None:
         """End the episode as a step cap would."""
-        counters = self.loop.counters[0]
         self.step_log.tally[HAS_CHOSEN_START] = 0
-        if counters["length"]:
-            self.loop.rule.truncate(self._agent(Tape()))
-            self.loop.close_episode(counters["total"], counters["length"], True, counters["steps"])
-            counters["length"] = 0
-            counters["total"] = 0.0
+        self.loop.truncate_episode()
 
     def overwrite(self, value_ref: ValueRef, value: float) -> None:
         """Set one value, if this learner has it."""

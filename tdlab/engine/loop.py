@@ -145,6 +145,16 @@ class EpisodeLoop(NamedTuple):
         counters["episode_start"] = step
         self.follow_schedules()
 
+    def truncate_episode(self) -> None:
+        """End any episode as a step cap would. Only the interpreter calls this."""
+        counters = self.counters[0]
+        if counters["length"]:
+            agent = Agent(self.value_function, self.policy, self.step_sizes, self.env, Tape(), 0)
+            self.rule.truncate(agent)
+            self.close_episode(counters["total"], counters["length"], True, counters["steps"])
+            counters["length"] = 0
+            counters["total"] = 0.0
+
     def follow_schedules(self) -> None:
         """Set α and ε for the number of episodes or steps so far."""
         counters = self.counters[0]
@@ -228,7 +238,9 @@ def run_batch(loop: EpisodeLoop, tape: Tape, batch: np.ndarray, budget: int) -> 
     counters = loop.counters[0]
     spent = 0
     while spent < budget and job["run"] < job["end"]:
-        steps = min(budget - spent, job["steps"] - counters["steps"])
+        if not job["valid_from"] <= counters["steps"] < job["valid_until"]:
+            break  # The world changes here.
+        steps = min(budget - spent, min(job["steps"], job["valid_until"]) - counters["steps"])
         spent += loop.advance(tape, steps, job["episodes"] - counters["episodes"])
         if counters["diverged"] or loop.rule.is_full():
             break

@@ -129,7 +129,7 @@ def _interleaved_jobs(study: Study, cores: int) -> deque[tuple[int, Job]]:
     min_jobs = math.ceil(cores / len(study.arms))  # so that each core gets a job
     jobs_by_arm = []
     for index, arm in enumerate(study.arms):
-        jobs = split_into_jobs(arm, study.measure.name, study.measure.inputs(arm.config), min_jobs)
+        jobs = split_into_jobs(arm, study.measure, min_jobs)
         jobs_by_arm.append([(index, job) for job in jobs])
     return deque(pair for pair in chain(*zip_longest(*jobs_by_arm)) if pair is not None)
 

@@ -13,9 +13,10 @@ from tdlab.core.clock import work_clock
 from tdlab.engine.build import unseeded_loop, with_room
 from tdlab.engine.greedy_path import all_outcomes_rollout, empty_rollout
 from tdlab.engine.loop import NO_LIMIT, EpisodeLoop
+from tdlab.engine.stages import StageFollower, valid_steps
 from tdlab.engine.time_slices import SliceSizer
 from tdlab.experiments import metric_recorder
-from tdlab.experiments.measures import METRICS, MetricInputs
+from tdlab.experiments.measures import METRICS, Measure, MetricInputs
 from tdlab.experiments.metric_recorder import (
     ActionCounter,
     MetricRecorder,
@@ -51,14 +52,15 @@ class Job:
 
     arm: Arm
     measure: str  # a key of METRICS
-    inputs: MetricInputs
+    inputs: tuple[MetricInputs, ...]  # for each stage of the world
     first_run: int
     runs: int
 
     def kernel_arguments(self) -> tuple[EpisodeLoop, Tape, MetricRecorder]:
         """Allocate the arguments of `run_measured`, other than its budget."""
         arm = self.arm
-        config = arm.config
+        config = arm.config.after_step(0)
+        inputs = self.inputs[0]
         loop = unseeded_loop(config)
         columns = config.columns * config.column_blocks
         rollout = empty_rollout()
@@ -72,10 +74,10 @@ class Job:
             duration=arm.duration,
             stride=arm.stride,
             score_range=arm.score_range,
-            valid_steps=(0, NO_LIMIT),
+            valid_steps=valid_steps(arm.config.world, 0),
             patience=NO_LIMIT,
-            probe_states=np.array(self.inputs.probe_states, order="C"),
-            probe_targets=np.array(self.inputs.probe_targets, order="C"),
+            probe_states=np.array(inputs.probe_states, order="C"),
+            probe_targets=np.array(inputs.probe_targets, order="C"),
             query_buffer=new_query_buffer(loop.value_function, len(loop.env.state), columns),
             greedy_rollout=rollout,
             sums=np.zeros((self.runs, len(arm.ends) + 1, 2)),
@@ -83,20 +85,34 @@ class Job:
             run_steps=np.zeros(self.runs, np.int64),
             job_progress=new_job_progress(self.first_run),
         )
-        counter = ActionCounter(
-            self.inputs.counted_state, self.inputs.counted_action, np.zeros(2, np.int64)
-        )
+        counter = ActionCounter(inputs.counted_state, inputs.counted_action, np.zeros(2, np.int64))
         return loop, Tape(counter), recorder
 
+    def recorder_in(self, stage: StageFollower, recorder: MetricRecorder) -> MetricRecorder:
+        """Return a recorder that goes on from this one, and measures in another stage."""
+        inputs = self.inputs[stage.index]
+        rollout = recorder.greedy_rollout
+        if self.measure == "greedy":
+            rollout = all_outcomes_rollout(stage.config.world.model)
+            recorder.job_progress["policy_changed"] = True
+        return recorder._replace(
+            valid_steps=stage.valid_steps,
+            probe_states=np.array(inputs.probe_states, order="C"),
+            probe_targets=np.array(inputs.probe_targets, order="C"),
+            greedy_rollout=rollout,
+        )
 
-def split_into_jobs(arm: Arm, measure: str, inputs: MetricInputs, min_jobs: int) -> list[Job]:
+
+def split_into_jobs(arm: Arm, measure: Measure, min_jobs: int) -> list[Job]:
     """Split an arm's runs into jobs of a convenient size. The split changes no result."""
     config = arm.config
+    steps = 0, *config.world.change_steps
+    inputs = tuple(measure.inputs(config.after_step(step)) for step in steps)
     is_slow = (
         not config.world.modelled
         or config.approximate
         or config.method.has_no_step_size
-        or measure == "greedy"
+        or measure.name == "greedy"
     )
     cost_per_episode = 100 if is_slow else 1 + config.world.state_count // 100
     episodes = math.ceil(arm.duration / STEPS_PER_EPISODE) if arm.by_steps else arm.duration
@@ -104,7 +120,7 @@ def split_into_jobs(arm: Arm, measure: str, inputs: MetricInputs, min_jobs: int)
     size = max(size, math.ceil(arm.runs / MAX_JOBS_PER_ARM))
     size = min(size, MAX_POINTS_PER_JOB // len(arm.ends), math.ceil(arm.runs / min_jobs))
     return [
-        Job(arm, measure, inputs, first_run, min(size, arm.runs - first_run))
+        Job(arm, measure.name, inputs, first_run, min(size, arm.runs - first_run))
         for first_run in range(0, arm.runs, size)
     ]
 
@@ -131,13 +147,17 @@ def run_job(
         initial_steps = 1_000_000
     slice_sizer = SliceSizer(SECONDS_PER_SLICE, initial_steps)
     detector = StuckDetector()
+    stage = StageFollower(config)
     while progress["run"] < job.runs:
         if stop is not None and stop.is_set():
             return None
-        loop = with_room(loop)
+        loop = with_room(stage.follow(loop))
+        if recorder.valid_steps != stage.valid_steps:
+            recorder = job.recorder_in(stage, recorder)
+        config = stage.config
         slice_start = time.perf_counter()
         budget = slice_sizer.steps
-        can_be_stuck = not job.arm.by_steps
+        can_be_stuck = stage.is_last and not job.arm.by_steps
         if can_be_stuck:
             budget = min(budget, detector.steps_until_check(config, loop, progress["run"]))
         spent = kernel(loop, tape, recorder, budget)

@@ -192,13 +192,15 @@ def run_measured(loop: EpisodeLoop, tape: Tape, recorder: MetricRecorder, budget
     if progress["episodes"] == NOT_STARTED:
         recorder.begin_run(loop, tape.step_log)
     while spent < budget and progress["run"] < len(recorder.run_outcomes):
+        if not recorder.valid_steps[0] <= counters["steps"] < recorder.valid_steps[1]:
+            break
         if not recorder.is_due(loop):
-            if not recorder.valid_steps[0] <= counters["steps"] < recorder.valid_steps[1]:
-                break
             last_step = min(recorder.next_measured_step(), recorder.valid_steps[1])
             last_step = min(last_step, counters["episode_start"] + recorder.patience)
             spent += loop.advance(tape, min(budget - spent, last_step - counters["steps"]), 1)
-        if recorder.is_due(loop) and not counters["diverged"]:
+        # At the step of a change, it is measured in the new world.
+        is_changing = counters["steps"] == recorder.valid_steps[1]
+        if recorder.is_due(loop) and not (counters["diverged"] or is_changing):
             recorder.measure(loop, tape.step_log)
             spent += len(recorder.probe_states)
         is_stuck = counters["steps"] - counters["episode_start"] >= recorder.patience

@@ -18,6 +18,7 @@ from tdlab.engine.bins import Bins, Series
 from tdlab.engine.build import new_loop, with_room
 from tdlab.engine.loop import NO_LIMIT, TRUNCATION, EpisodeLoop, run_batch, steps_ahead
 from tdlab.engine.reward_curve import NoRewardCurve, RewardCurve, mean_reward_series
+from tdlab.engine.stages import StageFollower
 from tdlab.engine.time_slices import SliceSizer
 from tdlab.jit.kernels import first_slice_steps, kernel_for
 from tdlab.tape.tape import Tape
@@ -106,17 +107,20 @@ class MultiRun:
         batch_array = self._batches[index]
         batch = batch_array[0]
         first_run = int(batch["run"])
-        loop = new_loop(replace(config, run=first_run))
+        stage = StageFollower(config)
+        loop = new_loop(replace(stage.config, run=first_run))
         counters = loop.counters[0]
         detector = StuckDetector()
         counts_episodes = batch["steps"] == NO_LIMIT
         while batch["run"] < batch["end"] and not self._stop.is_set():
-            loop = with_room(loop)
+            loop = with_room(stage.follow(loop))
+            batch["valid_from"], batch["valid_until"] = stage.valid_steps
+            can_be_stuck = counts_episodes and stage.is_last
             if self._kernel.compiled is None:
                 self._announce_work(loop, batch)
             slice_start = time.perf_counter()
             budget = self._slice_sizer.steps
-            if counts_episodes:
+            if can_be_stuck:
                 budget = min(budget, detector.steps_until_check(config, loop, batch["run"]))
             spent = self._kernel(loop, Tape(), batch_array, budget)
             self._slice_sizer.measure(spent, time.perf_counter() - slice_start)
@@ -125,8 +129,8 @@ class MultiRun:
             try:
                 if counters["diverged"]:
                     raise Diverged(divergence_message(config, counters["steps"]))
-                if counts_episodes:
-                    detector.check(config, loop, batch["episodes"], batch["run"])
+                if can_be_stuck:
+                    detector.check(stage.config, loop, batch["episodes"], batch["run"])
             except (Diverged, Stuck) as error:
                 self._stop.set()
                 if self._runs > 1:
@@ -164,6 +168,8 @@ def _new_batch(first_run: int, end_run: int, seed: int, steps: int, episodes: in
         "steps": steps,  # the limits of each run
         "episodes": episodes,
         "fewest": NO_LIMIT,  # the fewest episodes that a finished run had
+        "valid_from": 0,  # the steps between which the world is as the loop has it
+        "valid_until": NO_LIMIT,
         "taken": 0,  # the steps of all its runs so far
     }
     batch = records(1, **dict.fromkeys(fields, "i8"))

@@ -66,7 +66,17 @@ def marks_of(future: TimelineFuture, learner_index: int) -> list[EventMark]:
                 marks[step, event.learner_indices, "drop"] = EventMark(step, INTERVENTION, label)
         elif isinstance(event, ForceAction):
             marks[step + 1, "drive"] = EventMark(step + 1, INTERVENTION, "Driven by you")
+    for step, label in _scheduled_changes(future):
+        marks[step, "scheduled"] = EventMark(step, EDIT, label)
     return sorted(marks.values(), key=lambda mark: mark.step)
+
+
+def _scheduled_changes(future: TimelineFuture) -> Iterator[tuple[int, str]]:
+    """Yield the step and the label of each scheduled change that happens in a future."""
+    worlds = [each.group_config.world for each in future.events if isinstance(each, ConfigChange)]
+    for step in {step for world in worlds for step in world.change_steps}:
+        if step in future.group_config_at(step - 1).world.change_steps:
+            yield step, "The world changes, as scheduled"
 
 
 def _learner_prefix(learner_indices: tuple[int, ...], group_config: GroupConfig) -> str:

@@ -11,6 +11,7 @@ from tdlab.explain.gradient import Gradient, gradient_of
 from tdlab.explain.latex import latex_of
 from tdlab.explain.notation import BOOK, Notation
 from tdlab.explain.number_format import numeral
+from tdlab.explain.planning import is_planned, planning_remarks, planning_title
 from tdlab.explain.position import Position
 from tdlab.explain.pseudocode import PseudocodeLine, describe_choice, pseudocode_of
 from tdlab.explain.remarks import remarks_on
@@ -121,6 +122,8 @@ class Explanation(Position):
         if not record.state:
             assert self.update is not None
             return f"{step}: {backup_verb(self.update)} {self.subject}"
+        if self._is_one_of_several_updates and self.update and is_planned(self.update):
+            return f"{step}, {planning_title(record, self.update)}: {self.subject}"
         if self._is_one_of_several_updates:
             return (
                 f"{step}, update {self.update_number:,} of {len(record.updates):,}: {self.subject}"
@@ -129,6 +132,8 @@ class Explanation(Position):
 
     @property
     def _is_one_of_several_updates(self) -> bool:
+        if self.config.method.learns_model:
+            return self.index >= 0 and is_planned(self.update)
         return len(self.record.updates) > 1 and self.index >= 0
 
     @property
@@ -160,6 +165,12 @@ class Explanation(Position):
             return remarks
         if self.config.method.is_recorded:
             return [*remarks, self._recorded_remark()]
+        if self.config.method.learns_model:
+            if self.update_number > 1 and self.index >= 0:
+                remarks = []  # The transition goes with the step's first update.
+            remarks += planning_remarks(self.config, self.record, self.update)
+            if self.update is None:
+                return remarks
         if self.update:
             return remarks + self._update_remarks(self.update)
         if tape.SKIPPED_UPDATE in self.record.annotations:
@@ -197,7 +208,7 @@ class Explanation(Position):
         method = self.config.method
         count = len(self.record.updates)
         remarks = []
-        if not method.has_no_step_size:  # otherwise the headline names the subject
+        if not (method.has_no_step_size or method.learns_model):  # these name it elsewhere
             if count > 1:
                 remarks.append(f"Update {self.update_number:,} of {count:,} is for {self.subject}.")
             elif method.has_delayed_updates:

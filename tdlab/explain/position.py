@@ -6,6 +6,7 @@ from typing import Self
 
 from tdlab.config.run_config import RunConfig
 from tdlab.explain.components import increment_of
+from tdlab.explain.planning import BOOKKEEPING_PARTS, PLANNING_PARTS, is_planned
 from tdlab.explain.pseudocode import HEADING_PARTS, UPDATE_PARTS, increment_parts, is_skipped
 from tdlab.explain.sweeps import IMPROVEMENT_PARTS, is_improvement
 from tdlab.tape.record import StepRecord, Update
@@ -29,6 +30,7 @@ class Position:
     record: StepRecord
     index: int = LAST_UPDATE  # of the update that is shown, among the step's
     line: int | None = None  # the last line that has run; None once the whole update has
+    planning_is_done: bool = False  # the update from the real move is shown, but all are written
 
     # Where it is
 
@@ -45,6 +47,8 @@ class Position:
     @property
     def updates_written(self) -> int:
         """How many of the step's updates have been written so far."""
+        if self.planning_is_done:
+            return len(self.record.updates)
         if self.update is not None and not self.has("write"):
             return self.update_number - 1
         return self.update_number
@@ -63,7 +67,8 @@ class Position:
         """The line to highlight. For a whole update, that is its last line of substance."""
         if self.line is not None:
             return self.line
-        lines = (line for line, part in self._stops.items() if part not in ("advance", "sweep"))
+        minor_parts = "advance", "sweep", *BOOKKEEPING_PARTS
+        lines = (line for line, part in self._stops.items() if part not in minor_parts)
         return max(lines, default=0)
 
     def has(self, part: str) -> bool:
@@ -96,6 +101,8 @@ class Position:
         """Map the parts that this update runs to what they count as. An increment is one write."""
         if is_improvement(self.update):
             return IMPROVEMENT_PARTS
+        if is_planned(self.update):
+            return PLANNING_PARTS
         component = self.update and increment_of(self.config, self.update)
         if not component:
             return {part: part for part in UPDATE_PARTS}
@@ -106,7 +113,16 @@ class Position:
 
     def at(self, index: int, line: int | None = None) -> Self:
         """Return the position at another update and line."""
-        return replace(self, index=index, line=line)
+        return replace(self, index=index, line=line, planning_is_done=False)
+
+    @property
+    def summary(self) -> Self:
+        """The position that stands for the whole step: its last update, or the one from the real
+        move if planning updates follow that."""
+        updates = self.record.updates
+        if updates and is_planned(updates[-1]) and not is_planned(updates[0]):
+            return replace(self.at(0), planning_is_done=True)
+        return self.at(LAST_UPDATE)
 
     @property
     def updates(self) -> list[Self]:
@@ -122,7 +138,9 @@ class Position:
         """Return the position in this update at which the lines of a part are about to run."""
         parts = [each for each, _ in self.config.method.pseudocode]
         # An increment and a recorded value have a write, but no target.
-        if is_improvement(self.update):
+        if is_planned(self.update) and part in PLANNING_PARTS.values():
+            first = min(line for line, each in self._stops.items() if each == part)
+        elif is_improvement(self.update):
             first = min(self._stops if part == "target" else [max(self._stops)])
         elif part in UPDATE_PARTS and not (part in self._update_parts() and part in parts):
             first = min((line for line, each in self._stops.items() if each == "write"), default=0)

@@ -8,6 +8,8 @@ Each line has a part, which ties it to a moment of the step:
     look ahead, improve                 the improvement of a policy
     average                             the update of R̄ that goes with it
     ratio, total                        its importance-sampling ratio, and the sum of such ratios
+    remember, assume, queue             what a real transition does to a learned model
+    recall, planned target, …           a planning update, as `explain.planning` lists them
     the name of a component             an increment of that component
 """
 
@@ -16,6 +18,7 @@ from dataclasses import dataclass
 from tdlab.config.run_config import RunConfig
 from tdlab.explain.components import increment_of
 from tdlab.explain.number_format import numeral
+from tdlab.explain.planning import PLANNING_PARTS, is_planned, planning_notes
 from tdlab.explain.sweeps import IMPROVEMENT_PARTS, is_improvement
 from tdlab.explain.symbols import template_symbols, without_markers
 from tdlab.tape import tape
@@ -63,8 +66,10 @@ def pseudocode_of(
     """
     # The templates are about the update toward a target, even while an increment is shown.
     is_increment = update is not None and increment_of(config, update) is not None
-    symbols = template_symbols(config, None if is_increment else update)
+    symbols = template_symbols(config, None if is_increment or is_planned(update) else update)
     notes = _notes(config, record) if record and record.state else {}
+    if record and config.method.learns_model:
+        notes |= planning_notes(config, record, update)
     lines = []
     indent = 0
     for number, (part, template) in enumerate(config.method.pseudocode):
@@ -95,6 +100,8 @@ def increment_parts(config: RunConfig) -> list[str]:
 
 def is_skipped(part: str, config: RunConfig, record: StepRecord, update: Update | None) -> bool:
     """Return whether the lines of this part did not run in a step."""
+    if part in PLANNING_PARTS:
+        return not is_planned(update)
     if part in IMPROVEMENT_PARTS:
         return not is_improvement(update)
     if part in ("target", "write") and is_improvement(update):

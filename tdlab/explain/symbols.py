@@ -26,6 +26,7 @@ from typing import NamedTuple
 from tdlab.algorithms.support.spec import Component
 from tdlab.config.run_config import RunConfig
 from tdlab.explain.components import component_of, increment_of
+from tdlab.explain.planning import is_planned
 from tdlab.tape.record import Update
 
 # The parts of an update. Each has one colour in the formula, the diagram and the world.
@@ -95,7 +96,10 @@ def template_symbols(config: RunConfig, update: Update | None = None) -> dict[st
     symbols |= declared
 
     target = component.target if component and component.target else method.target
-    return symbols | {"target": target.format(**symbols), "final": method.final.format(**symbols)}
+    final = method.final
+    if method.planned_targets and is_planned(update):
+        target, final = method.planned_targets
+    return symbols | {"target": target.format(**symbols), "final": final.format(**symbols)}
 
 
 def _basic_symbols(config: RunConfig, component: Component | None) -> dict[str, str]:

@@ -13,6 +13,7 @@ from tdlab.tape.record import Addend, Branch, Term, Update
 from tdlab.tape.tape import (
     AVERAGE_REWARD,
     AVERAGED,
+    BONUS,
     DIRECT_GAIN,
     DRIFT,
     STEP_BEFORE_RATIO,
@@ -176,6 +177,8 @@ def contribution_of(branch: Branch) -> float:
 def _branch_expression(branch: Branch, printer: Printer) -> Expression:
     """Return R + γ × the next value, where that is one stored value or an expectation."""
     reward = printer.number(branch.reward, REWARD)
+    if (bonus := branch.annotations.get(BONUS)) is not None:
+        reward = printer.number(branch.reward - bonus, REWARD) + printer.number(bonus, REWARD)
     if branch.average_reward is not None:
         reward -= printer.number(branch.average_reward)
     terms = [term for term in branch.terms if term.share and term.role != AVERAGE_REWARD]

@@ -11,6 +11,7 @@ from tdlab.io.maps.legends import TILES_BY_NAME
 from tdlab.io.resolve import parameter_name, pop_parameters, with_rules
 from tdlab.worlds.finite import grid_editing
 from tdlab.worlds.finite.grid import Grid
+from tdlab.worlds.finite.scheduled_changes import with_edited_stage
 from tdlab.worlds.finite.tiles import DEFAULT_TILE_REWARDS
 
 
@@ -31,9 +32,9 @@ def with_changes(config: RunConfig, changes: Mapping[str, object]) -> RunConfig:
 
 
 def with_paint(
-    config: RunConfig, tile_name: str, cells: Sequence[object], amount: object
+    config: RunConfig, step: int, tile_name: str, cells: Sequence[object], amount: object
 ) -> RunConfig:
-    """Return the configuration with a tile painted on some cells of its grid.
+    """Return the configuration with a tile painted on some cells of its grid, as after `step`.
 
     `amount` is the reward for entering the tile, or None for the tile's default.
     """
@@ -49,4 +50,5 @@ def with_paint(
     states = np.array([grid.parse_state(cell)[0] for cell in cells], int)
     rows, columns = np.divmod(states, grid.shape[1])
     paint = grid_editing.TilePaint(tile, reward)
-    return config.with_world(grid_editing.painted(grid, (rows, columns), paint))
+    painted = grid_editing.painted(grid.after_step(step), (rows, columns), paint)
+    return config.with_world(with_edited_stage(grid, step, painted))

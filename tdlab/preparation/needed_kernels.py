@@ -86,7 +86,7 @@ def for_study(study: Study) -> Iterator[CacheEntry]:
     for arm in study.arms:
         one_episode = replace(arm, config=_without_solving(arm.config), duration=1)
         # The measure's real inputs have the same types as these empty ones, but may take solving.
-        job = Job(one_episode, study.measure.name, MetricInputs(), first_run=0, runs=1)
+        job = Job(one_episode, study.measure.name, (MetricInputs(),), first_run=0, runs=1)
         yield from _entry(run_measured, (*job.kernel_arguments(), 0))
 
 

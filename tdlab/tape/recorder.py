@@ -9,6 +9,7 @@ import numpy as np
 from tdlab.tape.record import Branch, State, StepRecord, Term, Update
 from tdlab.tape.tape import (
     BEHAVIOUR_PROBABILITY,
+    BONUS,
     GREEDY,
     ONWARD,
     RATIO,
@@ -18,7 +19,7 @@ from tdlab.tape.tape import (
     Tape,
 )
 
-BRANCH_ANNOTATIONS = (RATIO, SIGMA, TIMES_SEEN, TARGET_PROBABILITY, BEHAVIOUR_PROBABILITY)
+BRANCH_ANNOTATIONS = (RATIO, SIGMA, TIMES_SEEN, TARGET_PROBABILITY, BEHAVIOUR_PROBABILITY, BONUS)
 
 
 class Recorder(Tape):

@@ -64,6 +64,12 @@ POLICY_CHANGES = 24  # at the end of an improvement, how many states it has chan
 # Annotations of an update of an actor.
 PROBABILITY_OF_TAKEN = 30  # π(a | S), if a is the action that was taken
 PROBABILITY_OF_OTHER = 31  # the same, if it is not
+# Annotations of planning with a learned model.
+PLANNING_UPDATE = 40  # the number of this update among those that the step simulates, from 1
+BONUS = 41  # of a branch: the part of its reward that is a bonus for exploration
+STEPS_SINCE_TRIED = 42  # τ
+PRIORITY = 43  # with which the updated pair was queued
+PRIORITY_OF_MOVE = 44  # of the step's real transition
 
 # How a step leaves its episode.
 ONGOING = 0

@@ -161,7 +161,8 @@ class LearnerGroup:
         self.group_config = group_config
         episodes_before = self.episode_counts()
         for learner, config in zip(self.learners, group_config.configs, strict=True):
-            if config is not learner.config or self._episode_config != learner.episode_config:
+            is_same = config is learner.scheduled_config
+            if not is_same or self._episode_config != learner.episode_config:
                 learner.change(config, self._episode_config)
         if group_config.leader is not None and self.episode_counts() != episodes_before:
             # The change has truncated one learner's episode, and all of them share that episode.
@@ -174,7 +175,7 @@ class LearnerGroup:
             learner.take_counts(event.counts[index])
 
     def _teleport(self, event: Teleport) -> None:
-        world = self.group_config.world
+        world = self.group_config.world.after_step(event.step)
         state = world.state_at(event.location)
         if state and world.can_act_in(state):
             for index in event.learner_indices:

@@ -156,7 +156,7 @@ class Playhead:
             pass
         self.check_can_step()
         start_time = time.perf_counter()
-        configs = self.learner_group.group_config.configs
+        configs = [learner.config for learner in self.learner_group.learners]
         event = self._next_event
         forced = event if isinstance(event, ForceAction) and event.step == self.step else None
         self._is_consistent = False

@@ -105,7 +105,8 @@ class StuckDetector:
         Replayed steps are not checked, nor those before a later event, which may free the agent.
         """
         future = playhead.future
-        known_until = max(future.end, future.events[-1].step)
+        change_steps = future.latest_config.world.change_steps
+        known_until = max(future.end, future.events[-1].step, *change_steps)
         if playhead.step < known_until:
             return known_until - playhead.step
         group = playhead.learner_group

@@ -9,6 +9,7 @@ number, or of coordinates. A `Location` is what a user would call it, and stays 
 world is edited: a grid's (row, column), a graph's state name, or a point.
 """
 
+from bisect import bisect_right
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal, NamedTuple, Self
@@ -134,6 +135,26 @@ class World:
     def narrate(self, record: StepRecord) -> list[str]:
         """Return sentences on whatever made a transition turn out other than intended."""
         return []
+
+    # Scheduled changes
+
+    @property
+    def change_steps(self) -> tuple[int, ...]:
+        """The steps of a run after which the world changes by itself, in order."""
+        return ()
+
+    @property
+    def stages(self) -> tuple[Self, ...]:
+        """The world as it begins, and after each change. No stage has changes of its own."""
+        return (self,)
+
+    def stage_index(self, step: int) -> int:
+        """Return the number of changes that have happened once this step has been taken."""
+        return bisect_right(self.change_steps, step)
+
+    def after_step(self, step: int) -> Self:
+        """Return the stage that is in force once this step has been taken."""
+        return self.stages[self.stage_index(step)]
 
     # Actions
 

@@ -159,6 +159,47 @@ def car(key, steps, traced=False):
     return lax.scan(step, start, (bits[1:], restarts[1:]))[0][-1]
 
 
+def dyna(key, steps, planning=50):
+    """Dyna-Q on the maze. Each entry of the model is one integer: a pair, and its next state."""
+    walls = jnp.array([11, 20, 29, 7, 16, 25, 41])
+    states, actions = jnp.divmod(jnp.arange(216, dtype=WHOLE), 4)
+    moved = move(states, actions, 6, 9)
+    table = jnp.where(jnp.isin(moved, walls), states, moved)
+
+    def error_of(q, entry):
+        pair, to = entry >> 8, entry & 255
+        row = lax.dynamic_slice(q, (4 * to,), (4,), allow_negative_indices=False)
+        best = jnp.maximum(jnp.maximum(row[0], row[1]), jnp.maximum(row[2], row[3]))
+        return pair, 0.1 * (jnp.where(to == 8, REAL(1), 0.95 * best) - q.at[pair].get(**UNCHECKED))
+
+    def step(carried, inputs):
+        (q, entries, known, count, state, action, episodes), (bits, draws) = carried, inputs
+        pair = 4 * state + action
+        to = table.at[pair].get(**UNCHECKED)
+        entry = pair << 8 | to
+        entries = entries.at[count].set(entry, **UNCHECKED)
+        count = count + 1 - known.at[pair].get(**UNCHECKED)
+        known = known.at[pair].set(1, **UNCHECKED)
+        draws = jnp.concatenate([draws & 0xFFFF, draws >> 16]).astype(WHOLE)
+        replayed = entries.at[(draws * count) >> 16].get(**UNCHECKED)
+
+        def update(carried, following):
+            q, (pair, change) = carried  # carrying the change lets XLA update in place
+            q = q.at[pair].add(change, **UNCHECKED)
+            return (q, error_of(q, following)), None
+
+        (q, (pair, change)), _ = lax.scan(update, (q, error_of(q, entry)), replayed)
+        q = q.at[pair].add(change, **UNCHECKED)
+        after = jnp.where(to == 8, WHOLE(18), to)
+        action = pick(lax.dynamic_slice(q, (4 * after,), (4,)), bits)
+        return (q, entries, known, count, after, action, episodes + (to == 8)), None
+
+    bits = noise(key, steps * (1 + planning // 2)).reshape(steps, -1)
+    empty = jnp.zeros(216, WHOLE)
+    start = jnp.zeros(216, REAL), empty, empty, WHOLE(0), WHOLE(18), WHOLE(0), WHOLE(0)
+    return lax.scan(step, start, (bits[:, 0], bits[:, 1:]))[0][-1]
+
+
 # (agent, steps an agent, agents a call)
 WORKLOADS = {
     "W1": (cliff, 10_000, 100),

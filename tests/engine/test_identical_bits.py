@@ -33,6 +33,8 @@ COVERING = [
     ("short-corridor", "reinforce", {"baseline": True}),
     ("cliff", "actor-critic", {"lambda_": 0.8, "alpha": 0.01, "alpha_rate": 0.9}),
     ("access-control", "differential-sarsa", {"n0": 20, "alpha_span": 1000}),
+    ("blocking-maze", "dyna-q-plus", {}),
+    ("open", "prioritized-sweeping", {"size": "15x15", "slip": 0.2}),
     ("cliff", "value-iteration", {"slip": 0.2}),
     ("blackjack", "policy-evaluation", {}),
     ("frozen-lake", "policy-iteration", {"in_place": False, "max_sweeps": 3}),

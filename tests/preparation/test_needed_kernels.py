@@ -47,7 +47,7 @@ def kernels_of_study(study, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(Kernel, "load", load)
         for arm in study.arms:
-            job = split_into_jobs(arm, study.measure.name, study.measure.inputs(arm.config), 1)[0]
+            job = split_into_jobs(arm, study.measure, 1)[0]
             with pytest.raises(Loading) as caught:
                 run_job(job)
             yield caught.value.args[0]

@@ -17,6 +17,7 @@ from tdlab.tape.tape import (
     AVERAGE_REWARD,
     AVERAGED,
     BEST,
+    BONUS,
     COUNT,
     DIRECT_GAIN,
     DRIFT,
@@ -160,6 +161,12 @@ class Agent(NamedTuple):
     def reward_of(self, t: Transition) -> float:
         """R, which begins a target. The terms that follow are about the transition's next state."""
         return self.tape.branch(1.0, t.action, t.reward, t.next_state, t.terminated)
+
+    def reward_with_bonus(self, t: Transition, bonus: float) -> float:
+        """R + bonus, in place of `reward_of`."""
+        reward = self.tape.branch(1.0, t.action, t.reward + bonus, t.next_state, t.terminated)
+        self.tape.annotate(BONUS, bonus)
+        return reward
 
     def sampled_v(self, state: int, gamma: float) -> float:
         """γ V(s)"""

@@ -5,6 +5,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from tdlab.algorithms.support.agent import Agent, Transition
+from tdlab.algorithms.support.learned_model import LearnedModel
 from tdlab.core.compilable import compilable, compilable_like
 from tdlab.tape.tape import NO_ACTION
 from tdlab.values.value_function import QueryBuffer
@@ -65,6 +66,10 @@ class Rule:
 
     def average_reward(self) -> np.ndarray | None:
         """The array whose one number is the rule's estimate R̄ of the reward per step, if any."""
+        return None
+
+    def learned_model(self) -> LearnedModel | None:
+        """A copy of the model that the rule learns and plans with, if it has one."""
         return None
 
     def action_scores(self) -> np.ndarray | None:

@@ -68,6 +68,7 @@ class AlgorithmSpec:
     target: str
     pseudocode: tuple[Line, ...]
     final: str = "«R»"  # the target where no stored value enters it
+    planned_targets: tuple[str, str] | None = None  # those two in a planning update, if they differ
     words: Callable[[Settings, bool], dict[str, str]] = _no_words  # the flag is for features
     remark: Callable[[Settings, Update], str] = _no_remark  # a sentence about one update
     credit: Callable[[Settings, np.ndarray], np.ndarray] = credits.one_step
@@ -96,6 +97,7 @@ class AlgorithmSpec:
     is_prediction: bool = False  # it evaluates a policy that does not depend on the values
     learns_policy: bool = False  # an actor learns preferences, whose softmax is the policy
     maximises_average_reward: bool = False  # it has no γ, and its values are differential
+    learns_model: bool = False  # its rule plans with one, which `learned_model()` copies
     greedy_target: bool = False  # its target policy is the greedy one
 
     # How it learns

@@ -48,6 +48,8 @@ def _describe_losses(grid: Grid, legend_name: str) -> Iterator[str]:
         yield "winds are left out"
     if grid.jumps:
         yield "jumps are left out"
+    if grid.changes:
+        yield "scheduled changes are left out"
     order = LEGENDS[legend_name].rules.get("order", tuple(DIRECTIONS)[:4])
     if grid.action_names[:4] != order:
         yield f"its actions will be numbered {', '.join(order)}"

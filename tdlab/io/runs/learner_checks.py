@@ -8,13 +8,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tdlab.algorithms.batch import BatchRule
+from tdlab.algorithms.dyna_q import DynaQ, DynaQPlus
 from tdlab.algorithms.dynamic_programming import DynamicProgramming
 from tdlab.algorithms.lambda_return import OfflineLambdaReturn
 from tdlab.algorithms.monte_carlo import MonteCarlo
 from tdlab.algorithms.off_policy_mc import OffPolicyMonteCarlo
 from tdlab.algorithms.policy_iteration import PolicyIteration
+from tdlab.algorithms.prioritized_sweeping import PrioritizedSweeping
 from tdlab.algorithms.reinforce import Reinforce, ReinforceWithBaseline
 from tdlab.algorithms.support.empirical_model import NONE
+from tdlab.algorithms.support.sample_model import SampleModel
 from tdlab.algorithms.support.trajectory import TrajectoryBuffer
 from tdlab.core.errors import InputError
 from tdlab.engine import step_log
@@ -237,6 +240,56 @@ def _check_rule(learner: Learner) -> None:
         _require_range(rule.episode.trajectory.entries["probability"], 0, 2, "probability")
     if isinstance(rule, BatchRule):
         _check_batch(rule)
+    if isinstance(rule, DynaQ | DynaQPlus | PrioritizedSweeping):
+        _check_sample_model(rule.model)
+    if isinstance(rule, PrioritizedSweeping):
+        _check_queue(rule)
+        _check_predecessors(rule)
+
+
+def _check_sample_model(model: SampleModel) -> None:
+    what = "learned model"
+    _require_range(model.size(), 0, len(model.entries) + 1, what)
+    _require_range(model.counts["steps"], 0, LARGEST_COUNT, what)
+    entries = model.entries[: model.size()]
+    states, actions = model.numbers.shape
+    _require_range((entries["state"], entries["next_state"]), 0, states, what)
+    _require_range(entries["action"], 0, actions, what)
+    _require_range(entries["tried_at"], 0, model.counts[0]["steps"] + 1, what)
+    _require(np.abs(entries["reward"]) < LARGEST_NUMBER, what)
+    numbers = np.full(model.numbers.shape, NONE)
+    numbers[entries["state"], entries["action"]] = np.arange(len(entries))
+    _require((numbers == model.numbers).all() and (numbers != NONE).sum() == len(entries), what)
+
+
+def _check_queue(rule: PrioritizedSweeping) -> None:
+    queue = rule.queue
+    capacity = len(rule.model.entries)
+    _require(len(queue.places) == capacity < len(queue.heap), "queue")
+    _require_range(queue.length, 0, rule.model.size() + 1, "queue")
+    queued = queue.heap["entry"][1 : queue.length[0] + 1]
+    _require_range(queued, 0, rule.model.size(), "queue")
+    _require(queue.places[queued] == np.arange(1, len(queued) + 1), "queue")
+    _require(np.count_nonzero(queue.places) == len(queued), "queue")
+
+
+def _check_predecessors(rule: PrioritizedSweeping) -> None:
+    """Links that agree both ways leave no cycle that a list could run into."""
+    what = "list of predecessors"
+    size = rule.model.size()
+    first, links = rule.predecessors
+    _require(len(links) == len(rule.model.entries), what)
+    before, after = links["previous"][:size], links["next"][:size]
+    _require_range(np.concatenate([first, before, after]), NONE, size, what)
+    next_states = rule.model.entries["next_state"][:size]
+    for one_way, other_way in (before, after), (after, before):
+        linked = np.flatnonzero(one_way != NONE)
+        _require(other_way[one_way[linked]] == linked, what)
+        _require(next_states[one_way[linked]] == next_states[linked], what)
+    heads = np.flatnonzero(before == NONE)
+    _require(
+        (first[next_states[heads]] == heads).all() and (first != NONE).sum() == len(heads), what
+    )
 
 
 def _check_trajectory(learner: Learner, trajectory: TrajectoryBuffer, longest: int) -> None:

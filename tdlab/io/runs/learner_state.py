@@ -13,6 +13,7 @@ from tdlab.algorithms.actor_critic import OneStepActorCritic, TracedActorCritic
 from tdlab.algorithms.batch import BatchRule
 from tdlab.algorithms.compound_return import CompoundReturn
 from tdlab.algorithms.differential_sarsa import DifferentialSarsa
+from tdlab.algorithms.dyna_q import DynaQ, DynaQPlus
 from tdlab.algorithms.dynamic_programming import DynamicProgramming
 from tdlab.algorithms.lambda_return import OfflineLambdaReturn
 from tdlab.algorithms.monte_carlo import MonteCarlo
@@ -20,6 +21,7 @@ from tdlab.algorithms.n_step_sarsa import NStepSarsa
 from tdlab.algorithms.n_step_td import NStepTd
 from tdlab.algorithms.off_policy_mc import OffPolicyMonteCarlo
 from tdlab.algorithms.policy_iteration import PolicyIteration
+from tdlab.algorithms.prioritized_sweeping import PrioritizedSweeping
 from tdlab.algorithms.q_lambda import WatkinsQLambda
 from tdlab.algorithms.q_sigma import QSigma
 from tdlab.algorithms.reinforce import Reinforce, ReinforceWithBaseline
@@ -49,7 +51,14 @@ from tdlab.worlds.gym_history import GymHistory
 
 N_STEP_RULES = (NStepTd, CompoundReturn, NStepSarsa, QSigma)
 PLUG_IN = "plug-in"  # the folder for the arrays of a plug-in's rule
-GROWING = ("trajectory/steps", "model/outcomes")  # their length doubles as needed
+GROWING = (  # their length doubles as needed
+    "trajectory/steps",
+    "model/outcomes",
+    "sample model/entries",
+    "sample model/links",
+    "queue/heap",
+    "queue/places",
+)
 REWARD_SUMS, REWARD_WIDTH = "reward curve/sums", "reward curve/log2 width"  # since version 0.3.0
 GYM_HISTORY = "environment/history"  # stored as bytes, and left out if there are none
 
@@ -102,6 +111,17 @@ FIELDS: Mapping[str, Mapping[str, str]] = {
         "changed states": "changed_states",
         "largest change": "largest_change",
     },
+    "sample model/entries": {
+        "state": "state",
+        "action": "action",
+        "reward": "reward",
+        "next state": "next_state",
+        "terminated": "terminated",
+        "tried at": "tried_at",
+    },
+    "sample model/counts": {"entries": "entries", "steps": "steps"},
+    "sample model/links": {"previous": "previous", "next": "next"},
+    "queue/heap": {"priority": "priority", "entry": "entry"},
     "counters": {
         "steps": "steps",
         "episodes": "episodes",
@@ -332,11 +352,25 @@ def _of_rule(rule: Any) -> Iterator[Named]:
         yield Named("policy/discount of updates", rule.discount.current)
     elif isinstance(rule, DifferentialSarsa):
         yield Named("values/average reward", rule.estimate)
+    elif isinstance(rule, DynaQ | DynaQPlus | PrioritizedSweeping):
+        yield from _of_planning(rule)
     elif isinstance(rule, TrueOnlineTd):
         yield Named("old value", rule.old_value)
     else:  # only plug-ins have further arrays, and a test holds built-in rules to that
         for index, array in enumerate(changing_arrays(rule)):
             yield Named(f"{PLUG_IN}/{index}", array)
+
+
+def _of_planning(rule: DynaQ | DynaQPlus | PrioritizedSweeping) -> Iterator[Named]:
+    yield Named("sample model/entries", rule.model.entries)
+    yield Named("sample model/numbers", rule.model.numbers)
+    yield Named("sample model/counts", rule.model.counts)
+    if isinstance(rule, PrioritizedSweeping):
+        yield Named("sample model/first predecessors", rule.predecessors.first)
+        yield Named("sample model/links", rule.predecessors.links)
+        yield Named("queue/heap", rule.queue.heap)
+        yield Named("queue/places", rule.queue.places)
+        yield Named("queue/length", rule.queue.length)
 
 
 def _of_trajectory(trajectory: TrajectoryBuffer) -> Iterator[Named]:

@@ -203,5 +203,6 @@ def _skip_to(learner: Learner, step: int, counts: np.ndarray, curve: Series) -> 
         loop.counters[name] = step
     loop.counters["episodes"] = curve.ends[-1] if len(curve.ends) else 0
     loop.follow_schedules()
+    learner.follow_changes()
     learner.step_log.tally[LOGGED] = step
     learner.step_log.forget_recent()

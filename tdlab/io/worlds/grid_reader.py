@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from tdlab.io.worlds.world_file import ParsedFile, Reader
 from tdlab.worlds.finite.generate import without_rim
 from tdlab.worlds.finite.grid import Grid, blank_grid
 from tdlab.worlds.finite.grid_editing import why_no_jump
+from tdlab.worlds.finite.scheduled_changes import check_change_count, joined
 from tdlab.worlds.finite.tiles import (
     DEFAULT_TILE_REWARDS,
     DIRECTIONS,
@@ -55,32 +57,57 @@ def _parse_order(text: str) -> tuple[str, ...]:
 
 
 def _build(file: ParsedFile) -> Grid:
-    sections, cursor = file.sections, file.cursor
-    if not sections.get("map"):
+    cursor = file.cursor
+    if not file.sections.get("map"):
         raise InputError("There is no map. Write 'map:', and its rows below that.")
-    tiles = _read_symbols(sections["map"], cursor, world_format.TILE_SYMBOLS, None)
-    grid = blank_grid(*tiles.shape)
-
     rules = dict(file.settings)
     tile_rewards = np.full(len(Tile), np.nan)
     for tile, setting in REWARD_SETTINGS.items():
-        if setting in rules and tile not in tiles:
+        tile_rewards[tile] = rules.pop(setting, DEFAULT_TILE_REWARDS.get(tile, np.nan))
+
+    stages = [_read_stage(file.sections, cursor, tile_rewards, None)]
+    steps = sorted(file.changes)
+    check_change_count(len(steps), stages[0].shape)
+    for step in steps:
+        stages.append(_read_stage(file.changes[step], cursor, tile_rewards, stages[-1]))
+    for tile, setting in REWARD_SETTINGS.items():
+        if setting in file.settings and not any(stage.has(tile) for stage in stages):
             part = quoted(setting.replace("_", " "))
             report_skipped(cursor.source, part, f"the map has no {tile.name.lower()}")
-        tile_rewards[tile] = rules.pop(setting, DEFAULT_TILE_REWARDS.get(tile, np.nan))
-    amounts = _read_amounts(sections.get("amounts", []), cursor, tiles, tile_rewards)
-    layers = {"tiles": tiles, "amounts": amounts}
-    jumps = _read_jumps(sections.get("jumps", []), cursor, tiles)
-    if sections.get("thin_walls"):
-        edges = _read_symbols(sections["thin_walls"], cursor, world_format.EDGE_SYMBOLS, grid.shape)
-        layers["edges"] = without_rim(edges)
-    if sections.get("wind"):
-        layers["wind"] = _read_wind(sections["wind"], cursor, grid.shape)
 
     suggested = {algorithm: dict(values) for algorithm, values in file.suggested.items()}
     if rules.get("step_reward", -1) >= 0:  # if steps cost nothing, only a discount makes it hurry
         suggested.setdefault(ANY_METHOD, {}).setdefault("gamma", 0.95)
-    return grid.with_changes(**layers, **rules, jumps=jumps, suggested=suggested)
+    return joined(stages, steps).with_changes(**rules, suggested=suggested)
+
+
+def _read_stage(
+    sections: Mapping[str, Lines], cursor: Cursor, tile_rewards: np.ndarray, before: Grid | None
+) -> Grid:
+    """Read the grid at the start, or after a change. What a change omits stays as it was."""
+    shape = before.shape if before else None
+    if before and not sections.get("map"):
+        tiles = before.tiles
+    else:
+        tiles = _read_symbols(sections["map"], cursor, world_format.TILE_SYMBOLS, shape)
+    grid = before or blank_grid(*tiles.shape)
+    usual = world_format.unlisted_amounts(tiles, tile_rewards, before)
+    drawing: dict[str, Any] = {
+        "tiles": tiles,
+        "amounts": _read_amounts(sections.get("amounts", []), cursor, tiles, usual),
+    }
+    if sections.get("thin_walls"):
+        edges = _read_symbols(sections["thin_walls"], cursor, world_format.EDGE_SYMBOLS, grid.shape)
+        drawing["edges"] = without_rim(edges)
+    if sections.get("wind"):
+        drawing["wind"] = _read_wind(sections["wind"], cursor, grid.shape)
+    if "jumps" in sections:
+        drawing["jumps"] = _read_jumps(sections["jumps"], cursor, tiles)
+    else:
+        for start, jump in grid.jumps.items():
+            if reason := why_no_jump(tiles, start, jump.to):
+                raise InputError(f"{reason} List the jumps that remain after this change.")
+    return grid.with_changes(**drawing)
 
 
 def _read_symbols(
@@ -150,11 +177,9 @@ def _read_wind(lines: Lines, cursor: Cursor, shape: Shape) -> np.ndarray:
     return np.array(list(pushes.values()), np.int8)[np.array(rows)]
 
 
-def _read_amounts(
-    lines: Lines, cursor: Cursor, tiles: np.ndarray, tile_rewards: np.ndarray
-) -> np.ndarray:
-    """Return each cell's reward: that of its tile, unless one of the lines gives another."""
-    amounts = tile_rewards[tiles]
+def _read_amounts(lines: Lines, cursor: Cursor, tiles: np.ndarray, usual: np.ndarray) -> np.ndarray:
+    """Return each cell's reward: the usual one, unless one of the lines gives another."""
+    amounts = usual.copy()
     can_have_reward = np.isin(tiles, REWARD_TILES)
     is_listed = np.zeros(tiles.shape, bool)
     for line in cursor.each(lines):

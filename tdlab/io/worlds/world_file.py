@@ -11,6 +11,7 @@ from tdlab.core.notices import report_skipped
 from tdlab.io.text.lines import PADDING, Cursor, Lines
 from tdlab.io.worlds.world_format import VERSION
 from tdlab.worlds.finite.graph import MAX_STATES
+from tdlab.worlds.finite.scheduled_changes import CHANGE_STEP, check_change_count
 from tdlab.worlds.world import Suggestions, World
 
 LAYER_SECTIONS = {"map", "thin_walls", "wind"}  # their rows keep any separators at their ends
@@ -29,7 +30,8 @@ MAX_SETTING_LENGTH = 2 * LONGEST_SIDE**2  # a keyword for Gymnasium may hold a w
 HEADER = re.compile(r"\W*tdlab[\s,;]+world[\s,;:v]*(\d{1,9})\W*", re.IGNORECASE)
 SECTION = re.compile(
     r"(map|thin[ _-]walls|wind|amounts|jumps"
-    r"|states|transitions|episodes|policy|starting[ _-]values|features)\s*:?",
+    r"|states|transitions|episodes|policy|starting[ _-]values|features)"
+    r"(?:[ ,_-]+after[ _-]+step[ _-]+(?P<step>[\d,.-]{1,20}))?\s*:?",
     re.IGNORECASE,
 )
 # A spreadsheet may have put a tab, a comma or a semicolon in place of the colon.
@@ -54,6 +56,7 @@ class WorldFile:
 
     settings: dict[str, Setting] = field(default_factory=dict)
     sections: dict[str, Lines] = field(default_factory=dict)
+    changes: dict[int, dict[str, Lines]] = field(default_factory=dict)  # sections, by their step
     notes: list[str] = field(default_factory=list)
     caption: Lines = field(default_factory=list)  # what stands above the header, but for comments
 
@@ -65,6 +68,7 @@ class ParsedFile:
     settings: dict[str, Any]  # those that belong to this kind of world
     suggested: Suggestions
     sections: dict[str, Lines]
+    changes: dict[int, dict[str, Lines]]
     cursor: Cursor
 
 
@@ -94,6 +98,7 @@ def split_world_file(lines: Iterable[tuple[int, str]], cursor: Cursor) -> WorldF
         )
 
     section = ""
+    sections = file.sections  # those to which the current one belongs
     for line in map(str.strip, remaining):
         if len(line) > MAX_SETTING_LENGTH and not section:
             raise InputError(f"This line is over the limit of {MAX_SETTING_LENGTH:,} characters.")
@@ -104,13 +109,12 @@ def split_world_file(lines: Iterable[tuple[int, str]], cursor: Cursor) -> WorldF
                 reason = "# starts a comment; a name that begins with it needs double quotes"
                 report_skipped(cursor.source, f"line {cursor.line}", reason)
         elif match := SECTION.fullmatch(bare):
-            section = _new_key(match[1], file.sections)
-            file.sections[section] = []
+            sections = _change_sections(file, match) if match["step"] else file.sections
+            section = _new_key(match[1], sections)
+            sections[section] = []
         elif _continues_section(bare, section):
-            _check_limits(section, len(file.sections[section]) + 1, len(bare))
-            file.sections[section].append(
-                (cursor.line, line if section in LAYER_SECTIONS else bare)
-            )
+            _check_limits(section, len(sections[section]) + 1, len(bare))
+            sections[section].append((cursor.line, line if section in LAYER_SECTIONS else bare))
         elif match := SETTING.fullmatch(line) or SETTING.fullmatch(bare):
             file.settings[_new_key(match[1], file.settings)] = Setting(cursor.line, match[2])
         else:
@@ -118,6 +122,15 @@ def split_world_file(lines: Iterable[tuple[int, str]], cursor: Cursor) -> WorldF
                 f"Expected 'name: value' or a section such as 'map:', not {quoted(line)}."
             )
     return file
+
+
+def _change_sections(file: WorldFile, heading: re.Match[str]) -> dict[str, Lines]:
+    """Return the sections of the scheduled change that a heading names."""
+    if key_of(heading[1]) not in GRID_SECTIONS:
+        raise InputError(f"Only a grid's sections can change after a step, not {heading[1]}.")
+    sections = file.changes.setdefault(int(CHANGE_STEP.parse(heading["step"])), {})
+    check_change_count(len(file.changes), (1, 1))
+    return sections
 
 
 def _check_limits(section: str, line_count: int, line_length: int) -> None:

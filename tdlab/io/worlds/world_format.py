@@ -1,5 +1,8 @@
 """The vocabulary of world files, shared by the reader and the writer."""
 
+import numpy as np
+
+from tdlab.worlds.finite.grid import Grid
 from tdlab.worlds.finite.tiles import DIRECTIONS, LOWER_EDGE, RIGHT_EDGE, Tile
 
 SUFFIX = ".world"
@@ -21,3 +24,12 @@ WIND_SYMBOLS = {
     "<": DIRECTIONS["left"],
 }
 STEP_REWARD_WORD = "step"  # in place of a cell's reward, it means the step reward
+
+
+def unlisted_amounts(
+    tiles: np.ndarray, tile_rewards: np.ndarray, before: Grid | None
+) -> np.ndarray:
+    """Return the reward of each cell that no line lists: that of its tile, or after a scheduled
+    change the one that it had `before`, if its tile is the same."""
+    amounts = tile_rewards[tiles]
+    return np.where(tiles == before.tiles, before.amounts, amounts) if before else amounts

@@ -55,6 +55,8 @@ def parse_world(text: str, source: str, title: str = "Untitled", folder: Path = 
             check_estimated_steps(text[section.end() : end if end > 0 else None], cursor, Known())
         file = split_world_file(each_numbered(text), cursor)
         reader = _reader_for(file, cursor, folder)
+        if file.changes and reader is not grid_reader.READER:
+            raise InputError("Only a world with a map can change after a step.")
         _check_caption(file, reader, cursor)
         title = _pop_title(file, cursor) or title
         world = reader.build(_parse_settings(file, reader, cursor))
@@ -112,7 +114,7 @@ def _parse_settings(file: WorldFile, reader: Reader, cursor: Cursor) -> ParsedFi
         else:
             raise unknown("setting", key, ["title", *reader.parsers, *catalogue.LEARNING])
     cursor.line = 0
-    return ParsedFile(settings, suggested, file.sections, cursor)
+    return ParsedFile(settings, suggested, file.sections, file.changes, cursor)
 
 
 def _learning_parameter(key: str) -> tuple[str, str] | None:

@@ -6,6 +6,7 @@ one, so a new one needs nothing added.
 
 from collections.abc import Mapping
 from functools import singledispatch
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +24,7 @@ from tdlab.worlds.continuous.continuous_world import ContinuousWorld
 from tdlab.worlds.finite.finite_world import WHOLE_STATE, Entries, FiniteWorld
 from tdlab.worlds.finite.graph import Edge, Graph, Node
 from tdlab.worlds.finite.grid import Grid
-from tdlab.worlds.finite.tiles import GRID_ACTIONS, REWARD_TILES
+from tdlab.worlds.finite.tiles import GRID_ACTIONS, REWARD_TILES, Tile
 from tdlab.worlds.gym import GymBoxWorld, GymDiscreteWorld
 from tdlab.worlds.program_worlds import ProgramStates
 from tdlab.worlds.world import World
@@ -51,7 +52,8 @@ def world_text(world: World) -> str:
         sections["starting values"] = entry_lines(_existing_entries(finite.starting, finite))
         sections["features"] = feature_lines(finite)
     for name, rows in sections.items():
-        if rows or name == "states":  # even when empty, that section marks the file as a graph
+        # Even when empty, "states" marks the file as a graph, and a change removes all jumps.
+        if rows or name == "states" or name.startswith("jumps"):
             lines += ["", f"{name}:", *rows]
     return "\n".join(lines) + "\n"
 
@@ -154,27 +156,44 @@ def _grid_parts(grid: Grid) -> _Parts:
         del settings["bump reward"]
     settings["order"] = " ".join(grid.order)
     # Each tile's commonest reward is a setting, and the cells that differ are listed.
-    exceptions = []
-    for tile in filter(grid.has, REWARD_TILES):
-        cells = np.argwhere(grid.tiles == tile)
-        amounts = grid.amounts[tuple(cells.T)]
-        distinct, counts = np.unique(amounts, return_counts=True)
-        commonest = distinct[counts.argmax()]
-        settings[f"{tile.name.lower()} pays"] = _amount_text(commonest)
-        differs = ~np.isnan(amounts) if np.isnan(commonest) else amounts != commonest
-        for (row, column), amount in zip(cells[differs].tolist(), amounts[differs], strict=True):
-            exceptions.append(f"({row}, {column}): {_amount_text(amount)}")
-    sections = {"map": _symbol_rows(grid.tiles, world_format.TILE_SYMBOLS)}
-    if grid.edges.any():
-        sections["thin walls"] = _symbol_rows(grid.edges, world_format.EDGE_SYMBOLS)
-    if grid.wind.any():
-        sections["wind"] = _wind_rows(grid.wind)
-    sections["amounts"] = exceptions
-    sections["jumps"] = [
-        f"{cell} -> {jump.to}, reward {_amount_text(jump.reward)}"
-        for cell, jump in sorted(grid.jumps.items())
-    ]
+    stages = grid.stages
+    tile_rewards = np.full(len(Tile), np.nan)
+    for tile in REWARD_TILES:
+        if stage := next((stage for stage in stages if stage.has(tile)), None):
+            distinct, counts = np.unique(stage.amounts[stage.tiles == tile], return_counts=True)
+            tile_rewards[tile] = distinct[counts.argmax()]
+            settings[f"{tile.name.lower()} pays"] = _amount_text(tile_rewards[tile])
+    sections = _stage_sections(stages[0], tile_rewards, None)
+    for step, (before, stage) in zip(grid.change_steps, pairwise(stages), strict=True):
+        for name, rows in _stage_sections(stage, tile_rewards, before).items():
+            sections[f"{name} after step {step}"] = rows
     return _Parts(settings, sections)
+
+
+def _stage_sections(
+    grid: Grid, tile_rewards: np.ndarray, before: Grid | None
+) -> dict[str, list[str]]:
+    """Return the map, and the sections that differ from those `before` or from empty ones."""
+    sections = {"map": _symbol_rows(grid.tiles, world_format.TILE_SYMBOLS)}
+    if (grid.edges != (before.edges if before else 0)).any():
+        sections["thin walls"] = _symbol_rows(grid.edges, world_format.EDGE_SYMBOLS)
+    if (grid.wind != (before.wind if before else 0)).any():
+        sections["wind"] = _wind_rows(grid.wind)
+    usual = world_format.unlisted_amounts(grid.tiles, tile_rewards, before)
+    is_usual = (grid.amounts == usual) | (np.isnan(grid.amounts) & np.isnan(usual))
+    listed = [
+        f"({row}, {column}): {_amount_text(grid.amounts[row, column])}"
+        for tile in REWARD_TILES
+        for row, column in np.argwhere((grid.tiles == tile) & ~is_usual).tolist()
+    ]
+    if listed:
+        sections["amounts"] = listed
+    if grid.jumps != (before.jumps if before else {}):
+        sections["jumps"] = [
+            f"{cell} -> {jump.to}, reward {_amount_text(jump.reward)}"
+            for cell, jump in sorted(grid.jumps.items())
+        ]
+    return sections
 
 
 def _amount_text(amount: float) -> str:

@@ -96,7 +96,7 @@ def _offscreen_panel(
     default_size = PORTRAIT_SIZE if name in BESIDE else LANDSCAPE_SIZE
     width, height = PIXELS.parse(size or default_size)
     ensure_application()
-    world = run.config.world
+    world = run.learner.config.world
     session = Session(Document(world.title, world, world), run=run)
     errors: list[Exception] = []
     session.worker.failed.connect(errors.append)

@@ -9,7 +9,7 @@ from tdlab.ui.controllers.background import run_in_background
 from tdlab.ui.dialogs import prompts
 from tdlab.ui.session.document import Document
 from tdlab.ui.session.session import Session
-from tdlab.worlds.finite import generate, graph_editing, grid_editing
+from tdlab.worlds.finite import generate, graph_editing, scheduled_changes
 from tdlab.worlds.finite.grid import Grid
 from tdlab.worlds.world import World
 
@@ -56,7 +56,7 @@ class WorldController:
         ).answers()
         grid = Grid.or_none(self._session.config.world)  # It may have changed during the dialog.
         if answers and grid is not None:
-            self._session.editor.edit("resize", grid_editing.resized(grid, answers["size"]))
+            self._session.editor.edit("resize", scheduled_changes.resized(grid, answers["size"]))
 
     def _open(self, world: World) -> None:
         title = self._session.documents.unused_title(world.title)

@@ -46,7 +46,8 @@ class FrameBuilder:
 
     def move_cursor(self, explanation: Explanation) -> None:
         """Put the cursor at the update and line where an explanation stands."""
-        if explanation.line is None and explanation.is_over:
+        is_summary = explanation.update is explanation.summary.update or explanation.index < 0
+        if explanation.line is None and explanation.is_over and is_summary:
             self.cursor = WHOLE_STEP
         else:
             self.cursor = explanation.index, explanation.line
@@ -76,6 +77,8 @@ class FrameBuilder:
             explanation = focused_explanation
             if focused_explanation and run.learner_index != focused.learner_index:
                 explanation = self._explanation_beside(run, focused_explanation)
+            if explanation and explanation.index < 0 and explanation.line is None:
+                explanation = explanation.summary
             if withholding and explanation:
                 explanation = withholding.explanation(explanation)
             frame = self._build_frame(run, explanation)
@@ -170,7 +173,7 @@ class FrameBuilder:
         shows_present = learner is latest and not self.earlier_step
         return Frame(
             learner_index=run.learner_index,
-            config=run.config,
+            config=latest.config,
             step=run.step,
             episode=max(1, run.episodes) if between_episodes else run.episodes + 1,
             episode_start=episode_start,

@@ -74,7 +74,7 @@ class HistoryQuery(Query):
 
     def answers(self, context: QueryContext) -> Iterator[object]:
         run = context.run
-        world = run.config.world
+        world = run.learner.config.world
         location = self.value_ref.find_in(run.config)
         if location is None:
             raise InputError("This run has no such value. Click another.")

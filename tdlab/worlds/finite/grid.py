@@ -3,6 +3,10 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -30,6 +34,13 @@ from tdlab.worlds.world import Location, StateListing, World
 LAYERS = ("tiles", "amounts", "edges", "wind")
 
 
+class ScheduledChange(NamedTuple):
+    """What a grid becomes once a run has taken a number of steps."""
+
+    step: int
+    drawing: Mapping[str, Any]  # as `Grid.drawing`
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Grid(FiniteWorld):
     """A gridworld: four layers of [row, column], and the rules of movement."""
@@ -39,6 +50,7 @@ class Grid(FiniteWorld):
     edges: np.ndarray  # thin walls, as RIGHT_EDGE | LOWER_EDGE
     wind: np.ndarray  # [row, column, (down, right)]: the push on leaving the cell
     jumps: Jumps = field(default_factory=dict)
+    changes: tuple[ScheduledChange, ...] = ()  # in order; the fields above hold until the first
     step_reward: float = catalogue.STEP_REWARD.default
     bump_reward: float = catalogue.BUMP_REWARD.default
     slip: float = catalogue.SLIP.default
@@ -59,6 +71,24 @@ class Grid(FiniteWorld):
     @property
     def shape(self) -> tuple[int, int]:
         return self.tiles.shape[0], self.tiles.shape[1]
+
+    @property
+    def drawing(self) -> dict[str, Any]:
+        """The fields that a scheduled change replaces, by name."""
+        return {name: getattr(self, name) for name in (*LAYERS, "jumps")}
+
+    @property
+    def change_steps(self) -> tuple[int, ...]:
+        return tuple(change.step for change in self.changes)
+
+    @property
+    def stages(self) -> tuple[Self, ...]:
+        return self._stages if self.changes else (self,)
+
+    @cached_property
+    def _stages(self) -> tuple[Self, ...]:
+        first = replace(self, changes=())
+        return first, *(replace(first, **change.drawing) for change in self.changes)
 
     @property
     def rules(self) -> dict[str, Any]:
@@ -105,7 +135,13 @@ class Grid(FiniteWorld):
 
     @property
     def validation_error(self) -> str:
-        return "" if len(self.model.starts) else "has no start"
+        for step, stage in zip((0, *self.change_steps), self.stages, strict=True):
+            when = f" after step {step:,}" if step else ""
+            if not stage.has(Tile.START):
+                return f"has no start{when}"
+            if step and not self.same_layout(stage):
+                return f"changes its goals or holes{when}, which needs exits=entry"
+        return ""
 
     def build_model(self) -> Model:
         return build_grid_model(
@@ -132,8 +168,11 @@ class Grid(FiniteWorld):
             and super().plays_like(other)
             and self.action_names == other.action_names
             and self.jumps == other.jumps
+            and self.change_steps == other.change_steps
         ):
             return False
+        if self.changes:
+            return all(map(Grid.plays_like, self.stages, other.stages))
         pairs = ((getattr(self, layer), getattr(other, layer)) for layer in LAYERS)
         return all(
             ours is theirs or np.array_equal(ours, theirs, equal_nan=True) for ours, theirs in pairs

@@ -72,7 +72,7 @@ def _filled(grid: Grid, cells: Cells, **fills: ArrayLike) -> Grid:
         if not np.array_equal(old[cells], np.broadcast_to(fill, old[cells].shape), equal_nan=True):
             layers[name] = old.copy()
             layers[name][cells] = fill
-    return _without_broken_jumps(grid.with_changes(**layers))
+    return without_broken_jumps(grid.with_changes(**layers))
 
 
 def why_no_jump(tiles: np.ndarray, start: Cell, end: Cell) -> str:
@@ -85,7 +85,7 @@ def why_no_jump(tiles: np.ndarray, start: Cell, end: Cell) -> str:
     return f"No jump can end in {end}, which is a wall." if tiles[end] == Tile.WALL else ""
 
 
-def _without_broken_jumps(grid: Grid) -> Grid:
+def without_broken_jumps(grid: Grid) -> Grid:
     """Remove each jump that an edit has left without a cell to begin or to end in."""
     jumps = {
         cell: jump
@@ -198,4 +198,4 @@ def resized(grid: Grid, size: tuple[int, int]) -> Grid:
     for name, layer in layers.items():
         layer[:rows, :columns] = getattr(grid, name)[:rows, :columns]
     layers["edges"] = without_rim(layers["edges"])
-    return _without_broken_jumps(grid.with_changes(**layers))
+    return without_broken_jumps(grid.with_changes(**layers))
