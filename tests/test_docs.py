@@ -46,7 +46,8 @@ def test_the_example_world_opens():
 
 
 def test_the_example_graph_and_episodes_open():
-    _, graph, reward_process, car = blocks("docs/worlds.md")
+    _, changing, graph, reward_process, car = blocks("docs/worlds.md")
+    assert parse_world(changing, "docs").change_steps == (500,)
     assert parse_world(car, "docs").force == 0.002
     assert parse_world(graph, "docs").fixed_probabilities()[0].tolist() == [0.25, 0.75, 0]
     assert parse_world(reward_process, "docs").action_names == ("go",)

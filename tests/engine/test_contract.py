@@ -19,9 +19,10 @@ OFFERED = [pair for pair in PAIRS if not incompatibility(pair[1], built_in(pair[
 def options(world, algorithm):
     """Short episodes, so that a few steps meet every kind of update."""
     offered = tdlab.Run(world, algorithm).parameters
-    return {
-        name: value for name, value in {"max_steps": 12, "gamma": 0.9}.items() if name in offered
-    }
+    given = {"max_steps": 12, "gamma": 0.9}
+    if "planning" in offered:  # A queue stays empty for as long as every TD error is 0.
+        given |= {"initial": 0.5, "planning": 2}
+    return {name: value for name, value in given.items() if name in offered}
 
 
 @pytest.mark.parametrize(("world", "algorithm"), OFFERED)

@@ -1,6 +1,6 @@
 """What the methods that plan with a learned model share."""
 
-from typing import Any, Self
+from typing import Any
 
 from tdlab.algorithms.support.agent import Agent, Transition
 from tdlab.algorithms.support.rule import RuleClass, update_rule
@@ -39,7 +39,7 @@ class _PlanningDefaults:
     def forget(self) -> None:
         self.model.clear()
 
-    def grown(self: Any) -> Self:
+    def grown(self: Any) -> Any:
         return self._replace(model=self.model.grown())
 
 
