@@ -114,4 +114,5 @@ DYNA_Q_PLUS = replace(
     planned_targets=(_TARGET_WITH_BONUS, "«R» + «κ√τ»"),
     pseudocode=_box(_TARGET_WITH_BONUS, ("assume", "Model(S, a) ← 0, S for each untried a")),
     parameters=("planning", "kappa"),
+    has_bonus=True,
 )

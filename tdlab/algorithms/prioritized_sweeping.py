@@ -105,4 +105,5 @@ PRIORITIZED_SWEEPING = AlgorithmSpec(
     parameters=("planning", "theta"),
     greedy_target=True,
     learns_model=True,
+    has_queue=True,
 )

@@ -36,6 +36,7 @@ PANELS = {
     "Episode": PanelEntry(BELOW, "panels.episode:EpisodePanel"),
     "Trace": PanelEntry(BELOW, "panels.trace:TracePanel"),
     "Table": PanelEntry(BELOW, "panels.value_table:ValueTable"),
+    "Model": PanelEntry(BELOW, "panels.model_table:ModelTable"),
     "Bellman": PanelEntry(BELOW, "panels.bellman:BellmanPanel"),
     "Update": PanelEntry(BESIDE, "panels.update:UpdatePanel"),
     "Why": PanelEntry(BESIDE, "panels.why:WhyPanel"),

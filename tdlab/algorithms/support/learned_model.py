@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tdlab.algorithms.support.sample_model import SampleModel
+from tdlab.worlds.finite.model import RESTARTS, Model
 
 
 class LearnedModel(NamedTuple):
@@ -37,3 +38,13 @@ class LearnedModel(NamedTuple):
         if self.queue is not None:
             priorities[self.queue["entry"]] = self.queue["priority"]
         return priorities
+
+    def is_outdated(self, true_model: Model) -> np.ndarray:
+        """Return, for each entry that was tried, whether the world can no longer give it."""
+        entries = self.entries
+        places = entries["state"][:, None], true_model.moves[entries["action"]]
+        is_possible = true_model.next_states[places] == entries["next_state"][:, None]
+        is_possible |= true_model.outcomes["kind"][places] == RESTARTS
+        if not len(true_model.deviations):
+            is_possible &= true_model.outcomes["reward"][places] == entries["reward"][:, None]
+        return ~is_possible.any(axis=1) & (entries["tried_at"] > 0)

@@ -98,6 +98,8 @@ class AlgorithmSpec:
     learns_policy: bool = False  # an actor learns preferences, whose softmax is the policy
     maximises_average_reward: bool = False  # it has no γ, and its values are differential
     learns_model: bool = False  # its rule plans with one, which `learned_model()` copies
+    has_bonus: bool = False  # that copy has bonuses
+    has_queue: bool = False  # it has a queue
     greedy_target: bool = False  # its target policy is the greedy one
 
     # How it learns

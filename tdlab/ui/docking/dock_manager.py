@@ -145,6 +145,7 @@ class DockManager(QObject):
         self.cards["Features"].offer(config.approximate)
         is_linear = config.approximate and config.value_function_kind != "network"
         self.cards["Weights"].offer(is_linear or triad_of(config) is not None)
+        self.cards["Model"].offer(config.method.learns_model)
         self.cards[STUDY].offer(self._session.studies.study is not None)
 
     def _uncover_world(self) -> None:

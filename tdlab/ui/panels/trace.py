@@ -97,7 +97,7 @@ def _columns_for(config: RunConfig) -> list[str]:
         return [*columns, "updated", "old", "new"]
     # Name the updated value wherever it is not simply that of the step's S and A.
     is_delayed = method.has_delayed_updates and config.finite
-    if method.is_model_based or is_delayed or not acts_on_values(config):
+    if method.is_model_based or method.learns_model or is_delayed or not acts_on_values(config):
         columns.append("updated")
     return [*columns, "old", "δ", "new"]
 

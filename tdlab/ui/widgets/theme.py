@@ -37,6 +37,7 @@ ACCENT = FILL
 TINT = "#e8eefc"  # the background of what is selected
 MARK = "#fdf0c4"  # the background of the current line or row
 PENDING = "#d9a800"  # WAITING, where it must stand out from a panel's background
+PLANNED = "#8a2bd6"  # moves that planning simulates
 ALARM = "#b3261e"  # errors
 ALARM_TINT = "#fdecea"  # the background of an error
 BLANK = "#f4f5f8"  # a cell that has no value
@@ -65,6 +66,7 @@ DARK: dict[str, Any] = {
     "ACCENT": "#7aa5ff",
     "TINT": "#27334f",
     "MARK": "#453d1e",
+    "PLANNED": "#d19bff",
     "ALARM": "#ff9187",
     "ALARM_TINT": "#452222",
     "BLANK": "#2b3140",

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from tdlab.algorithms.support.learned_model import LearnedModel
 from tdlab.config.run_config import RunConfig
 from tdlab.debugger.weight_update import Overlay
 from tdlab.engine.bins import Series
@@ -53,6 +54,7 @@ class Frame:
     standing_state: State | None  # the agent's state, if it is not where the explained step left it
     drivable_actions: list[int]  # the actions that a driver may take next
     divergence: str  # a message, if the values have diverged
+    learned_model: LearnedModel | None = None  # if the method has one, and it is not too large
 
     @property
     def agent(self) -> State | None:

@@ -22,6 +22,7 @@ from tdlab.ui.worker.frame_extras import ExtrasBuilder
 from tdlab.ui.worker.withholding import Withholding
 
 WHOLE_STEP = -1, None  # the cursor after a step's last update and line
+MAX_MODEL_PAIRS = 300_000  # a larger learned model would take too long to copy for every frame
 MAX_OTHER_CURVES = 4  # of other futures
 
 
@@ -171,6 +172,7 @@ class FrameBuilder:
         values = learner.values()
         column = shown.written[1] if shown and shown.written else 0
         shows_present = learner is latest and not self.earlier_step
+        shows_model = values.size <= MAX_MODEL_PAIRS
         return Frame(
             learner_index=run.learner_index,
             config=latest.config,
@@ -191,6 +193,7 @@ class FrameBuilder:
             previous_step=previous_step,
             standing_state=self._state_between_episodes(run) if shows_present else None,
             drivable_actions=self._drivable_actions(run),
+            learned_model=learner.loop.rule.learned_model() if shows_model else None,
             divergence=timeline.present.divergence,
             # This comes last because it visits other steps, which invalidates `learner`.
             extras=self._extras_builder.build(

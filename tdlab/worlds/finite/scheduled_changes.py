@@ -15,7 +15,7 @@ from tdlab.worlds.finite.grid import Grid, ScheduledChange
 MAX_CHANGES = 50
 MAX_CHANGING_CELLS = 4 * 1024**2  # the number of cells times the number of changes
 CHANGE_STEP = Number(
-    name="The step of a change",
+    name="step",
     title="After step",
     help="The world changes once a run has taken this many steps, over all its episodes.",
     default=1000,

@@ -57,6 +57,7 @@ SHARED_SETTINGS_NOTE = "What you set under Set-up holds for all; the rest is eac
 MAX_METHODS_DESCRIBED = 4
 MIN_BINNED_EPISODES = 300  # in a study this long, each point is the mean of a bin of episodes
 BIN = 10
+MIN_STEPS_AFTER_CHANGE = 2000  # in the study that is offered for a world with scheduled changes
 CHECKED = Qt.CheckState.Checked
 UNCHECKED = Qt.CheckState.Unchecked
 
@@ -100,6 +101,11 @@ def study_from(session: Session) -> Study:
         seed=config.seed,
         bin=_bin_for(episodes),
     )
+    if change_steps := config.world.change_steps:  # Time for the learners to meet the last one.
+        steps = change_steps[-1] + max(change_steps[-1], MIN_STEPS_AFTER_CHANGE)
+        measure = measure if has_true_values else Measure("cumulative")
+        if not any(each.method.is_model_based for each in configs):
+            return replace(study, steps=steps, measure=measure, bin=1)
     if is_continuing(study):
         measure = measure if has_true_values else Measure("reward")
         return replace(study, steps=DEFAULT_STEPS, measure=measure, bin=1)

@@ -20,6 +20,7 @@ from tdlab.ui.widgets import theme
 from tdlab.ui.widgets.key_cursor import KeyCursor
 from tdlab.worlds.finite.grid import Cell, Grid
 from tdlab.worlds.finite.grid_editing import TilePaint
+from tdlab.worlds.finite.scheduled_changes import with_edited_stage
 from tdlab.worlds.finite.strokes import BRUSH, Point, Stroke
 from tdlab.worlds.finite.tiles import DIRECTIONS, EXIT_ACTION, Tile
 
@@ -150,7 +151,9 @@ class GridCanvas(QWidget):
         self._pan_position = None
         self._press_position = None
         if stroke is not None and stroke.before is self._latest_world():
-            self._session.editor.edit("painting", stroke.result)
+            grid = Grid.require(self._session.config.world)
+            step = (0, *grid.change_steps)[grid.stages.index(stroke.before)]
+            self._session.editor.edit("painting", with_edited_stage(grid, step, stroke.result))
         if pressed is not None and (event.position() - pressed).manhattanLength() < SHORTEST_DRAG:
             self._set_pointer(pressed)
             self._on_click()

@@ -16,6 +16,7 @@ from tdlab.ui.views.components import (
     estimates_action_values,
     value_estimates,
 )
+from tdlab.ui.views.grid import model_layers
 from tdlab.ui.views.layer_tabs import (
     ERROR,
     EXACT,
@@ -57,6 +58,7 @@ class Layer:
     never_ends: np.ndarray | None = None  # [state]: whether episodes from there go on for ever
     largest: float = 0.0  # for traces, visits and changes: the magnitude that gets full colour
     is_exact: bool = False  # so its arrows are not the learner's policy
+    name: str = ""  # of its tab
 
 
 def tabs_for(config: RunConfig) -> dict[str, str]:
@@ -64,6 +66,7 @@ def tabs_for(config: RunConfig) -> dict[str, str]:
     tabs = {
         LEARNED: LEARNED_TIP,
         **component_tabs(config),
+        **model_layers.model_tabs(config),
         EXACT: EXACT_TIP,
         ERROR: "Learned minus exact",
     }
@@ -89,7 +92,15 @@ def build_layer(
     name: str, frame: Frame, world: Grid, solution: Solution | None, by_action: bool
 ) -> Layer:
     """Return the named layer, with a number for each action or else one for each cell."""
+    return replace(_unnamed_layer(name, frame, world, solution, by_action), name=name)
+
+
+def _unnamed_layer(
+    name: str, frame: Frame, world: Grid, solution: Solution | None, by_action: bool
+) -> Layer:
     builder = _LayerBuilder(frame, world, by_action)
+    if name in model_layers.TIPS:
+        return builder.of_model(name)
     if name == LEARNED:
         return builder.learned()
     if name == EXACT:
@@ -210,6 +221,15 @@ class _LayerBuilder:
             TRACES: (Scale("warm", 0, 1, "0", top), "e(s, a)"),
         }[name]
         return Layer(numbers, scale, caption, self._frame.action_scores, shade, largest=largest)
+
+    def of_model(self, name: str) -> Layer:
+        """Return the rewards, the bonuses or the priorities of a learned model."""
+        numbers = model_layers.model_numbers(name, self._frame)
+        if numbers is None:
+            return self.blank("")
+        numbers = self._per_facet(numbers)
+        scale, largest = model_layers.model_scale(name, self._for_scale(numbers))
+        return Layer(numbers, scale, model_layers.CAPTIONS[name], None, largest=largest)
 
     def blank(self, caption: str) -> Layer:
         nothing = np.full_like(self._per_facet(self._frame.values), np.nan)

@@ -60,7 +60,7 @@ class PaletteBar(QWidget):
 
     commanded = Signal(str)  # the name of a command of the window, to be triggered
 
-    def __init__(self) -> None:
+    def __init__(self, stage_picker: QWidget) -> None:
         super().__init__()
         self._rewards: dict[str, float | None] = dict(DEFAULT_REWARDS)  # None: the step reward
         self.tools = SegmentedControl(TOOL_TIPS)
@@ -93,7 +93,7 @@ class PaletteBar(QWidget):
 
         self._paint_row = shrinkable(row(self.paints, None))
         options = self._reward_options, self._wind_options, self._arrow_options
-        tool_row = row(self.tools, None, *options, self._commands)
+        tool_row = row(self.tools, stage_picker, None, *options, self._commands)
         tool_row.setFixedHeight(27)
         fill(self, column(tool_row, self._paint_row, spacing=4))
 

@@ -6,13 +6,14 @@ from PySide6.QtCore import Qt
 
 from tdlab.ui.session.session import Session
 from tdlab.ui.views import overlays
-from tdlab.ui.views.grid import layers, readout
+from tdlab.ui.views.grid import layers, model_layers, readout
 from tdlab.ui.views.grid.canvas import GridCanvas
 from tdlab.ui.views.grid.cell_geometry import WHOLE_CELL, CellGeometry
 from tdlab.ui.views.grid.decorations import DECORATIONS
 from tdlab.ui.views.grid.palette import INSPECT, PaletteBar
 from tdlab.ui.views.grid.placement import smallest_cell_with_numbers
 from tdlab.ui.views.grid.scene import GridScene
+from tdlab.ui.views.grid.stage_picker import StagePicker
 from tdlab.ui.views.layer_tabs import ERROR, EXACT, LEARNED, LEARNED_TIP
 from tdlab.ui.views.learner_grid import LearnerGrid
 from tdlab.ui.views.variable_segments import VariableSegments
@@ -42,7 +43,8 @@ class GridView(WorldView[Grid]):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.layers = VariableSegments({LEARNED: LEARNED_TIP}, "tab")
-        self.palette_bar = PaletteBar()
+        self.stage_picker = StagePicker(session)
+        self.palette_bar = PaletteBar(self.stage_picker)
         self.learner_grid = LearnerGrid(session, self._new_canvas)
         self.overlay = overlays.OverlayPicker()
         self.colour_bar = ColourBar(upright=True)
@@ -73,6 +75,7 @@ class GridView(WorldView[Grid]):
 
         for control in self.layers, self.change_span, self.overlay:
             control.picked.connect(self._on_layer_changed)
+        self.stage_picker.changed.connect(self.redraw)
         self.value_kind.picked.connect(self.redraw)
         self.palette_bar.commanded.connect(self.commanded)
         self.palette_bar.paints.picked.connect(self.redraw)
@@ -96,6 +99,11 @@ class GridView(WorldView[Grid]):
         if self.overlay.is_on:
             wanted.append(extras.WEIGHTS)
         return wanted
+
+    def latest_world(self) -> Grid | None:
+        """Return, of a grid that changes, the stage that is on show."""
+        world = super().latest_world()
+        return world and world.after_step(self.stage_picker.step)
 
     def zoom(self, factor: float) -> None:
         self.canvas.zoom(factor)
@@ -152,6 +160,8 @@ class GridView(WorldView[Grid]):
     def _on_tool_changed(self) -> None:
         cursors = Qt.CursorShape
         painting = self.palette_bar.is_painting
+        if not painting:
+            self.stage_picker.follow_run()
         self.palette_bar.setVisible(painting and not theme.appearance.presenting)
         self.learner_grid.setCursor(cursors.CrossCursor if painting else cursors.ArrowCursor)
         self.editing_changed.emit()
@@ -164,6 +174,8 @@ class GridView(WorldView[Grid]):
     def _update_controls(self, frame: Frame) -> None:
         """Show only the tabs and switches that apply to the run and to the selected layer."""
         self.layers.offer_only(layers.tabs_for(frame.config))
+        if scheduled := super().latest_world():
+            self.stage_picker.show_stages(scheduled)
         if self.is_editing and not self.can_edit:
             self.palette_bar.tools.buttons[INSPECT].click()
         layer_name = self.layers.value
@@ -243,4 +255,6 @@ class GridView(WorldView[Grid]):
             return "Hatched or grey: from here the episode never ends."
         if self.palette_bar.is_painting:
             return "Drag to paint; right-drag erases. Press T to stop drawing."
+        if scene.frame.config.method.learns_model and scene.frame.step:
+            return model_layers.HINTS.get(scene.layer.name, model_layers.PLANNING_HINT)
         return "Point at a cell for its learned and exact values. Click to ask why."
