@@ -121,6 +121,15 @@ def test_a_study_measures_the_error_against_the_stage_in_force(steps):
     assert study.curves[0] == pytest.approx(np.reshape(errors, (5, -1)).mean(axis=0))
 
 
+def test_a_goal_may_appear_later():
+    world = world_of("tdlab world 1\nmap:\nS..\nmap after step 20:\nS.G\n")
+    run = tdlab.Run(world, "sarsa")
+    run.advance(episodes=3)
+    assert run.lengths[0] > 20
+    study = tdlab.compare(world, ["sarsa"], runs=2, episodes=3, measure="length")
+    assert study.curves[0, 0] > 20
+
+
 def test_the_gymnasium_environment_changes_too():
     env = tdlab.to_gymnasium(world_of(PLAIN + CHANGES.replace("30", "2")))
     env.reset(seed=0)

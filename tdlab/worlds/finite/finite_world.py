@@ -64,8 +64,6 @@ class FiniteWorld(World):
 
     @cached_property
     def is_continuing(self) -> bool:
-        if self.change_steps:
-            return all(stage.is_continuing for stage in self.stages)
         return self.modelled and not self.is_scripted and not self._has_terminal_state
 
     @property

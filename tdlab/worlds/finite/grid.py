@@ -1,8 +1,5 @@
 """A grid world as it is drawn and saved. Cell (row, column) is state row × width + column."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -51,6 +48,7 @@ class Grid(FiniteWorld):
     wind: np.ndarray  # [row, column, (down, right)]: the push on leaving the cell
     jumps: Jumps = field(default_factory=dict)
     changes: tuple[ScheduledChange, ...] = ()  # in order; the fields above hold until the first
+    is_stage_of_episodic_task: bool = False  # so it is no continuing task, even without a goal
     step_reward: float = catalogue.STEP_REWARD.default
     bump_reward: float = catalogue.BUMP_REWARD.default
     slip: float = catalogue.SLIP.default
@@ -87,7 +85,7 @@ class Grid(FiniteWorld):
 
     @cached_property
     def _stages(self) -> tuple[Self, ...]:
-        first = replace(self, changes=())
+        first = replace(self, changes=(), is_stage_of_episodic_task=self._has_terminal_state)
         return first, *(replace(first, **change.drawing) for change in self.changes)
 
     @property
@@ -215,7 +213,8 @@ class Grid(FiniteWorld):
 
     @cached_property
     def _has_terminal_state(self) -> bool:
-        return bool(is_terminal(self.tiles).any())
+        maps = self.tiles, *(change.drawing["tiles"] for change in self.changes)
+        return self.is_stage_of_episodic_task or any(is_terminal(tiles).any() for tiles in maps)
 
     @property
     def goal_states(self) -> np.ndarray:

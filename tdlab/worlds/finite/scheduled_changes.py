@@ -36,9 +36,8 @@ def joined(stages: Sequence[Grid], steps: Sequence[int]) -> Grid:
     """Return the grid that begins as the first stage, and becomes the next after each step."""
     check_change_count(len(steps), stages[0].shape)
     pairs = zip(steps, stages[1:], strict=True)
-    return stages[0].with_changes(
-        changes=tuple(ScheduledChange(step, stage.drawing) for step, stage in pairs)
-    )
+    changes = tuple(ScheduledChange(step, stage.drawing) for step, stage in pairs)
+    return stages[0].with_changes(changes=changes, is_stage_of_episodic_task=False)
 
 
 def with_edited_stage(grid: Grid, step: int, edited: Grid) -> Grid:
