@@ -113,10 +113,6 @@ class Printer:
         extra_decimals = min(MAX_EXTRA_DECIMALS, max(0, amount.value.adjusted()))
         return Printer(self.decimals + extra_decimals).factor(weight, part)
 
-    def for_factors_of(self, amount: Expression) -> "Printer":
-        """Return a printer with a further decimal for each further digit of an amount."""
-        return Printer(self.decimals + min(MAX_EXTRA_DECIMALS, max(0, amount.value.adjusted())))
-
     def total(
         self,
         items: Sequence[Item],

@@ -130,12 +130,12 @@ class Working:
         """Return old + α δ × gain, with the corrections for drift if the update recorded any."""
         update = self._update
         delta = printer.number(update.delta, DELTA)
-        # Ratios are seldom round numbers, and a large δ magnifies their rounding.
-        factors = printer.for_factors_of(delta) if has_ratio(update) else printer
-        alpha = factors.factor(update.alpha)
-        if STEP_BEFORE_RATIO in update.annotations and WEIGHT_SO_FAR not in update.annotations:
-            alpha = factors.factor(update.annotations[STEP_BEFORE_RATIO])
-            alpha *= factors.factor(update.annotations[UPDATE_RATIO])
+        alpha = printer.factor(update.alpha)
+        if WEIGHT_SO_FAR in update.annotations:  # ρ/C is seldom a round number
+            alpha = printer.multiplier_of(delta, update.alpha)
+        elif STEP_BEFORE_RATIO in update.annotations:
+            alpha = printer.multiplier_of(delta, update.annotations[STEP_BEFORE_RATIO])
+            alpha *= printer.multiplier_of(delta, update.annotations[UPDATE_RATIO])
         if DRIFT not in update.annotations:
             return self._old_plus(alpha * delta, printer)
         drift = printer.number(update.annotations[DRIFT])

@@ -21,7 +21,7 @@ VALUE_FUNCTIONS = {
     "network": {"values": "network", "units": 5, "centres": 3},
     "raw": {"values": "network", "units": 5, "inputs": "raw"},
 }
-ONLINE = [name for name, entry in ALGORITHMS.items() if not entry.load().needs_table]
+WITH_FEATURES = [name for name, entry in ALGORITHMS.items() if not entry.load().needs_table]
 
 pytestmark = pytest.mark.usefixtures("interpreted")
 
@@ -124,13 +124,15 @@ def test_an_update_follows_the_finite_difference_of_its_loss(
     assert np.count_nonzero(after != kept) <= explanation.gradient.updated
 
 
-@pytest.mark.parametrize("algorithm", ONLINE)
+@pytest.mark.parametrize("algorithm", WITH_FEATURES)
 @pytest.mark.parametrize("one_hot", [{"bins": 4}, {"values": "rbf", "centres": 4, "width": 0.05}])
 def test_one_hot_features_are_a_table(algorithm, one_hot):
     # Under some seeds, rounding breaks a tie in one of the two, and only one Q(λ) cuts its traces.
     given = {"alpha": 0.3, "step_reward": -1, "initial": 0.5, "seed": 1}
     given |= {} if ALGORITHMS[algorithm].load().is_prediction else {"policy": "softmax"}
-    given |= {"beta": 0.2} if algorithm == "actor-critic" else {}
+    given |= {"beta": 0.2} if algorithm in ("actor-critic", "tdc") else {}
+    given |= {"visits": "every"} if algorithm == "mc-prediction" else {}
+    given |= {"sampling": "ordinary"} if algorithm == "off-policy-mc" else {}
     table, linear = (
         suitable_run("frozen-lake", algorithm, **given, **more) for more in ({}, one_hot)
     )
@@ -140,11 +142,16 @@ def test_one_hot_features_are_a_table(algorithm, one_hot):
     assert linear.values == pytest.approx(table.values, abs=1e-9, nan_ok=True)
 
 
-@pytest.mark.parametrize("algorithm", ONLINE)
+@pytest.mark.parametrize("algorithm", WITH_FEATURES)
 @pytest.mark.parametrize("value_function", ["bins", "rbf", "tiles", "network"])
 @pytest.mark.parametrize("world", ["mountain-car", "maze", "track"])
-def test_every_online_method_works_with_every_value_function(world, value_function, algorithm):
-    if ALGORITHMS[algorithm].load().needs_linear and value_function == "network":
+def test_every_method_works_with_every_value_function(world, value_function, algorithm):
+    method = ALGORITHMS[algorithm].load()
+    if (method.needs_finite_world or method.exploring_starts) and world == "mountain-car":
+        with pytest.raises(tdlab.InputError, match="these states are continuous"):
+            suitable_run(world, algorithm)
+        return
+    if method.needs_linear and value_function == "network":
         with pytest.raises(tdlab.InputError, match="not linear"):
             suitable_run(world, algorithm, **VALUE_FUNCTIONS[value_function])
         return
@@ -157,6 +164,8 @@ def test_every_online_method_works_with_every_value_function(world, value_functi
         update, found = explanation.update, run.anatomy(explanation)
         before = run.timeline.learner_mid_step(explanation.number, 0, explanation.update_number - 1)
         assert update.old == pytest.approx(before.values_at(update.state)[update.action], abs=1e-9)
+        if method.stores_episodes and not method.learns_policy:  # all targets precede the updates
+            before = run.timeline.learner_mid_step(explanation.number, 0, 0)
         for term in update.bootstraps():
             assert term.amount == pytest.approx(
                 before.values_at(term.source[0])[term.source[1]], abs=1e-9
@@ -164,7 +173,9 @@ def test_every_online_method_works_with_every_value_function(world, value_functi
         assert sum(w * x for _, w, x in found.terms) + found.rest == pytest.approx(
             update.old, abs=1e-9
         )
-        assert found.value_changes.any() or abs(update.push) < 1e-12
+        # A network has no gradient in a state where none of its hidden units is active.
+        has_gradient = found.forward_pass is None or found.forward_pass.hidden.any()
+        assert found.value_changes.any() or abs(update.push) < 1e-12 or not has_gradient
 
 
 @pytest.mark.parametrize("value_function", VALUE_FUNCTIONS)

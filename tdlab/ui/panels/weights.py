@@ -2,7 +2,6 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QWidget
 
 from tdlab.config.deadly_triad import Triad, triad_of, with_triad
@@ -16,15 +15,15 @@ from tdlab.ui.widgets import theme
 from tdlab.ui.widgets.buttons import CheckBox
 from tdlab.ui.widgets.labels import label
 from tdlab.ui.widgets.layouts import column, fill, row, shrinkable
+from tdlab.ui.widgets.line_labels import LineLabel, LineLabels
 from tdlab.ui.widgets.plots import new_plot, on_click
 from tdlab.ui.worker.frame import Frame
 from tdlab.ui.worker.queries import Query, WeightHistoryQuery
 
 MOST_LINES = 24  # Of more weights, those that have moved furthest are drawn.
 LARGEST_ON_LINEAR_AXIS = 1e5
-LABEL_HEIGHT = 14  # pixels
-LABEL_ROOM = 130  # pixels to the right of the lines
-MOST_NAMES_IN_A_LABEL = 3
+LABEL_HEIGHT = 10  # pixels
+MOST_NAMES_IN_A_LABEL = 6
 SWITCHES = {  # in the order of `Triad`
     "Features": "Off: a table, with one value for each state",
     "Bootstrapping": "Off: Monte Carlo returns as targets",
@@ -44,7 +43,7 @@ class WeightsPanel(QueryPanel):
         super().__init__(session)
         self.plot = new_plot("Step", "Weight")
         self.lines: list[pg.PlotCurveItem] = []
-        self.labels: list[pg.TextItem] = []
+        self.labels = LineLabels(self.plot, 12)
         self.caption = label(style="caption")
         self.switches = [CheckBox(title) for title in SWITCHES]
         for switch, tooltip in zip(self.switches, SWITCHES.values(), strict=True):
@@ -83,7 +82,7 @@ class WeightsPanel(QueryPanel):
         self._show_caption()
         if history is None or frame is None:
             self._show_lines(np.zeros(0), np.zeros((0, 0)))
-            self._show_labels([])
+            self.labels.show_labels([])
         else:
             self._show_history(history, frame.config)
 
@@ -116,19 +115,17 @@ class WeightsPanel(QueryPanel):
         axis.setTicks([_power_ticks(low, high)] if is_logarithmic else None)
 
         self._end = int(history.steps[-1])
-        box = self.plot.getViewBox()
-        share_of_lines = max(0.5, 1 - LABEL_ROOM / max(1.0, box.width()))
-        x_range = 0, max(10, self._end) / share_of_lines
+        x_range = 0, max(10, self._end)
         self.plot.setRange(xRange=x_range, yRange=(low - margin, high + margin), padding=0)
         self._show_lines(history.steps, heights)
         names = [_name_of(index, history, config) for index in shown.tolist()]
-        gap = LABEL_HEIGHT * (high - low + 2 * margin) / max(1.0, box.height())
-        self._show_labels(
-            [
-                (_joined([names[line] for line in group]), heights[-1, group].mean(), group[0])
-                for group in _groups_within(heights[-1], gap)
-            ]
-        )
+        gap = LABEL_HEIGHT * (high - low + 2 * margin) / max(1.0, self.plot.getViewBox().height())
+        labels = []
+        for group in _groups_within(heights[-1], gap):
+            colour = _colour_of(group[0]) if len(group) == 1 else theme.MUTED
+            text = _joined([names[line] for line in group])
+            labels.append(LineLabel(text, colour, x_range[1:], [heights[-1, group].mean()]))
+        self.labels.show_labels(labels)
 
     def _show_lines(self, steps: np.ndarray, heights: np.ndarray) -> None:
         while len(self.lines) < heights.shape[1]:
@@ -140,18 +137,6 @@ class WeightsPanel(QueryPanel):
             line.setVisible(index < heights.shape[1])
             if index < heights.shape[1]:
                 line.setData(steps, heights[:, index])
-
-    def _show_labels(self, labels: list[tuple[str, float, int]]) -> None:
-        """Write each (text, height, line) at the lines' right end, in that line's colour."""
-        while len(self.labels) < len(labels):
-            self.labels.append(pg.TextItem(anchor=(0, 0.5)))
-            self.labels[-1].setFont(theme.text_font(12))
-            self.plot.addItem(self.labels[-1])
-        for index, item in enumerate(self.labels):
-            item.setVisible(index < len(labels))
-        for item, (text, height, line) in zip(self.labels, labels, strict=False):
-            item.setText(text, color=QColor(_colour_of(line)))
-            item.setPos(self._end, height)
 
     def _on_switch(self) -> None:
         triad = Triad(*(switch.isChecked() for switch in self.switches))

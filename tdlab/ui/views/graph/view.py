@@ -150,6 +150,7 @@ class GraphView(WorldView[FiniteWorld]):
 
     def _state_values(self, frame: Frame, world: FiniteWorld) -> StateValues:
         session = self._session
+        is_in_focus = frame is session.frame  # The solver knows only that learner's features.
         return StateValues(
             frame,
             world,
@@ -157,6 +158,8 @@ class GraphView(WorldView[FiniteWorld]):
             show_exact=self.layers.value == EXACT,
             highlights=session.interaction.highlights(frame),
             animation_seconds=session.playback.animation_seconds,
+            linear_solutions=session.solver.linear_solutions if is_in_focus else {},
+            state_distribution=session.solver.state_distribution if is_in_focus else None,
         )
 
     def _shared_scale(self, world: FiniteWorld) -> Scale:
