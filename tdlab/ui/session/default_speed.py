@@ -4,13 +4,12 @@ from tdlab.worlds.world import World
 
 # In steps per second.
 FIRST_SPEED = 2
-LEAST_TOP_SPEED = 8
+LEAST_TOP_SPEED = 10_000  # Even a tiny world can take long, with noisy rewards or a small α.
 GREATEST_TOP_SPEED = 1_000_000
 CONTINUOUS_TOP_SPEED = 30_000
 
 SLOW_SECONDS = 1.5  # at the first speed, in which single steps can be followed
-RISING_SECONDS = 4.5
-SPEED_PER_SIZE = 1.2
+RISING_SECONDS = 5.0
 SIZE_EXPONENT = 1.5  # A larger world has more values to learn, and longer paths to them.
 
 
@@ -21,7 +20,7 @@ def top_speed(world: World) -> float:
     if not world.is_finite:
         return CONTINUOUS_TOP_SPEED
     size = world.state_count * len(world.action_names)
-    return min(max(SPEED_PER_SIZE * size**SIZE_EXPONENT, LEAST_TOP_SPEED), GREATEST_TOP_SPEED)
+    return min(max(size**SIZE_EXPONENT, LEAST_TOP_SPEED), GREATEST_TOP_SPEED)
 
 
 def default_speed(world: World, seconds_played: float) -> float:
