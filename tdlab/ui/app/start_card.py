@@ -41,10 +41,12 @@ class StartCard(QWidget):
     def put_away(self) -> None:
         """Hide the card until the next start."""
         self._is_wanted = False
-        self.hide()
+        self.give_way(True)
 
     def give_way(self, is_room_needed: bool) -> None:
         """Hide the card for as long as a message needs its room."""
+        if is_room_needed and any(each.hasFocus() for each in self.findChildren(QWidget)):
+            self.window().setFocus()  # Qt would pass the focus on to Reset.
         self.setVisible(self._is_wanted and not is_room_needed)
 
     def _dismiss(self) -> None:

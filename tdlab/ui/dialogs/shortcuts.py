@@ -27,7 +27,7 @@ NOT_IN_MENUS: dict[str, Rows] = {
     "While you drive": (("Arrows, 1 to 9", "Take an action"),),
     "With the mouse": (
         ("Click", "Ask why a value is what it is"),
-        ("Drag", "Paint; with Inspect, pan"),
+        ("Drag", "Pan; while drawing, paint"),
         ("Right-drag", "Erase"),
         ("Wheel", "Zoom; a double click fits"),
         ("Drag a title", "Move a panel; a double click floats it"),

@@ -26,7 +26,7 @@ def default_layout() -> dict:
     kind, cards, state = tabs(*BELOW)
     below = kind, cards, {**state, "shares": {}}  # `TabGroup` then gets a height for each tab.
     middle = split("vertical", (tabs(*panels_at(MIDDLE)), 580), (below, 108))
-    columns = [(tabs(*panels_at(LEFT)), 198), (middle, 820), (tabs(*BESIDE), 324)]
+    columns = [(tabs(*panels_at(LEFT)), 198), (middle, 818), (tabs(*BESIDE), 326)]
     return {"main": split("horizontal", *columns), "float": []}
 
 

@@ -119,11 +119,13 @@ class DockManager(QObject):
 
     def arrange(self, layout: dict) -> None:
         self.area.arrange(layout)
+        self._sizer.favour_the_world()
         self._update_tabs()
 
     def restore_layout(self, saved: object) -> None:
         """Apply a layout from the settings, or the default if that one is missing or damaged."""
         self.area.restore(saved, default_layout())
+        self._sizer.favour_the_world()
         self._update_tabs()
 
     def reset_layout(self) -> None:

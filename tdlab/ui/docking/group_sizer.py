@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import QObject, QTimer
-from PySide6.QtWidgets import QApplication, QSplitter
+from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtWidgets import QApplication, QSplitter, QWidget
 
 from tdlab.core.panels import WORLD
 from tdlab.ui.session.session import Session
@@ -50,6 +50,17 @@ class GroupSizer(QObject):
                 if can_fold and not maximised:
                     self._resize(group)
             card.controls.show_state(can_fold, bool(group and group.is_folded), is_maximised)
+
+    def favour_the_world(self) -> None:
+        """In the usual layout, keep the side columns' widths when the window's width changes."""
+        if not any(card.group and card.group.shares is not None for card in self._cards.values()):
+            return
+        widget: QWidget = self._cards[WORLD]
+        while (parent := widget.parentWidget()) is not None:
+            if isinstance(parent, QSplitter) and parent.orientation() == Qt.Orientation.Horizontal:
+                for index in range(parent.count()):
+                    parent.setStretchFactor(index, int(parent.widget(index) is widget))
+            widget = parent
 
     def _schedule(self) -> None:
         self._timer.start(0)

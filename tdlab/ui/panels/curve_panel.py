@@ -15,7 +15,7 @@ from tdlab.ui.session.session import Session
 from tdlab.ui.views.panel import Panel
 from tdlab.ui.widgets import theme
 from tdlab.ui.widgets.buttons import CheckBox, Picker, toggle
-from tdlab.ui.widgets.curve_math import MAX_POINTS, SymlogScale, downsampled, robust_range, smoothed
+from tdlab.ui.widgets.curve_math import MAX_POINTS, SymlogScale, downsampled, robust_range, smoothed, suitable_window
 from tdlab.ui.widgets.fields import NumberField
 from tdlab.ui.widgets.labels import label
 from tdlab.ui.widgets.layouts import column, fill, hidden_when_presenting, row
@@ -26,7 +26,7 @@ from tdlab.ui.worker.frame import Frame
 SMOOTHING = Number(
     name="smoothing",
     title="Smoothing",
-    help="How many points the bold line averages.",
+    help="How many points the bold line averages. Leave empty for a number that suits.",
     default=10,
     low=1,
     high=1000,
@@ -69,6 +69,7 @@ class CurvePanel(Panel):
     redraw_interval = 0.11
     redraws_last = True
     fits_a_strip = True
+    least_window = 10  # of the moving average, unless the user sets one
 
     def __init__(
         self, session: Session, unit: str, quantities: dict[int, str], colour: str
@@ -78,7 +79,7 @@ class CurvePanel(Panel):
         self._quantities = quantities  # titles, by column of the series
         self.quantity = Picker("Quantity", quantities)
         self.quantity.setObjectName("small")
-        self.smoothing = NumberField(SMOOTHING, width=42)
+        self.smoothing = NumberField(SMOOTHING, "auto", width=42)
         self.low = NumberField(LIMIT, "min", width=48)
         self.low.setAccessibleName("Lower limit")
         self.high = NumberField(LIMIT, "max", width=48)
@@ -168,7 +169,7 @@ class CurvePanel(Panel):
     ) -> None:
         """Plot a series and others in their colours, with crosses at the `truncated` indices."""
         x, y = series.ends, self._values_of(series)
-        window = self.smoothing.value
+        window = self.smoothing.value or suitable_window(len(x), self.least_window)
         level_values = np.array([level.value for level in levels])
         scale = SymlogScale()
         if self.log.isChecked():

@@ -140,9 +140,10 @@ def _curve_of(frame: Frame) -> Series:
 class ErrorCurve(CurvePanel):
     """The TD error of each update, signed or absolute."""
 
+    least_window = 50
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "update", ERROR_QUANTITIES, theme.PARTS[symbols.DELTA])
-        self.smoothing.show_value(50)
 
     def draw(self, frame: Frame) -> None:
         # A recorded program shows only how far each value moved.

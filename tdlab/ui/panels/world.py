@@ -13,7 +13,7 @@ from tdlab.ui.views.panel import Panel
 from tdlab.ui.views.registry import view_class_for
 from tdlab.ui.views.world_view import WorldView
 from tdlab.ui.widgets import theme
-from tdlab.ui.widgets.buttons import button
+from tdlab.ui.widgets.buttons import SegmentedControl, button
 from tdlab.ui.widgets.keymap import with_shortcut
 from tdlab.ui.widgets.layouts import box_layout, column, fill, hidden_when_presenting, row
 from tdlab.ui.worker.frame import Frame
@@ -32,7 +32,7 @@ class WorldPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         tooltip = with_shortcut("Show the drawing tools, or put them away", "tool")
-        self.draw_button = button("Draw", tooltip, self.toggle_editing)
+        self.draw_button = button("Draw", tooltip, self.toggle_editing, "draw")
         self.draw_button.setCheckable(True)
         self.draw_button.setIcon(theme.icon("draw"))
         self.draw_button.setIconSize(QSize(13, 13))
@@ -68,6 +68,8 @@ class WorldPanel(Panel):
             self._pages.addWidget(view)
             box_layout(self._view_headers).addWidget(view.header)
             view.commanded.connect(self.commanded)
+            for tools in view.findChildren(SegmentedControl):  # Inspect also ends drawing.
+                tools.picked.connect(self._show_draw_button)
             view.editing_changed.connect(self._show_draw_button)
         self.view = self._views[view_class]
         self._pages.setCurrentWidget(self.view)

@@ -8,6 +8,7 @@ import numpy as np
 from tdlab.explain.number_format import brief
 
 MAX_POINTS = 400
+WINDOWS = (20, 50, 100, 200)
 
 
 def smoothed(values: np.ndarray, window: int) -> np.ndarray:
@@ -16,6 +17,11 @@ def smoothed(values: np.ndarray, window: int) -> np.ndarray:
         return values
     totals = np.convolve(values, np.ones(min(window, len(values))))[: len(values)]
     return totals / np.minimum(np.arange(1, len(values) + 1), window)
+
+
+def suitable_window(count: int, least: int) -> int:
+    """Return a round length for a moving average: about a twentieth of a long curve."""
+    return max([least, *(window for window in WINDOWS if 20 * window <= count)])
 
 
 def downsampled(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
