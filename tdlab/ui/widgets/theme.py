@@ -194,7 +194,7 @@ def faded(colour: str, opacity: float) -> QColor:
 
 
 def icon(name: str) -> QIcon:
-    return QIcon(f"icons:{name}.svg")
+    return QIcon(str(files("tdlab.resources") / "icons" / f"{name}.svg"))
 
 
 @cache
