@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
+from tdlab.ui.views.charts.ticks import wrapped
 from tdlab.ui.widgets import theme
 from tdlab.ui.widgets.labels import CENTRE
 
@@ -71,7 +72,8 @@ def draw_heading(painter: QPainter, box: QRectF, title: str, key: Sequence[KeyEn
     painter.setFont(theme.text_font(TITLE_FONT_SIZE, True))
     painter.setPen(theme.INK)
     middle = box.top() + line_height() / 2
-    write_at(painter, box.left(), middle, elided(_title_metrics(), title, box.width()), anchor=0)
+    for line, text in enumerate(_title_lines(title, box.width())):
+        write_at(painter, box.left(), middle + line * line_height(), text, anchor=0)
     painter.setFont(theme.text_font(TICK_FONT_SIZE))
     for entry, (offset, line) in zip(key, _key_places(title, key, box.width()), strict=True):
         x, y = box.left() + offset, middle + line * line_height()
@@ -89,18 +91,23 @@ def draw_heading(painter: QPainter, box: QRectF, title: str, key: Sequence[KeyEn
 def heading_height(title: str, key: Sequence[KeyEntry], width: float) -> float:
     """Return the height of a heading, whose key goes on to further lines if it must."""
     places = _key_places(title, key, width)
-    return line_height() * (1 + (places[-1][1] if places else 0))
+    return line_height() * (1 + (places[-1][1] if places else len(_title_lines(title, width)) - 1))
 
 
 def _title_metrics() -> QFontMetricsF:
     return QFontMetricsF(theme.text_font(TITLE_FONT_SIZE, True))
 
 
+def _title_lines(title: str, width: float) -> list[str]:
+    return elided(_title_metrics(), wrapped(title, width, _title_metrics()), width).split("\n")
+
+
 def _key_places(title: str, key: Sequence[KeyEntry], width: float) -> list[tuple[float, int]]:
     """Return each entry's distance from the left, and the number of its line."""
     metrics = tick_metrics()
-    x = _title_metrics().horizontalAdvance(title) + ENTRY_GAP if title else 0.0
-    line = 0
+    *earlier, last = _title_lines(title, width)
+    x = _title_metrics().horizontalAdvance(last) + ENTRY_GAP if title else 0.0
+    line = len(earlier)
     places = []
     for entry in key:
         needed = SAMPLE_WIDTH + 5 + metrics.horizontalAdvance(entry.text)

@@ -20,12 +20,15 @@ def round_step(least: float) -> float:
 
 
 def round_ticks(low: float, high: float, most: float) -> list[float]:
-    """Return round numbers from `low` to `high`, with at most `most` gaps between them."""
+    """Return round numbers from `low` to `high`, with about `most` gaps between them."""
     if not SMALLEST_SPAN < high - low < math.inf:
         return [low]
     step = round_step((high - low) / max(most, 1))
-    first, last = math.ceil(low / step - 1e-6), math.floor(high / step + 1e-6)
-    return [index * step for index in range(first, last + 1)] or [low, high]
+    while True:
+        first, last = math.ceil(low / step - 1e-6), math.floor(high / step + 1e-6)
+        if last > first:
+            return [index * step for index in range(first, last + 1)]
+        step = round_step(0.4 * step)  # the next smaller, since one tick gives no scale
 
 
 def round_range(values: np.ndarray) -> tuple[float, float]:

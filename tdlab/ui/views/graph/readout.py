@@ -5,15 +5,16 @@ import numpy as np
 from tdlab.explain.number_format import numeral
 from tdlab.ui.views.graph.state_values import StateValues
 from tdlab.ui.views.world_view import READOUT_GAP
+from tdlab.worlds.finite.finite_world import FiniteWorld
 
-MOST_LISTED_ACTIONS = 4  # Of more, only the best are listed.
+MOST_LISTED_ACTIONS = 3  # Of more, only the best are listed.
 MOST_NAMED_TIES = 8
 
 
 def describe_state(shown: StateValues, state: int, action: str | None) -> str:
     """Return the learned and exact values of one action, or else those of a state."""
     names = shown.world.action_names
-    parts = [shown.world.name_state((state,))]
+    parts = [_state_text(shown.world, state)]
     if not shown.by_action:
         parts.append(_value_text(shown, state, 0))
     elif action in names:
@@ -29,6 +30,17 @@ def describe_state(shown: StateValues, state: int, action: str | None) -> str:
         if not is_told:
             parts.insert(1, _policy_text(shown.policy[state], names, shown.is_greedy))
     return READOUT_GAP.join(parts)
+
+
+def _state_text(world: FiniteWorld, state: int) -> str:
+    """Return a state's name, with its coordinates if the name is a mere number."""
+    name = world.name_state((state,))
+    layout = world.chart_layout
+    places = np.argwhere(layout.states == state).tolist()
+    if not (name.isdecimal() and len(layout.axes) > 1 and places):
+        return name
+    labels = (axis.labels[index] for axis, index in zip(layout.axes, places[0], strict=True))
+    return f"{name} ({', '.join(labels)})"
 
 
 def _value_text(shown: StateValues, state: int, column: int) -> str:

@@ -26,6 +26,7 @@ from tdlab.worlds.finite.finite_world import FiniteWorld
 from tdlab.worlds.finite.graph import Graph
 
 MOST_STATES_WITH_ENDS = 60  # In a longer row, a terminal state would be too narrow to see.
+MOST_CROWDED_NAMES = 8  # So few are all written, even if the longest fills its place.
 WIDEST_LABEL = 110  # pixels
 
 
@@ -103,7 +104,8 @@ class RowAxis:
         longest = sorted(inner, key=len)[-8:]
         room = max(metrics.size(0, wrapped(text, width, metrics)).width() for text in longest)
         room = min(room, WIDEST_LABEL)
-        indices = spaced_indices(labels, self.pitch, room + LABEL_GAP)
+        gap = LABEL_GAP if len(labels) > MOST_CROWDED_NAMES else 0
+        indices = spaced_indices(labels, self.pitch, room + gap)
         room = max(room, width) + 1
         texts = ((place, wrapped(labels[place], width, metrics)) for place in indices)
         return [

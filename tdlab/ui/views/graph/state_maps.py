@@ -33,6 +33,7 @@ from tdlab.worlds.finite.state_layout import NO_STATE
 VALUE_MAP = 0
 POLICY_MAP = 1
 MOST_ACTIONS_IN_KEY = 8
+HEADING_INDENT = 60  # pixels: about the width of a map's vertical axis
 
 
 class StateMaps(StateChart):
@@ -50,8 +51,8 @@ class StateMaps(StateChart):
         layout = shown.world.chart_layout
         has_few_slices = np.prod(layout.states.shape[:-2]) <= MOST_SEPARATE_SLICES
         kinds = 2 if shown.policy is not None and has_few_slices else 1
-        title, key = self._heading(shown, kinds - 1, kinds)
-        height = heading_height(title, key, self.width() / kinds - 60)
+        width = self.width() / kinds - HEADING_INDENT
+        height = max(heading_height(*self._heading(shown, k, kinds), width) for k in range(kinds))
         wanted = MapLayout(layout, kinds, self.width(), self.height(), height)
         if self._maps is None or self._maps != wanted:
             self._maps = wanted
@@ -165,10 +166,10 @@ def _draw_axes(painter: QPainter, maps: MapLayout, kind: int) -> None:
     painter.setFont(theme.text_font(TICK_FONT_SIZE))
     painter.setPen(theme.MUTED)
     widest = min(WIDEST_LABEL, metrics.horizontalAdvance(max(across.labels, key=len)) + 1)
+    title_width = max(map(metrics.horizontalAdvance, maps.slice_titles))
     for box, title in zip(maps.maps[kind], maps.slice_titles, strict=True):
-        if title:
-            text = elided(metrics, title, box.width() + LABEL_GAP)
-            write_at(painter, box.left(), box.top() - line_height() / 2, text, anchor=0)
+        if title_width <= box.width() + LABEL_GAP:  # Otherwise pointing at a cell tells it.
+            write_at(painter, box.left(), box.top() - line_height() / 2, title, anchor=0)
         if box.left() < group.left() + 1:
             pitch = box.height() / len(up.labels)
             for index in spaced_indices(up.labels, pitch, metrics.height()):

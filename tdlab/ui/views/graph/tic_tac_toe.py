@@ -23,6 +23,7 @@ from tdlab.worlds.finite.tic_tac_toe import EMPTY, SQUARES, free_squares, played
 
 SCALE = Scale("signed", 0, 1, "0", "1")
 SQUARE_COUNT = 9
+LEAST_WIDTH_FOR_GAME = 400  # pixels
 NO_VALUES = np.full(SQUARE_COUNT, np.nan)
 RESULT_TEXTS = {"X wins": "The learner wins.", "O wins": "You win.", "draw": "A draw."}
 
@@ -103,12 +104,12 @@ class TicTacToeBoards(GraphPicture):
         self.game = Board("Your game")
         self.status = label("The learner is X and moves first.", "caption", wrap=True)
         self.new_game = button("New game", "Play O against the greedy learner", self._start_game)
-        self._state_title = label("S: each move's value", "caption")
+        self._state_title = label("S: moves' values", "caption")
         self._next_state_title = label(style="caption")
         for heading in self._state_title, self._next_state_title, self.new_game:
             heading.setFixedHeight(26)
 
-        game_heading = row(shrinkable(label("Play against it", "caption")), self.new_game)
+        game_heading = row(None, self.new_game, None)
         self._game_column = column(game_heading, (self.game, 1))
         boards = row(
             (column(shrinkable(self._state_title), (self.before, 1)), 1),
@@ -122,7 +123,7 @@ class TicTacToeBoards(GraphPicture):
             board.clicked.connect(partial(self._on_value_clicked, board))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._game_column.setVisible(self.width() > 400 or not theme.appearance.presenting)
+        self._game_column.setVisible(self.width() >= LEAST_WIDTH_FOR_GAME)
 
     def draw(self, shown: StateValues, scale: Scale) -> None:
         frame, solution, show_exact = shown.frame, shown.solution, shown.show_exact
