@@ -18,6 +18,7 @@ from tdlab.ui.widgets.labels import RIGHT
 # In pixels.
 MARGIN = 12
 INDENT = 12
+WIDEST_SCROLL_BAR = 24
 SMALLEST_SIZE = 12  # of a font; a line that is still too long is broken
 REMARKS_SIZE = 12
 REMARKS_FLAGS = Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextWordWrap
@@ -136,8 +137,11 @@ class FormulaView(QWidget):
         self._height = 0
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if event.size().width() != event.oldSize().width():
+        change = abs(event.size().width() - event.oldSize().width())
+        # If a scroll bar's coming and going could lower the height, the two might never settle.
+        if change > WIDEST_SCROLL_BAR:
             self.reset_height()
+        if change:
             self._lay_out()
 
     def _lay_out(self) -> None:
