@@ -43,7 +43,7 @@ class OneStepActorCritic(NamedTuple):
             target += critic.sampled_v(t.next_state, self.gamma)
         delta = critic.update_with_step_size(t.state, STATE_VALUE, target, 0.0, self.beta)
 
-        actor.compute_policy(t.state)
+        actor.recall_policy(t.state)
         alpha, discount = actor.alpha(), self.discount.current[0]
         for action in range(len(actor.policy.actions)):
             if actor.policy.is_legal(t.state, action):
@@ -74,7 +74,7 @@ class TracedActorCritic(NamedTuple):
             target += critic.sampled_v(t.next_state, self.gamma)
         delta = critic.update_with_step_size(t.state, STATE_VALUE, target, self.decay, self.beta)
 
-        actor.compute_policy(t.state)
+        actor.recall_policy(t.state)
         alpha, discount = actor.alpha(), self.discount.current[0]
         for action in range(len(actor.policy.actions)):
             if not actor.policy.is_legal(t.state, action):  # it may have traces in other states

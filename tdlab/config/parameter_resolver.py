@@ -17,6 +17,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, cast
 
+from tdlab.config.actor_defaults import actor_defaults, with_alpha_as_beta
 from tdlab.algorithms.support.spec import AlgorithmSpec
 from tdlab.config import schedule_parameters
 from tdlab.config.compatibility import (
@@ -76,10 +77,8 @@ class ParameterResolver:
 
         for_this_method = world.suggested.get(algorithm, {})
         for_any_method = world.suggested.get(ANY_METHOD, {})
-        if method.learns_policy:  # A world's α for any method is meant for values.
-            for_any_method = {
-                "beta" if name == "alpha" else name: value for name, value in for_any_method.items()
-            }
+        if method.learns_policy:
+            for_any_method = actor_defaults(method, world) | with_alpha_as_beta(for_any_method)
         self._suggestions = {**for_any_method, **for_this_method}
         self._sources: list[Mapping[str, Any]] = [overrides, for_this_method]
         if world.has_policy and (self._method.is_prediction or world.recorded_episodes):

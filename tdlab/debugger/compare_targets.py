@@ -22,7 +22,7 @@ from tdlab.explain.explanation import Explanation
 from tdlab.explain.number_format import numeral
 from tdlab.policies.masked_policy import MaskedPolicy
 from tdlab.policies.policy import SAME, Policy
-from tdlab.policies.schedules import new_decay_schedule
+from tdlab.policies.schedules import constant_schedule
 from tdlab.tape import tape
 from tdlab.tape.record import State, StepRecord
 from tdlab.tape.recorder import Recorder
@@ -33,7 +33,7 @@ from tdlab.worlds.gym_env import GymEnv
 FURTHEST = 1000  # steps that are looked ahead for a return
 NEGLIGIBLE = 1e-12  # the weight below which the rest of a return cannot change what is shown
 UNIT_STEP_SIZE = StepSizes(
-    alpha=new_decay_schedule(1.0, 0),
+    alpha=constant_schedule(1.0),
     counts=np.zeros((0, 0), np.int64),
     divergence_bound=np.inf,
     diverged_value=np.zeros(1),

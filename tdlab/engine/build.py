@@ -1,10 +1,12 @@
 """Builds the episode loop for a configuration. All allocation happens here, none in kernels."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
+from tdlab.policies.policy import Policy
+from tdlab.policies.actor_policy import as_actor_policy
 from tdlab.algorithms.support import stepping
 from tdlab.algorithms.support.agent import StepSizes
 from tdlab.algorithms.support.episode_buffer import LONGEST_STORED_EPISODE
@@ -26,7 +28,7 @@ from tdlab.engine.recorded_schedules import schedules_for
 from tdlab.engine.reward_curve import reward_curve_for
 from tdlab.engine.value_functions import key_count, new_value_function
 from tdlab.policies.masked_policy import with_masks
-from tdlab.policies.schedules import decay_schedule_of
+from tdlab.policies.schedules import schedule_of
 from tdlab.values.counted_traces import CountedTraces
 from tdlab.worlds.finite.finite_world import FiniteWorld
 from tdlab.worlds.finite.model import new_finite_env
@@ -85,6 +87,8 @@ def unseeded_loop(config: RunConfig, episodes: EpisodeConfig | None = None) -> E
         env.handle.step_cap = episodes.step_cap
         if len(env.mask):
             policy = with_masks(policy, key_count(config.world, value_function))
+    if config.method.learns_policy and type(policy) is Policy:
+        policy = cast(Policy, as_actor_policy(policy))
     return EpisodeLoop(
         env=env,
         value_function=value_function,
@@ -123,7 +127,7 @@ def _new_step_sizes(config: RunConfig) -> StepSizes:
         counted_shape = world.state_count, config.columns * config.column_blocks
     alpha = 1.0 if config.alpha is None else config.alpha
     return StepSizes(
-        alpha=decay_schedule_of("alpha", alpha, config.settings),
+        alpha=schedule_of("alpha", alpha, config.settings),
         counts=np.zeros(counted_shape, np.int64),
         divergence_bound=DIVERGENCE_FACTOR * scale,
         diverged_value=np.zeros(1),

@@ -248,10 +248,10 @@ class Learner:
             self.truncate_episode()
         old = self.loop
         new = new_loop(config, episode_config)
+        old_types = _optional_types(old)
         if new.step_sizes.counts.shape != old.step_sizes.counts.shape:  # α = 1/N counts from now on
             old = old._replace(step_sizes=new.step_sizes)
-        old_types = _optional_types(old)
-        # A part of another type begins afresh.
+        # Parts that have other arrays than before begin afresh.
         if type(new.policy.epsilon) is not type(old.policy.epsilon):
             old = old._replace(policy=old.policy._replace(epsilon=new.policy.epsilon))
         if type(new.reward_curve) is not type(old.reward_curve):
@@ -386,4 +386,5 @@ class Learner:
 
 def _optional_types(loop: EpisodeLoop) -> tuple[type, ...]:
     """Return the types of the parts that a live change can exchange, which needs other kernels."""
-    return type(loop.policy.epsilon), type(loop.schedules), type(loop.reward_curve)
+    parts = loop.step_sizes.alpha, loop.policy.epsilon, loop.schedules, loop.reward_curve
+    return tuple(map(type, parts))

@@ -47,7 +47,7 @@ def new_value_function(config: RunConfig) -> Any:
     if not components:
         return inner
     acting = tuple(i * config.columns for i, component in enumerate(components) if component.acts)
-    return Components(cast(ValueFunction, inner), config.columns, acting)
+    return Components(cast(ValueFunction, inner), counted(config.world, config.columns), acting)
 
 
 def _new_table(config: RunConfig, blocks: int) -> Any:

@@ -9,7 +9,7 @@ import numpy as np
 from tdlab.core.arrays import absent
 from tdlab.core.compilable import compilable, out_of_line
 from tdlab.core.rng import Rng
-from tdlab.policies.schedules import DecaySchedule, VisitSchedule, epsilon_schedule_of
+from tdlab.policies.schedules import Schedule, schedule_of
 from tdlab.tape import tape as notes
 from tdlab.tape.tape import Tape
 from tdlab.values.value_function import Readable
@@ -34,7 +34,7 @@ class Policy(NamedTuple):
 
     actions: Sized  # only its length counts
     kind: int
-    epsilon: DecaySchedule | VisitSchedule
+    epsilon: Schedule
     temperature: float
     first_of_ties: bool  # otherwise ties are broken at random
     legal: np.ndarray  # [state, action]; it has no rows if every action always is
@@ -128,6 +128,10 @@ class Policy(NamedTuple):
             return selected, notes.BY_FIXED_POLICY
         return selected, notes.GREEDY if self.probabilities[selected] == largest else notes.EXPLORED
 
+    def recall_probabilities(self, values: Readable, state: int) -> None:
+        """Fill `probabilities` for the state of this step, unless `act` has just done that."""
+        self.compute_probabilities(values, state, SAME)
+
     def compute_probabilities(self, values: Readable, state: int, kind: int) -> None:
         """Fill `probabilities` with π(a | s) for this kind of policy, or for SAME with its own.
 
@@ -174,7 +178,7 @@ def new_policy(
     return Policy(
         actions=actions,
         kind=KINDS[settings.get("policy", "uniform")],
-        epsilon=epsilon_schedule_of(settings, states),
+        epsilon=schedule_of("epsilon", settings.get("epsilon", 0.0), settings, states),
         temperature=settings.get("temperature", 1.0),
         first_of_ties=settings.get("ties") == "first",
         legal=absent(bool) if legal is None else legal,

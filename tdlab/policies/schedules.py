@@ -2,29 +2,21 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from tdlab.core.compilable import compilable, out_of_line
+from tdlab.core.compilable import compilable, compilable_like
 
-HARMONIC, EXPONENTIAL, LINEAR = range(3)
+ScheduleClass = TypeVar("ScheduleClass", bound=type)
 
 
-@compilable
-class DecaySchedule(NamedTuple):
-    """A parameter that changes with the count t of episodes or steps, by one of three laws.
+class Schedule:
+    """A schedule is a NamedTuple with the field below, and these methods unless it has its own.
 
-    - Harmonic: initial / (1 + t / pace), or constant if the pace is 0.
-    - Exponential: initial × exp(pace × t), but no less than the floor.
-    - Linear: a straight line that reaches the floor at t = pace, and stays there.
+    Each kind is a class, so that a kernel holds the code of no schedule that its run does not use.
     """
 
-    initial: float
-    law: int
-    pace: float
-    floor: float
-    by_steps: bool
     current: np.ndarray  # one number
 
     def in_state(self, state: int) -> float:
@@ -32,33 +24,56 @@ class DecaySchedule(NamedTuple):
 
     def follow(self, episodes: int, steps: int) -> None:
         """Set the parameter for a run that has come this far."""
-        if self.law != HARMONIC:
-            self.current[0] = self.value_after(steps if self.by_steps else episodes)
-        elif self.pace:
-            self.current[0] = self.initial / (1.0 + episodes / self.pace)
+
+    def count_visit(self, state: int) -> None:
+        """Note that an action is taken in this state."""
+
+    def clear_visits(self) -> None:
+        """Forget the visits, between runs."""
+
+
+def _schedule(implementation: ScheduleClass) -> ScheduleClass:
+    return compilable_like(Schedule, implementation)
+
+
+@_schedule
+class HarmonicSchedule(NamedTuple):
+    """A parameter that falls as initial / (1 + episodes / half_life), or stays if that is 0."""
+
+    initial: float
+    half_life: int  # episodes
+    current: np.ndarray
+
+    def follow(self, episodes: int, steps: int) -> None:
+        if self.half_life:
+            self.current[0] = self.initial / (1.0 + episodes / self.half_life)
         else:
             self.current[0] = self.initial
 
-    @out_of_line
-    def value_after(self, count: int) -> float:
-        """The value under the exponential or the linear law."""
-        if self.law == EXPONENTIAL:
-            return max(self.floor, self.initial * math.exp(self.pace * count))
-        return self.floor + (self.initial - self.floor) * max(0.0, 1.0 - count / self.pace)
 
-    def count_visit(self, state: int) -> None:
-        pass
+@_schedule
+class FlooredSchedule(NamedTuple):
+    """A parameter that falls to a floor, linearly if it has a span and otherwise exponentially."""
 
-    def clear_visits(self) -> None:
-        pass
+    initial: float
+    floor: float
+    span: int  # the count at which it reaches the floor, or 0
+    log_rate: float
+    by_steps: bool  # otherwise it counts episodes
+    current: np.ndarray
+
+    def follow(self, episodes: int, steps: int) -> None:
+        count = steps if self.by_steps else episodes
+        if self.span:
+            remaining = max(0.0, 1.0 - count / self.span)
+            self.current[0] = self.floor + (self.initial - self.floor) * remaining
+        else:
+            self.current[0] = max(self.floor, self.initial * math.exp(self.log_rate * count))
 
 
-@compilable
+@_schedule
 class VisitSchedule(NamedTuple):
-    """ε = N₀ / (N₀ + N(s)), where N(s) counts the earlier actions taken in the state s.
-
-    It is a class of its own, so that the kernels of other runs count nothing.
-    """
+    """ε = N₀ / (N₀ + N(s)), where N(s) counts the earlier actions taken in the state s."""
 
     n0: float
     visits: np.ndarray  # [state, 1]
@@ -66,9 +81,6 @@ class VisitSchedule(NamedTuple):
 
     def in_state(self, state: int) -> float:
         return self.n0 / (self.n0 + self.visits[state, 0])
-
-    def follow(self, episodes: int, steps: int) -> None:
-        pass
 
     def count_visit(self, state: int) -> None:
         self.current[0] = self.in_state(state)
@@ -88,32 +100,28 @@ class StepClock(NamedTuple):
     def set_for_step(self, step: int, alpha: np.ndarray, epsilon: np.ndarray) -> None:
         pass
 
-    def after_step(self, episodes: int, steps: int, alpha: Any, epsilon: Any) -> None:
+    def after_step(self, episodes: int, steps: int, alpha: Schedule, epsilon: Schedule) -> None:
         alpha.follow(episodes, steps)
         epsilon.follow(episodes, steps)
 
 
-def new_decay_schedule(initial: float, half_life: int) -> DecaySchedule:
-    """Return a harmonic schedule, or a constant one if the half-life is 0."""
-    current = np.full(1, float(initial))
-    return DecaySchedule(float(initial), HARMONIC, float(half_life), 0.0, False, current)
+def constant_schedule(value: float) -> Schedule:
+    return schedule_of("alpha", value, {})
 
 
-def decay_schedule_of(name: str, initial: float, settings: Mapping[str, Any]) -> DecaySchedule:
+def schedule_of(name: str, initial: float, settings: Mapping[str, Any], states: int = 0) -> Any:
     """Return the schedule that the settings give "alpha" or "epsilon"."""
-    schedule = new_decay_schedule(initial, settings.get(f"{name}_decay", 0))
-    kind = settings.get(f"{name}_schedule")
-    if kind == "exponential":
-        schedule = schedule._replace(law=EXPONENTIAL, pace=math.log(settings[f"{name}_rate"]))
-    elif kind == "linear":
-        schedule = schedule._replace(law=LINEAR, pace=float(settings[f"{name}_span"]))
-    else:
-        return schedule
-    floor = min(schedule.initial, float(settings[f"{name}_min"]))  # so that it never rises
-    return schedule._replace(floor=floor, by_steps=settings.get("schedule_by") == "steps")
-
-
-def epsilon_schedule_of(settings: Mapping[str, Any], states: int) -> DecaySchedule | VisitSchedule:
-    if settings.get("epsilon_schedule") == "visits":
+    initial = float(initial)
+    kind = settings.get(f"{name}_schedule", "harmonic")
+    if kind == "harmonic":
+        return HarmonicSchedule(initial, settings.get(f"{name}_decay", 0), np.full(1, initial))
+    if kind == "visits":
         return VisitSchedule(float(settings["n0"]), np.zeros((states, 1), np.int64), np.ones(1))
-    return decay_schedule_of("epsilon", settings.get("epsilon", 0.0), settings)
+    return FlooredSchedule(
+        initial=initial,
+        floor=min(initial, float(settings[f"{name}_min"])),  # so that it never rises
+        span=settings.get(f"{name}_span", 0),
+        log_rate=math.log(settings.get(f"{name}_rate", 1.0)),
+        by_steps=settings.get("schedule_by") == "steps",
+        current=np.full(1, initial),
+    )

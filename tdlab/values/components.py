@@ -1,5 +1,6 @@
 """Several learned functions in one, such as Double Q's two estimates, or an actor and a critic."""
 
+from collections.abc import Sized
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +24,7 @@ class Components(NamedTuple):
     """
 
     inner: ValueFunction  # holds the blocks from 1 on, side by side
-    width: int  # of a block
+    block: Sized  # its length is a block's width; a tuple's is known at compile time
     acting_columns: tuple[int, ...]  # in `inner`: the first of each block that the policy acts on
 
     def assert_width(self) -> None:
@@ -39,44 +40,44 @@ class Components(NamedTuple):
         return self.inner.restore_state(row, spare)
 
     def read(self, key: int, action: int) -> float:
-        if action >= self.width:
-            return self.inner.read(key, action - self.width)
+        if action >= len(self.block):
+            return self.inner.read(key, action - len(self.block))
         total = self.inner.read(key, self.acting_columns[0] + action)
         for i in range(1, len(self.acting_columns)):
             total += self.inner.read(key, self.acting_columns[i] + action)
         return total / len(self.acting_columns)
 
     def read_updated(self, key: int, action: int) -> float:
-        return self.inner.read_updated(key, action - self.width)
+        return self.inner.read_updated(key, action - len(self.block))
 
     def apply_update(self, key: int, action: int, amount: float, decay: float) -> float:
-        if action < self.width:
+        if action < len(self.block):
             raise IndexError("A method with components updates one of them, not their mean.")
-        return self.inner.apply_update(key, action - self.width, amount, decay)
+        return self.inner.apply_update(key, action - len(self.block), amount, decay)
 
     def update_column(
         self, key: int, action: int, amount: float, decay: float, gradient: float
     ) -> float:
         inner: ColumnTraced = self.inner  # type: ignore[assignment]
-        return inner.update_column(key, action - self.width, amount, decay, gradient)
+        return inner.update_column(key, action - len(self.block), amount, decay, gradient)
 
     def store_value(self, key: int, action: int, value: float) -> None:
-        self.inner.store_value(key, action - self.width, value)  # type: ignore[attr-defined]
+        self.inner.store_value(key, action - len(self.block), value)  # type: ignore[attr-defined]
 
     def evaluate(self, query_buffer: QueryBuffer) -> None:
         values = query_buffer.values
-        stored = values[self.width :]
+        stored = values[len(self.block) :]
         self.inner.evaluate(QueryBuffer(query_buffer.state, query_buffer.encoding, stored))
-        for action in range(self.width):
+        for action in range(len(self.block)):
             total = stored[self.acting_columns[0] + action]
             for i in range(1, len(self.acting_columns)):
                 total += stored[self.acting_columns[i] + action]
             values[action] = total / len(self.acting_columns)
 
     def update_share(self, key: int, action: int, query_buffer: QueryBuffer, column: int) -> float:
-        updated = action - self.width
-        if column >= self.width:
-            return self.inner.update_share(key, updated, query_buffer, column - self.width)
+        updated = action - len(self.block)
+        if column >= len(self.block):
+            return self.inner.update_share(key, updated, query_buffer, column - len(self.block))
         total = 0.0
         for first in self.acting_columns:
             total += self.inner.update_share(key, updated, query_buffer, first + column)
@@ -93,25 +94,25 @@ class Components(NamedTuple):
     def all_component_values(self) -> list[np.ndarray]:
         """One array for each component, shaped as `all_values`."""
         values = self.inner.all_values()
-        return np.split(values, values.shape[-1] // self.width, axis=-1)
+        return np.split(values, values.shape[-1] // len(self.block), axis=-1)
 
     def all_values(self) -> np.ndarray:
         blocks = self.all_component_values()
-        first, *others = (blocks[column // self.width] for column in self.acting_columns)
+        first, *others = (blocks[column // len(self.block)] for column in self.acting_columns)
         return sum(others, first) / len(self.acting_columns)
 
     def all_traces(self) -> np.ndarray | None:
         """The traces of the first component that the policy acts on."""
         traces, first = self.inner.all_traces(), self.acting_columns[0]
-        return None if traces is None else traces[..., first : first + self.width]
+        return None if traces is None else traces[..., first : first + len(self.block)]
 
     def overwrite(self, query_buffer: QueryBuffer, column: int, value: float) -> None:
         """To set the mean, every component that the policy acts on gets the value."""
-        if column < self.width:
+        if column < len(self.block):
             columns = [first + column for first in self.acting_columns]
         else:
-            columns = [column - self.width]
-        stored = query_buffer._replace(values=query_buffer.values[self.width :])
+            columns = [column - len(self.block)]
+        stored = query_buffer._replace(values=query_buffer.values[len(self.block) :])
         for each in columns:
             self.inner.overwrite(stored, each, value)
 

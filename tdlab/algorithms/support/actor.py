@@ -31,7 +31,7 @@ ADAPTED_PARAMETERS = {
 
 @compilable
 def log_policy_gradient(actor: Agent, action: int, taken_action: int) -> float:
-    """∂ ln π(A | S) / ∂ h(S, a), once `compute_policy` has been called for S."""
+    """∂ ln π(A | S) / ∂ h(S, a), once the policy has been computed for S."""
     probability = actor.policy.probabilities[action]
     is_taken = action == taken_action
     actor.annotate(PROBABILITY_OF_TAKEN if is_taken else PROBABILITY_OF_OTHER, probability)

@@ -11,7 +11,7 @@ import numpy as np
 
 from tdlab.core.compilable import compilable
 from tdlab.policies.policy import SAME, Policy
-from tdlab.policies.schedules import DecaySchedule
+from tdlab.policies.schedules import Schedule
 from tdlab.tape.tape import (
     AS_RECORDED,
     AVERAGE_REWARD,
@@ -56,7 +56,7 @@ class ActionScript(Protocol):
 class StepSizes(NamedTuple):
     """The step size α of each update, and the check for values that diverge."""
 
-    alpha: DecaySchedule
+    alpha: Schedule
     counts: np.ndarray  # [state, column] of updates, for α = 1/N; otherwise it has no rows
     divergence_bound: float
     diverged_value: np.ndarray  # the latest value written beyond that bound, or 0
@@ -119,6 +119,10 @@ class Agent(NamedTuple):
     def compute_policy(self, state: int) -> None:
         """Put π(a | s) for every action into `policy.probabilities`."""
         self.policy.compute_probabilities(self.value_function.values_in(state), state, SAME)
+
+    def recall_policy(self, state: int) -> None:
+        """As `compute_policy`, for the state of this step, before the policy's values change."""
+        self.policy.recall_probabilities(self.value_function.values_in(state), state)
 
     def alpha(self) -> float:
         """The step size α as its schedule has it now, for `increment`."""

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tdlab.policies.actor_policy import ActorPolicy
 from tdlab.algorithms.actor_critic import OneStepActorCritic, TracedActorCritic
 from tdlab.algorithms.batch import BatchRule
 from tdlab.algorithms.compound_return import CompoundReturn
@@ -252,6 +253,8 @@ def _of_learner(learner: Learner) -> Iterator[Named]:
     yield Named("policy/probabilities", loop.policy.probabilities)
     if isinstance(loop.policy, MaskedPolicy):
         yield Named("policy/action masks", loop.policy.legal)
+    if isinstance(loop.policy, ActorPolicy):
+        yield Named("policy/sampled state", loop.policy.sampled_state)
     yield Named("policy/rng", loop.policy.rng.state)
     yield Named("step size/alpha", loop.step_sizes.alpha.current)
     yield Named("step size/counts", loop.step_sizes.counts)

@@ -23,6 +23,7 @@ MAX_SWING_STEPS = 50_000  # after which the goal counts as out of reach
 SUGGESTED: Suggestions = {
     ANY_METHOD: {"epsilon": 0.0, "temperature": 0.05, "max_steps": 5000},
     "mc-control": {"max_steps": 300},
+    "reinforce": {"alpha": 0.00002, "baseline": True},
 }
 
 

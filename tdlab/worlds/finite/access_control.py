@@ -46,7 +46,7 @@ def access_control() -> Graph:
         title="Access control",
         nodes=tuple(nodes),
         edges=tuple(edges),
-        suggested={ANY_METHOD: {"gamma": 0.95, "alpha": 0.01}},
+        suggested={ANY_METHOD: {"gamma": 0.95, "alpha": 0.01}, "actor-critic": {"alpha": 0.003}},
         method="differential-sarsa",
         axis_names=("Free servers", "Priority"),
     )
