@@ -48,10 +48,14 @@ class DiagramNode:
 
 
 def diagram_of(
-    update: Update, config: RunConfig, decimals: int, asking: bool = False
+    update: Update,
+    config: RunConfig,
+    decimals: int,
+    asking: bool = False,
+    max_levels: int = MAX_LEVELS,
 ) -> DiagramNode:
     """Return the root of a diagram. When `asking`, leave out what the user is to work out."""
-    root = _DiagramBuilder(update, config, decimals).build()
+    root = _DiagramBuilder(update, config, decimals, max_levels).build()
     if asking and config.method.is_model_based:
         for child in root.children:
             if child.shape == ACTION:
@@ -73,7 +77,8 @@ def without_numbers(node: DiagramNode) -> DiagramNode:
 class _DiagramBuilder:
     """Builds the diagram of one update, from the root down."""
 
-    def __init__(self, update: Update, config: RunConfig, decimals: int) -> None:
+    def __init__(self, update: Update, config: RunConfig, decimals: int, max_levels: int) -> None:
+        self._max_levels = max_levels
         self._update = update
         self._config = config
         self._decimals = decimals
@@ -129,7 +134,7 @@ class _DiagramBuilder:
     def _add_trajectory(self, node: DiagramNode) -> None:
         """Add the transitions that the agent made, one below the other."""
         branches = [branch for _, branch in self._update.branches[0].chain()]
-        if len(branches) > MAX_LEVELS:
+        if len(branches) > self._max_levels:
             for branch in branches[:LEADING_LEVELS]:
                 node = self._add_transition(node, branch)
             hidden = len(branches) - LEADING_LEVELS - 1

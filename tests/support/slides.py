@@ -53,8 +53,9 @@ class _LegibleTextEngine(text_layout.RecordingEngine):
             size = item.font().pixelSize()
             width = QFontMetricsF(item.font()).horizontalAdvance(item.text())
             box = QRectF(origin.x(), origin.y() - size, width, 1.25 * size)
-            ink = self.runs[-1][1].boundingRect()
-            self.legible.append(TextRun(item.text(), painter.combinedTransform().mapRect(box), ink))
+            ink = text_layout.ink_of(item.font().toString(), item.text()).translated(origin)
+            to_slide = painter.deviceTransform()  # It alone holds an embedded widget's position.
+            self.legible.append(TextRun(item.text(), to_slide.mapRect(box), to_slide.mapRect(ink)))
 
 
 def _joined(runs):

@@ -152,7 +152,7 @@ def _name(drawn):
 
 
 @cache
-def _ink(font_description, text):
+def ink_of(font_description, text):
     """Return the box of a text's ink around its origin, less the tolerance."""
     font = QFont()
     font.fromString(font_description)
@@ -179,7 +179,7 @@ class RecordingEngine(QPaintEngine):
         if not text.strip() or painter.pen().color().alpha() == 0:
             return
         transform = painter.combinedTransform()
-        ink = _ink(item.font().toString(), text).translated(origin)
+        ink = ink_of(item.font().toString(), text).translated(origin)
         clip = transform.mapRect(painter.clipBoundingRect()) if painter.hasClipping() else None
         self.runs.append((text, QTransform.map(transform, QPolygonF(ink)), clip))
 

@@ -114,11 +114,14 @@ def _list_by_n(numbers: dict[int, float]) -> Numbers:
 
 
 def _setting(run: Run, arguments: list[str]) -> object:
-    name = parameter_called(" ".join(arguments)).name
+    parameter = parameter_called(" ".join(arguments))
+    name = parameter.name
     settings = {**run.config.settings, **run.config.world.rules}
     if name not in settings:
         raise unknown("parameter of this learner", name, settings)
-    return settings[name]
+    value = settings[name]
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    return value if is_number else parameter.format(value)
 
 
 RUN_FACTS: dict[str, RunFact] = {

@@ -7,7 +7,7 @@ from tdlab.teaching.lessons.facts import fill_in
 from tdlab.teaching.lessons.lesson import Page
 from tdlab.ui.slides.content import SlideContent
 from tdlab.ui.slides.drawing import draw_disc, markup_size
-from tdlab.ui.slides.figure import BODY_SIZE
+from tdlab.ui.slides.figure import BODY_SIZE, LABEL_SIZE
 from tdlab.ui.slides.layout import HEIGHT, MARGIN, WIDTH
 from tdlab.ui.widgets import theme
 from tdlab.ui.widgets.rich_text import draw_text
@@ -17,6 +17,7 @@ PADDING = 18  # above the words
 FOOT = 30  # below them, where the dots are
 GAP = 10  # between the caption, the question and the answer
 BAR_INDENT = 16  # of a question and its answer, beside which a bar stands
+USUAL_ROOM = 130  # for the words
 MAX_HEIGHT = 250
 SMALLEST_SIZE = 12
 DOT_SPACING = 20
@@ -35,7 +36,11 @@ class Band:
             for stage in page.stages
         }
         room = MAX_HEIGHT - PADDING - FOOT
-        self._size = min(self._fitting_size(texts, room, BODY_SIZE) for texts in samples)
+        # Many words first take a smaller font, and only then more of the figure's room.
+        usual_room = max(USUAL_ROOM, controls_height)
+        size = min(self._fitting_size(texts, usual_room, BODY_SIZE) for texts in samples)
+        size = max(size, LABEL_SIZE)
+        self._size = min(self._fitting_size(texts, room, size) for texts in samples)
         needed = max(controls_height, *(self._height_of(texts, self._size) for texts in samples))
         self.height = round(min(needed, max(room, controls_height)) + FOOT + PADDING * bool(needed))
         self._is_empty = not needed

@@ -39,7 +39,7 @@ class EndLabel(NamedTuple):
 
 def round_ticks(low: float, high: float, count: float) -> list[float]:
     """Return at most about `count` round numbers within a range."""
-    rough = (high - low) / max(count, 2)
+    rough = (high - low) / max(count, 4)
     power = 10.0 ** math.floor(math.log10(rough))
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough * 0.999)
     first, last = math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9)

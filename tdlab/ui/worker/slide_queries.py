@@ -10,6 +10,8 @@ from tdlab.api.run import Run
 from tdlab.core.errors import InputError
 from tdlab.debugger.comparable_methods import Candidate
 from tdlab.debugger.compare_targets import Comparison
+from tdlab.debugger.episode import episode_at
+from tdlab.debugger.tasks import finish
 from tdlab.teaching.lessons.facts import Fact, computing, run_fact
 from tdlab.teaching.lessons.lesson import Page
 from tdlab.ui.worker.queries import Query, QueryContext
@@ -32,6 +34,16 @@ class GreedyReading(Reading):
 
     def read(self, run: Run, context: QueryContext) -> object:
         return run.test_greedy()
+
+
+@dataclass(frozen=True)
+class EpisodeReading(Reading):
+    """The transitions of the episode on screen."""
+
+    def read(self, run: Run, context: QueryContext) -> object:
+        if not run.step:
+            return None
+        return finish(episode_at(run.timeline, run.learner_index, run.step))
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,8 @@ FIGURE_KINDS = {
     "chart": FigureKind("chart", "chart:ChartFigure"),
     "curves": FigureKind("curves", "curves:CurvesFigure"),
     "study": FigureKind("study", "study:StudyFigure"),
+    "trajectory": FigureKind("trajectory", "trajectory:TrajectoryFigure"),
+    "boards": FigureKind("boards", "boards:BoardsFigure"),
     "panel": FigureKind("panel", "panel:PanelFigure"),
     "text": FigureKind("text", "text:TextFigure"),
     "derivation": FigureKind("derivation", "derivation:DerivationFigure"),

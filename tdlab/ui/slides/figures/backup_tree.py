@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from tdlab.explain.diagram import ACTION, FOLD, TERMINAL, DiagramNode
+from tdlab.explain.number_format import MINUS
 from tdlab.explain.symbols import NEXT, OLD, REWARD
 from tdlab.ui.slides import drawing
 from tdlab.ui.slides.drawing import LEFT_OF, RIGHT_OF, UNDER, draw_disc, draw_label, square_around
@@ -130,7 +131,7 @@ class TreePainter:
         box = square_around(centre, 13 * self._scale)
         if node.shape == FOLD:
             font = theme.text_font(SMALL_SIZE - 1)
-            text = node.name or "⋮"
+            text = node.name or "…"
             box = square_around(centre, 11).adjusted(-20, 0, 20, 0)
             drawing.draw_card(painter, box, theme.PAPER)
             return draw_label(painter, centre, text, font, theme.MUTED)
@@ -139,7 +140,9 @@ class TreePainter:
             painter.setBrush(theme.brush(theme.FAINT))
             painter.drawRect(box)
             return box
-        return draw_disc(painter, centre, box.width() / 2, theme.PAPER, colour)
+        draw_disc(painter, centre, box.width() / 2, theme.PAPER)
+        tint = theme.faded(colour, 0.4 if node.part in (NEXT, OLD) else 0.0)
+        return draw_disc(painter, centre, box.width() / 2, tint, colour)
 
     def _paint_beside(self, node: DiagramNode, centre: QPointF, offset: float = 0.0) -> None:
         """Write a node's name at its left, and its value or note away from the trunk."""
@@ -151,7 +154,7 @@ class TreePainter:
             draw_label(self._painter, centre - gap, node.name, font, theme.MUTED, LEFT_OF)
         text = node.value if node.part == NEXT or (node.part == OLD and self._names) else ""
         if text and node.shape == ACTION and node.edge:
-            text = f"{node.edge} × {text}"
+            text = f"{node.edge} × ({text})" if text.startswith(MINUS) else f"{node.edge} × {text}"
         note = node.note.lstrip(", ").replace(",  ", ", ")
         colour = theme.PARTS.get(node.part, theme.MUTED) if text else theme.MUTED
         font = theme.math_font(self._size - 2 * bool(offset or note))

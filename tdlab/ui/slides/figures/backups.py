@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from tdlab.debugger.compare_targets import Target
-from tdlab.explain.diagram import FOLD, DiagramNode, diagram_of
+from tdlab.explain.diagram import FOLD, MAX_LEVELS, DiagramNode, diagram_of
 from tdlab.explain.explanation import Explanation
 from tdlab.explain.symbols import RESULT, Span
 from tdlab.teaching.lessons.figures.backups import BackupsOptions
@@ -22,7 +22,7 @@ from tdlab.ui.worker.slide_queries import Reading, TargetReading
 TITLE_SIZE = 25
 TARGET_SIZE = 24
 TARGET_HEIGHT = 46
-MAX_EDGE_HEIGHT = 100
+MAX_EDGE_HEIGHT = 120
 
 
 class Backup(NamedTuple):
@@ -75,7 +75,10 @@ class BackupsFigure(SlideFigure):
         if explanation is None or explanation.update is None:
             return None
         decimals = min(explanation.formula.decimals, 3)
-        tree = diagram_of(explanation.update, explanation.config, decimals, backup.is_hidden)
+        config = explanation.config
+        # Without action nodes, each transition takes half the height.
+        levels = MAX_LEVELS * (1 if config.learns_q or config.world.action_names[1:] else 2)
+        tree = diagram_of(explanation.update, config, decimals, backup.is_hidden, levels)
         return tree if self.options.numbers else _without_numbers(tree)
 
     def paint(self, painter: QPainter) -> None:
@@ -97,7 +100,6 @@ class BackupsFigure(SlideFigure):
         edge_height = min([MAX_EDGE_HEIGHT, *heights])
         used = [TOP + edge_height * depth_of(tree) + room_below(tree) for tree in trees if tree]
         spare = bottom - top - max(used, default=bottom - top)
-        painter.translate(0, spare / 2)
         for index, (backup, tree) in enumerate(zip(backups, trees, strict=True)):
             box = QRectF(index * width, top, width, bottom - top - spare)
             with opacity(painter, 1.0 if index < self.revealed else FADED):
@@ -106,7 +108,7 @@ class BackupsFigure(SlideFigure):
                 places = self._paint_backup(painter, index, backup, tree, box, edge_height)
             for name, place in {"": box, **places}.items():
                 key = (f"#{index + 1}", name) if name else (f"#{index + 1}",)
-                self.places[key] = place.translated(0, spare / 2)
+                self.places[key] = place
 
     def _paint_backup(
         self,
@@ -144,7 +146,7 @@ def _draw_target(painter: QPainter, box: QRectF, explanation: Explanation) -> QR
     choices = [(spans, size) for size in range(TARGET_SIZE, SMALL_SIZE, -1)]
     choices += [((Span("target "), *result), TARGET_SIZE), (tuple(result), TARGET_SIZE)]
     spans, size = next(
-        (choice for choice in choices if mathtext.width(*choice) <= box.width() - 10), choices[-1]
+        (choice for choice in choices if mathtext.width(*choice) <= box.width() - 14), choices[-1]
     )
     width = mathtext.width(spans, size)
     left = box.center().x() - width / 2

@@ -73,8 +73,14 @@ class ChartFigure(SlideFigure):
         everything = np.concatenate([*(each.values for each in evaluated), [0.0] * has_bars])
         limits = options.limits or limits_of(everything, 0.14 if options.numbers else 0.06)
         labels = [self.content.fill(series.label) for series in options.series]
-        x = Axis((-0.5, max(count, len(names)) - 0.5), options.x_label, names)
-        plot = Plot(painter, QRectF(self.rect()), x, Axis(limits, options.y_label), labels)
+        x = Axis((-0.5, max(count, len(names)) - 0.5), self.content.fill(options.x_label), names)
+        plot = Plot(
+            painter,
+            QRectF(self.rect()),
+            x,
+            Axis(limits, self.content.fill(options.y_label)),
+            labels,
+        )
         self.plotted = [each.values for each in evaluated[: self.revealed]]
         end_labels = []
         for index, values in enumerate(self.plotted):
@@ -130,7 +136,7 @@ class ChartFigure(SlideFigure):
                 font = theme.text_font(
                     NUMBER_SIZE if plot.unit_width > 70 else SMALL_SIZE - 1, True
                 )
-                text = brief(value, 3 if plot.unit_width > 70 else 2)
+                text = brief(value, 3 if plot.unit_width > 70 and len(values) < 8 else 2)
                 label = draw_label(painter, point + QPointF(0, shift), text, font, colour, side)
                 boxes[position] |= label
         return boxes

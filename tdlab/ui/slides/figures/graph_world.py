@@ -22,7 +22,7 @@ from tdlab.ui.widgets.rich_text import draw_text
 from tdlab.ui.worker.frame import Frame
 from tdlab.worlds.finite.graph import Edge, Graph
 
-MAX_RADIUS = 36
+MAX_RADIUS = 44
 DOT_RADIUS = 8
 MAX_FAN_SPACING = 96  # between the dots of actions that lead the same way
 MOST_NAMED_ACTIONS = 4  # of one fan; more have no room for names and rewards
@@ -49,6 +49,7 @@ class GraphFigure(WorldFigure):
     _centres: dict[str, QPointF]
     _radius: float
     _values: np.ndarray
+    _scale: Scale
     _hidden: set[tuple[int, int]]
     _outlines: dict[tuple[int, int | None], str]  # the colours of what the update reads and writes
 
@@ -63,13 +64,17 @@ class GraphFigure(WorldFigure):
         self._outlines = dict.fromkeys(read, theme.PARTS[NEXT])
         self._outlines |= dict.fromkeys(written, theme.PARTS[OLD])
         self._lay_out()
+        # A scale that spans the rewards from the start stays steady while the values grow.
+        rewards = [0.0, *(edge.reward for edge in graph.edges)]
+        self._scale = value_scale(
+            self.numbers_on_page(slice(None)), expected=(min(rewards), max(rewards))
+        )
         if len(graph.action_names) > 1:
             self._paint_actions(painter, frame)
         else:
             self._paint_transitions(painter, frame)
-        scale = value_scale(self._values)
         for state in range(len(graph.nodes)):
-            self._paint_state(painter, state, scale)
+            self._paint_state(painter, state)
         agent = frame.agent or (graph.usual_start if len(graph.model.starts) == 1 else None)
         if agent and {"agent", "move"} & self.options.marks:
             centre = self._centres[graph.nodes[agent[0]].name]
@@ -90,7 +95,7 @@ class GraphFigure(WorldFigure):
             for node, (x, y) in zip(nodes, fractions.tolist(), strict=True)
         }
         gaps = [_length(a - b) for a, b in combinations(self._centres.values(), 2)]
-        self._radius = max(9.0, min(MAX_RADIUS, 0.36 * min(gaps, default=999), 0.3 * self.height()))
+        self._radius = max(9.0, min(MAX_RADIUS, 0.3 * min(gaps, default=999), 0.28 * self.height()))
 
     def _is_taken(self, frame: Frame, edge: Edge) -> bool:
         """Return whether an outcome is that of the move on screen, and is to be marked."""
@@ -196,7 +201,7 @@ class GraphFigure(WorldFigure):
         if (state, action) in self._hidden:
             drawing.draw_unknown(painter, square_around(centre, 15), size)
         elif is_tag:
-            fill = value_scale(self._values).colour(value)
+            fill = self._scale.colour(value)
             drawing.draw_card(painter, square_around(centre, 11).adjusted(-22, 0, 22, 0), fill, 5)
             colour = ink_on(fill)
         if math.isnan(value):
@@ -204,7 +209,7 @@ class GraphFigure(WorldFigure):
         text = brief(value, 3 if self._radius >= 30 and not is_tag else 2)
         return draw_label(painter, centre, text, theme.text_font(size, True), colour)
 
-    def _paint_state(self, painter: QPainter, state: int, scale: Scale) -> None:
+    def _paint_state(self, painter: QPainter, state: int) -> None:
         """Draw a state. Its value stands inside, if it has one, and otherwise its name."""
         node = self._graph.nodes[state]
         centre = self._centres[node.name]
@@ -217,7 +222,7 @@ class GraphFigure(WorldFigure):
             painter.setBrush(theme.brush(theme.RULE))
             painter.drawRect(square_around(centre, 0.85 * self._radius))
         else:
-            fill = scale.colour(self._values[state, 0]) if has_value else QColor(theme.PAPER)
+            fill = self._scale.colour(self._values[state, 0]) if has_value else QColor(theme.PAPER)
             ink = ink_on(fill)
             draw_disc(painter, centre, self._radius, fill, theme.INK)
             if outline := self._outlines.get((state, None)):

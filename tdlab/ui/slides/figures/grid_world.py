@@ -19,14 +19,15 @@ from tdlab.ui.slides import drawing
 from tdlab.ui.slides.content import SlideContent
 from tdlab.ui.slides.drawing import draw_arrow, draw_card, draw_markup, markup_size, square_around
 from tdlab.ui.slides.figure import BODY_SIZE, LABEL_SIZE
-from tdlab.ui.slides.figures.world import LAYERS, WorldFigure
+from tdlab.ui.slides.figures import grid_marks
+from tdlab.ui.slides.figures.world import LAYERS, SPARSE_LAYERS, WorldFigure
 from tdlab.ui.views.grid import marks, moves
 from tdlab.ui.views.grid.cell_geometry import WHOLE_CELL, CellGeometry
 from tdlab.ui.views.grid.decorations import DECORATIONS
 from tdlab.ui.views.grid.layers import Layer
 from tdlab.ui.views.grid.placement import Placement
 from tdlab.ui.views.grid.renderer import GridRenderer
-from tdlab.ui.views.grid.scene import GridScene
+from tdlab.ui.views.grid.scene import Decoration, GridScene
 from tdlab.ui.views.grid.viewport import Viewport
 from tdlab.ui.views.step_animation import StepAnimation
 from tdlab.ui.widgets import theme
@@ -87,8 +88,8 @@ class GridFigure(WorldFigure):
             scores = None
         if self.options.values == "none":
             return Layer(numbers, None, "", scores)
-        acting = numbers[grid.acting_cells.ravel()]
-        if self.options.values not in ("changes", "traces"):
+        acting = self.numbers_on_page(grid.acting_cells.ravel())
+        if self.options.values not in SPARSE_LAYERS:
             scale = self._scale.follow(value_scale(acting), self.options.values)
             return Layer(numbers, scale, "", scores)
         largest = float(np.fmax.reduce(np.abs(acting), None, initial=0.0)) or 1.0
@@ -98,6 +99,13 @@ class GridFigure(WorldFigure):
 
         return Layer(numbers, value_scale(np.array([-1.0, 1.0])), "", scores, shade)
 
+    def _decorations(self) -> tuple[Decoration, ...]:
+        """Return what is drawn over the colours. A method's own marks go with its values."""
+        decorations = () if self.options.values in (*LAYERS, "none") else DECORATIONS
+        if self.options.values == "none":
+            decorations += (grid_marks.tint_wind,)
+        return decorations + (grid_marks.draw_trail,) * ("trail" in self.options.marks)
+
     def paint(self, painter: QPainter) -> None:
         options: WorldOptions = self.options
         frame = self.content.frame(self.learner_index)
@@ -106,6 +114,12 @@ class GridFigure(WorldFigure):
         grid = Grid.require(frame.config.world)
         viewport = self._viewport(grid)
         layer = self._layer(frame, grid)
+        amounts = layer.numbers
+        has_arrows = (
+            options.values in SPARSE_LAYERS and not options.numbers and amounts.shape[1] > 1
+        )
+        if has_arrows:  # A lone triangle looks like an arrow that points the other way.
+            layer = Layer(amounts[:, :1], None, "", layer.action_scores)
         has_facets = layer.numbers.shape[1] > 1
         geometry = CellGeometry(grid.action_names) if has_facets else WHOLE_CELL
         has_room = ZOOM * viewport.cell_size >= SMALLEST_WITH_NUMBERS[has_facets]
@@ -120,15 +134,16 @@ class GridFigure(WorldFigure):
             geometry,
             show_numbers=has_numbers,
             show_arrows="arrows" in options.marks,
-            show_trail="trail" in options.marks,
             show_step=shows_step,
-            decorations=DECORATIONS if options.values not in (*LAYERS, "none") else (),
+            decorations=self._decorations(),
         )
         painter.save()
         painter.scale(ZOOM, ZOOM)
         self._renderer.paint(painter, viewport, grid, scene, self._animation.progress)
+        painter.setClipRect(viewport.visible_rect.adjusted(-3, -3, 3, 3))
+        if has_arrows:
+            grid_marks.draw_action_arrows(painter, viewport, grid, amounts)
         if not shows_step:
-            painter.setClipRect(viewport.visible_rect.adjusted(-3, -3, 3, 3))
             self._paint_marks(painter, placement, grid, frame)
         painter.restore()
         self.ink = _zoomed(viewport.visible_rect, ZOOM)
@@ -144,7 +159,10 @@ class GridFigure(WorldFigure):
             marks.draw_update(painter, placement, grid, frame, None)
         state = frame.agent or grid.usual_start
         if {"agent", "move"} & self.options.marks and not frame.config.method.is_model_based:
-            moves.draw_agent(painter, placement, placement.anchor(grid.cell(state[0])))
+            record = frame.moved.record if frame.moved else None
+            glide = self._animation.progress.glide
+            position = moves.agent_position(placement, grid, grid.cell(state[0]), record, glide)
+            moves.draw_agent(painter, placement, position)
 
     def _centre(self, grid: Grid, state: int) -> QPointF:
         assert self._placement is not None

@@ -54,10 +54,15 @@ class StudyFigure(LinesFigure):
         x_limits = limits_of(np.concatenate([line.x for line in figure.lines]), margin=0.0)
         if figure.ticks:
             x_limits = -0.5, len(figure.ticks) - 0.5
-        x_label = options.x_label or as_markup(notation.prose(figure.x_label))
+        x_label = self.content.fill(options.x_label) or as_markup(notation.prose(figure.x_label))
         x = Axis(x_limits, x_label, [as_markup(tick) for tick in figure.ticks])
-        y = Axis(options.limits or figure.limits, options.y_label or as_markup(figure.y_label))
-        levels = [EndLabel(text, theme.MUTED, level) for level, text in options.levels]
+        y = Axis(
+            options.limits or figure.limits,
+            self.content.fill(options.y_label) or as_markup(figure.y_label),
+        )
+        levels = [
+            EndLabel(self.content.fill(text), theme.MUTED, level) for level, text in options.levels
+        ]
         all_labels = [each.label for each in lines] + [each.text for each in levels]
         plot = self.plot_lines(painter, (x, y), shown, all_labels, levels)
         for level in levels:

@@ -7,6 +7,7 @@ from tdlab.teaching.lessons.figures.page_figure import PageFigure
 from tdlab.teaching.lessons.figures.panel import ZOOM, PanelOptions
 from tdlab.teaching.lessons.figures.world import WorldOptions
 from tdlab.teaching.lessons.lesson import Page
+from tdlab.ui.slides.content import SlideContent
 from tdlab.ui.slides.figure import SlideFigure
 from tdlab.ui.slides.figures.panel import PanelFigure
 from tdlab.ui.views.components import value_estimates
@@ -15,7 +16,8 @@ from tdlab.ui.worker.slide_queries import LayerReading, Reading
 from tdlab.worlds.finite.graph import PICTURES, Graph
 from tdlab.worlds.finite.grid import Grid
 
-LAYERS = ("changes", "traces", "exact")  # the values that a frame does not hold
+SPARSE_LAYERS = ("changes", "traces")  # in which most numbers are 0
+LAYERS = (*SPARSE_LAYERS, "exact")  # the values that a frame does not hold
 MAX_NODES = 40
 
 
@@ -49,34 +51,57 @@ class WorldFigure(SlideFigure):
 
     def numbers(self, frame: Frame) -> np.ndarray:
         """Return the values to show, as [state, action] or [state, 1]. NaN is not drawn."""
-        options: WorldOptions = self.options
-        values = value_estimates(frame)
-        if options.values in LAYERS:
-            layer = self.content.readings.get(LayerReading(self.learner_index, options.values))
-            is_ready = isinstance(layer, np.ndarray) and len(layer) == len(values)
-            values = np.array(layer, float) if is_ready else np.full_like(values, np.nan)
-        elif options.values == "none":
-            return np.full((len(values), 1), np.nan)
-        values = values.copy()
-        for state, action in self.hidden_entries(frame):
-            values[state, action % values.shape[1]] = np.nan
-        if options.values == "state":
-            return np.fmax.reduce(values, axis=1, keepdims=True)
-        return values
+        return _numbers(self.content, self.options, frame)
 
     def hidden_entries(self, frame: Frame) -> list[tuple[int, int]]:
         """Return the (state, action) of each value that a question asks for."""
-        hidden = self.content.stage.hidden
-        if self.options.values == "none":
-            return []
-        if self.options.values == "exact":
-            value_refs = set(hidden.exact_values)
-        else:
-            value_refs = {each for index, each in hidden.values if index == self.learner_index}
-        if None in value_refs:
-            return [(state, action) for state, action in np.ndindex(frame.values.shape)]
-        entries = (each.find_in(frame.config) for each in value_refs if each)
-        return [(entry[0][0], entry[1]) for entry in entries if entry]
+        return _hidden_entries(self.content, self.options, frame)
+
+    def numbers_on_page(self, states: np.ndarray | slice) -> np.ndarray:
+        """Return these states' numbers in all worlds that share this one's colours."""
+        numbers = []
+        for figure in self.content.stage.figures:
+            options = figure.options
+            is_alike = isinstance(options, WorldOptions) and _unit(options) == _unit(self.options)
+            if is_alike and (frame := self.content.frame(options.learner_index)):
+                numbers.append(_numbers(self.content, options, frame)[states].ravel())
+        return np.concatenate(numbers)
+
+
+def _unit(options: WorldOptions) -> str:
+    """Return what a figure's numbers are. Learned and exact values can be compared."""
+    return options.values if options.values in SPARSE_LAYERS else "values"
+
+
+def _numbers(content: SlideContent, options: WorldOptions, frame: Frame) -> np.ndarray:
+    values = value_estimates(frame).copy()
+    if options.values in LAYERS:
+        layer = content.readings.get(LayerReading(frame.learner_index, options.values))
+        is_ready = isinstance(layer, np.ndarray) and len(layer) == len(values)
+        values = np.array(layer, float) if is_ready else np.full_like(values, np.nan)
+    elif options.values == "none":
+        return np.full((len(values), 1), np.nan)
+    for state, action in _hidden_entries(content, options, frame):
+        values[state, action % values.shape[1]] = np.nan
+    if options.values == "state":
+        return np.fmax.reduce(values, axis=1, keepdims=True)
+    return values
+
+
+def _hidden_entries(
+    content: SlideContent, options: WorldOptions, frame: Frame
+) -> list[tuple[int, int]]:
+    hidden = content.stage.hidden
+    if options.values == "none":
+        return []
+    if options.values == "exact":
+        value_refs = set(hidden.exact_values)
+    else:
+        value_refs = {each for index, each in hidden.values if index == frame.learner_index}
+    if None in value_refs:
+        return [(state, action) for state, action in np.ndindex(frame.values.shape)]
+    entries = (each.find_in(frame.config) for each in value_refs if each)
+    return [(entry[0][0], entry[1]) for entry in entries if entry]
 
 
 class OtherWorldFigure(PanelFigure):
