@@ -190,7 +190,7 @@ def _edit_menu(window: QWidget, targets: CommandTargets) -> list[MenuItem]:
             "latex", "Copy the update as &LaTeX", lambda: copy_update(session, as_latex=True)
         ),
         SEPARATOR,
-        MenuCommand("tool", "&Draw or inspect", lambda: targets.docks.world.toggle_editing()),
+        MenuCommand("tool", "&Drawing tools", lambda: targets.docks.world.toggle_editing()),
         MenuCommand("resize", "Re&size the grid…", targets.world_controller.resize_grid),
         MenuCommand("starting", "Starting &values…", lambda: type_starting_values(window, session)),
         MenuCommand("policy", "Fixed &policy…", lambda: type_policy(window, session)),
