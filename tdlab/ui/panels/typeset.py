@@ -20,6 +20,7 @@ MARGIN = 12
 INDENT = 12
 WIDEST_SCROLL_BAR = 24
 SMALLEST_SIZE = 12  # of a font; a line that is still too long is broken
+MOST_SHRINKING = 3  # of a formula's font, to save a break
 REMARKS_SIZE = 12
 REMARKS_FLAGS = Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextWordWrap
 HOW_CHOSEN = re.compile(r" \([a-z ]+\)$")  # as in "up (greedy)"
@@ -28,10 +29,9 @@ HOW_CHOSEN = re.compile(r" \([a-z ]+\)$")  # as in "up (greedy)"
 @theme.cached(1024)
 def _fitted_code(text: str, size: int, width: float) -> tuple[int, tuple[str, ...]]:
     """Return the font size and the rows with which a line of pseudocode fits a width."""
-    while size > SMALLEST_SIZE and mathtext.width([Span(text)], size) > width:
-        size -= 1
-    if mathtext.width([Span(text)], size) <= width:
-        return size, (text,)
+    for smaller in range(size, min(size, SMALLEST_SIZE) - 1, -1):
+        if mathtext.width([Span(text)], smaller) <= width:
+            return smaller, (text,)
     rows = mathtext.wrapped([Span(text)], size, width)
     return size, tuple("".join(span.text for span in row) for row in rows)
 
@@ -110,7 +110,7 @@ class _PlacedLine(NamedTuple):
 class FormulaView(QWidget):
     """Equations aligned at their equals signs, with remarks under them.
 
-    Its minimum height only grows, so that the widgets below it do not jump during a run.
+    Its minimum height only grows and its font only shrinks, so that nothing jumps during a run.
     """
 
     def __init__(self, margin: int = MARGIN) -> None:
@@ -123,6 +123,7 @@ class FormulaView(QWidget):
         self._fitted_size = self.font_size
         self._remarks_box = QRect()
         self._height = 0
+        self._shrunk_by = 0
 
     def show_rows(self, rows: tuple[FormulaRow, ...], remarks: str, size: int) -> None:
         self.rows = theme.appearance.notation.rows(rows)
@@ -133,8 +134,8 @@ class FormulaView(QWidget):
         self.update()
 
     def reset_height(self) -> None:
-        """Let the next rows take only the height that they need."""
-        self._height = 0
+        """Let the next rows take only the height that they need, and the full size of font."""
+        self._height = self._shrunk_by = 0
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         change = abs(event.size().width() - event.oldSize().width())
@@ -145,14 +146,18 @@ class FormulaView(QWidget):
             self._lay_out()
 
     def _lay_out(self) -> None:
-        """Place the lines, in a smaller font if any would otherwise be too wide."""
+        """Place the lines, in a smaller font if that saves a break or makes them fit."""
         right = self.width() - self._margin
-        for size in range(self.font_size, min(self.font_size, 10) - 1, -1):
+        smallest = min(self.font_size, max(SMALLEST_SIZE + 1, self.font_size - MOST_SHRINKING))
+        fewest_lines = len(self._placed_lines(smallest, right)[0])
+        largest = max(smallest, self.font_size - self._shrunk_by)
+        for size in range(largest, min(largest, 10) - 1, -1):
             self._fitted_size = size
             self._lines, top = self._placed_lines(size, right)
             ends = (line.x + mathtext.width(line.spans, size) for line in self._lines)
-            if max(ends, default=0) <= right:
+            if max(ends, default=0) <= right and len(self._lines) <= fewest_lines:
                 break
+        self._shrunk_by = self.font_size - self._fitted_size
         if self.remarks:
             room = QRect(self._margin, round(top) + 5, right - self._margin, 2000)
             metrics = QFontMetrics(theme.text_font(REMARKS_SIZE))

@@ -23,10 +23,11 @@ from tdlab.ui.widgets.labels import LEFT, label, rule
 from tdlab.ui.widgets.layouts import box_layout, column, fill, row, scrolling
 from tdlab.ui.worker.frame import Frame
 
-# The heights, in pixels, at which the font size changes.
+# The heights and the width, in pixels, at which the font size changes.
 TALL_PANEL = 720
 SHORT_PANEL = 600
 SHORT_PRESENTED_PANEL = 440
+NARROW_PANEL = 360
 BEFORE_THE_FIRST_STEP = "Press  .  or Step to see an update with its numbers, or Space to play."
 
 
@@ -149,6 +150,8 @@ class UpdatePanel(Panel):
             return theme.SMALLEST_PRESENTED if is_short else theme.SMALLEST_PRESENTED + 1
         if self.height() < SHORT_PANEL:
             return 13
+        if self.width() < NARROW_PANEL:
+            return 14
         has_long_formula = config.method.has_delayed_updates or config.approximate
         return 17 if self.height() >= TALL_PANEL and not has_long_formula else 15
 

@@ -118,13 +118,14 @@ def draw_travelling_value(
     if not 0 < fraction < 1:
         return
     line = end - start
-    sideways = QPointF(line.y(), -line.x()) * (1 if line.x() >= 0 else -1)  # upward, if level
+    sideways = QPointF(line.y(), -line.x())  # the other side from the arrow of the move
     length = math.hypot(line.x(), line.y())
     bulge = sideways / length * min(0.4 * length, 4.0 * font_size) if length else QPointF()
     text = cell_label(value.amount, 3)
     box = QRectF(0, 0, text_width(text, font_size, True) + font_size, 1.5 * font_size)
     box.moveCenter(start + line * fraction + bulge * 4 * fraction * (1 - fraction))
     painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setOpacity(painter.opacity() * min(1.0, 12 * fraction, 12 * (1 - fraction)))
     painter.setPen(theme.pen(theme.PAPER, 1.5))
     painter.setBrush(QColor(theme.PARTS[REWARD if value.column is None else NEXT]))

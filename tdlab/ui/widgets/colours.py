@@ -15,7 +15,7 @@ from PySide6.QtGui import QColor, QImage
 from tdlab.explain.number_format import brief, is_noise
 from tdlab.ui.widgets import theme
 
-DARK_BELOW_LUMINANCE = 0.245  # where white and black text are equally legible
+DARK_BELOW_LUMINANCE = 0.275  # about where white and black text are equally legible
 SHADES = 256  # of each hue
 MAX_SAMPLES = 20_000
 # Each ramp's hues for negative and for positive numbers, as keys of `theme.HUES`.
@@ -94,6 +94,10 @@ class Scale:
     low_text: str
     high_text: str
 
+    @property
+    def includes_zero(self) -> bool:
+        return self.low <= 0 <= self.high
+
     def colours(self, values: np.ndarray) -> np.ndarray:
         """Return an ARGB colour for each value.
 
@@ -113,7 +117,7 @@ class Scale:
         indices = shades.astype(np.int16)
         indices *= is_nonzero
         indices += SHADES
-        colours = _lookup_table(self.ramp, nearest == 0).take(indices)
+        colours = _lookup_table(self.ramp, self.includes_zero).take(indices)
         colours[np.isnan(values)] = argb(theme.PAPER)
         colours[np.isinf(values)] = argb(theme.INFINITE)
         return colours
@@ -195,14 +199,19 @@ class SteadyScale:
     def __init__(self) -> None:
         self._scale: Scale | None = None
         self._subject: Hashable = None
+        self._has_left_out_zero = False
 
     def follow(self, wanted: Scale, subject: Hashable = None) -> Scale:
         """Return the scale to show in place of `wanted`. A new `subject` starts afresh."""
         scale = wanted
-        if self._scale is not None and subject == self._subject:
+        if self._scale is None or subject != self._subject:
+            self._has_left_out_zero = False
+        # The first scale that leaves out 0 is taken at once, since it shows far more.
+        elif wanted.includes_zero or self._has_left_out_zero:
             both = combined_scale([wanted, self._scale])
             if wanted.high - wanted.low >= LEAST_USED * (both.high - both.low):
                 scale = both
+        self._has_left_out_zero |= not scale.includes_zero
         self._scale, self._subject = scale, subject
         return scale
 

@@ -70,3 +70,5 @@ def test_a_scale_is_steady_while_values_grow_or_waver():
     highs = [steady.follow(value_scale(np.array([0, top]))).high for top in (0.9, 1.1, 0.9, 0.1)]
     assert highs == [1, 1.5, 1.5, 0.1]
     assert steady.follow(value_scale(np.array([0, 0.08])), "another layer").high == 0.08
+    rising = [np.array([low, 24.0]) for low in (0, 11, 9, 11, 20)]
+    assert [steady.follow(value_scale(each)).low for each in rising] == [0, 10, 0, 0, 20]

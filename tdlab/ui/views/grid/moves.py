@@ -50,7 +50,7 @@ def _arc_of_attempt(placement: Placement, start: Cell, move: str) -> list[QPoint
     down, right = DIRECTIONS[move]
     end = start[0] + down, start[1] + right
     arc = arc_between(placement.anchor(start), placement.anchor(end), placement.bulge(start, end))
-    return arc[: len(arc) // 2 + 1]
+    return list(filter(placement.viewport.box(start).adjusted(-1, -1, 1, 1).contains, arc))
 
 
 def draw_trail(painter: QPainter, placement: Placement, world: Grid, frame: Frame) -> None:
@@ -109,7 +109,8 @@ def agent_position(
     if glide >= 1 or made not in DIRECTIONS:
         return end
     if landing == start:  # it bumps into something, and comes back
-        outward = _arc_of_attempt(placement, start, made)[:-3]
+        outward = _arc_of_attempt(placement, start, made)
+        outward = outward[: 2 * len(outward) // 3]
         way = [*outward, *reversed(outward)]
     else:
         way = _arc_of_move(placement, world, start, landing)

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from tdlab.explain.number_format import cell_label
+from tdlab.explain.number_format import NEARLY_ZERO, cell_label
 from tdlab.ui.views.grid.placement import DIGIT_HEIGHT, Placement
 from tdlab.ui.widgets import theme
 from tdlab.ui.widgets.colours import is_dark
@@ -20,6 +20,8 @@ WIDEST_OF_THREE_DIGITS = "−00.0"
 def _fitted_label(number: float, digits: int, size: int, width: float) -> tuple[str, int, float]:
     """Return a number's text, font size and width. It is shrunk, and then shortened, to fit."""
     text = cell_label(number, digits)
+    if text == NEARLY_ZERO and text_width(cell_label(number, 3), size - 2) <= width:
+        text = cell_label(number, 3)
     size = fitting_size(text, width, size)
     if text_width(text, size) > width and abs(number) < 1:
         text = text.replace("0.", ".", 1)
@@ -40,6 +42,8 @@ def draw_numbers(
     viewport = placement.viewport
     full_size, room = placement.font_size, placement.number_width
     digits = 3 if text_width(WIDEST_OF_THREE_DIGITS, full_size) <= room * 1.1 else 2
+    if (numbers < 0).any():  # or the numbers with a sign would be smaller than the others
+        full_size = max(full_size - 2, fitting_size("−0.00", room, full_size))
     height = DIGIT_HEIGHT * full_size + 2
     inks = np.where(is_dark(colours), theme.WHITE, theme.BLACK)
     inks[numbers == 0] = theme.MUTED  # so that the values which were learned stand out

@@ -16,14 +16,16 @@ from tdlab.worlds.finite.tiles import DIRECTIONS
 SMALLEST_WITH_ARROWS = 11
 SMALLEST_WITH_SHAFTS = 26
 LENGTHS = 8  # an arrow's length is a whole number from 0 up to this
-LONGEST_PROBABILITY = 0.42  # in cells
+MOST_TIED = 4  # more arrows would only make a star
+LONGEST_PROBABILITY = 0.46  # in cells
 
 
 def greedy_lengths(action_scores: np.ndarray) -> np.ndarray:
-    """Return full arrows for each cell's best actions, but none where all are tied."""
+    """Return full arrows for each cell's best actions, but none where all or many tie."""
     best = action_scores.max(axis=1, keepdims=True)
     is_greedy = np.isclose(action_scores, best, rtol=1e-13, atol=0)
-    return LENGTHS * (is_greedy & ~is_greedy.all(axis=1, keepdims=True))
+    tied = is_greedy.sum(axis=1, keepdims=True)
+    return LENGTHS * (is_greedy & (tied < is_greedy.shape[1]) & (tied <= MOST_TIED))
 
 
 def probability_lengths(probabilities: np.ndarray) -> np.ndarray:

@@ -94,8 +94,9 @@ class GridRenderer:
         _mark_step(painter, placement, world, scene, progress, tags)
         if placement.has_numbers:
             _write_numbers(painter, placement, _open_cells(raster, world), numbers, colours)
-        marks.draw_travelling_values(painter, placement, world, scene.frame, progress.travel)
         painter.restore()
+        if scene.show_step:  # unclipped, since its arc may leave the grid
+            marks.draw_travelling_values(painter, placement, world, scene.frame, progress.travel)
 
     def _paint_static_layer(
         self, painter: QPainter, raster: Raster, placement: Placement, world: Grid

@@ -135,7 +135,8 @@ def _draw_tag(
     """Draw the first of the texts that has room at the left of a cell, and return its box."""
     size = placement.tag_font_size
     cell_box = placement.viewport.box(cell)
-    widest = cell_box.width() * (0.55 if world.windy[cell] else 0.8)
+    # An exit has no arrows. In any other cell, those that point up pass through the middle.
+    widest = cell_box.width() * (0.8 if world.exit_cells[cell] else 0.46)
     for text in texts:
         width = text_width(text, size, True) + 0.5 * size
         if text != texts[-1] and width > widest:
