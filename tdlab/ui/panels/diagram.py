@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from tdlab.explain.diagram import ACTION, FOLD, TERMINAL, DiagramNode
 from tdlab.ui.panels.diagram_layout import Arc, DiagramLayout, PlacedNode, lay_out_diagram
+from tdlab.ui.panels.typeset import WIDEST_SCROLL_BAR
 from tdlab.ui.widgets import theme
 from tdlab.ui.widgets.fitted_text import draw_fitted_text
 from tdlab.ui.widgets.labels import CENTRE, LEFT
@@ -37,8 +38,10 @@ class DiagramView(QWidget):
         self.update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if event.size().width() != event.oldSize().width():
+        change = abs(event.size().width() - event.oldSize().width())
+        if change > WIDEST_SCROLL_BAR:  # as in `FormulaView`
             self.setMinimumHeight(0)
+        if change:
             self._measure()
 
     def _measure(self) -> None:

@@ -94,7 +94,7 @@ def draw_value_mark(
 
 
 def _around_number(placement: Placement, cell: Cell, action: int | None) -> QRectF:
-    across, down = 1 + 0.4 * placement.line_width, 0.25 * placement.font_size + 1.5
+    across, down = 1 + 0.4 * placement.line_width, placement.frame_margin
     return placement.number_box(cell, action).adjusted(-across, -down, across, down)
 
 

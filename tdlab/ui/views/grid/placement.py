@@ -14,8 +14,8 @@ from tdlab.ui.widgets.fitted_text import fitting_size
 from tdlab.worlds.finite.grid import Cell
 
 # In cells: in an undivided cell the number moves up, and the agent and the arrow move down.
-NUMBER_LIFT = 0.17
-MARK_DROP = 0.21
+NUMBER_LIFT = 0.11
+MARK_DROP = 0.26
 DIGIT_HEIGHT = 0.8  # of the font size, with a little room above and below
 
 
@@ -72,6 +72,11 @@ class Placement:
         box = QRectF(0, 0, self.number_width, DIGIT_HEIGHT * self.font_size)
         box.moveCenter(self.value_position(cell, facet))
         return box
+
+    @property
+    def frame_margin(self) -> float:
+        """The room above and below a number, within the frame that marks it."""
+        return 0.25 * self.font_size + 1.5
 
     # Marks
 
@@ -142,4 +147,9 @@ class Placement:
         tops = [outer.top(), outer.bottom() - height]
         if not in_corner:
             tops.append(self.viewport.corner(cell[0] + 0.33, 0).y() - height / 2)
-        return self.first_clear(QRectF(left, top, width, height) for top in tops)
+        boxes = [QRectF(left, top, width, height) for top in tops]
+        if self.has_numbers and not self.geometry.actions and in_corner:
+            # The lower corners are near the arrow, and a long tag must also clear a number's frame.
+            clears_frame = self.is_clear(boxes[0].adjusted(0, 0, 0, self.frame_margin))
+            return boxes[0] if clears_frame else None
+        return self.first_clear(boxes)
