@@ -16,6 +16,7 @@ CARDS = range(1, 11)
 SUMS = range(1, 22)  # any other is bust
 # A black card is added and a red one is subtracted.
 DRAW_PROBABILITIES = dict.fromkeys(CARDS, 2 / 30) | {-card: 1 / 30 for card in CARDS}
+ASSIGNED_SCHEDULES = {"alpha": BY_COUNT, "counts": "own", "n0": 100}
 BUST = 0  # stands for every sum outside SUMS
 
 
@@ -75,7 +76,8 @@ def easy21() -> Graph:
         ),
         suggested={
             ANY_METHOD: {"gamma": 1.0, "alpha": 0.01, "max_steps": 0},
-            **{name: {"alpha": BY_COUNT} for name in ("mc-control", "mc-exploring-starts")},
+            **dict.fromkeys(("mc-control", "sarsa", "sarsa-lambda"), ASSIGNED_SCHEDULES),
+            "mc-exploring-starts": {"alpha": BY_COUNT},
         },
         picture="easy21",
         method="mc-control",
