@@ -31,6 +31,7 @@ NUMBER = re.compile(r"(?<![\w.])[−+]?\d+(?:,\d{3})*(?:\.\d+)?")
 # A page that goes no further than this is interpreted, and so needs no kernel.
 INTERPRETED_STEPS = 3000
 INTERPRETED_EPISODES = 100
+INTERPRETED_OUTCOMES = 1000  # of one state, which a sweep adds up in each step
 LEAST_OPACITY = 0.5  # What is fainter has not been revealed yet.
 
 
@@ -181,7 +182,9 @@ class Slides:
 def _compile_if_long(page):
     moments = [stage.moment for stage in page.stages]
     moments += [fact.moment for stage in page.stages for fact in stage.facts if fact.moment]
-    if any(
+    model = page.group_config and page.group_config.world.model_or_none
+    has_costly_steps = bool(model) and model.moves.size > INTERPRETED_OUTCOMES
+    if has_costly_steps or any(
         INTERPRETED_STEPS < steps < NO_LIMIT or INTERPRETED_EPISODES < episodes < NO_LIMIT
         for steps, episodes, _ in (moment.goal for moment in moments)
     ):
