@@ -15,7 +15,14 @@ from tdlab.ui.session.session import Session
 from tdlab.ui.views.panel import Panel
 from tdlab.ui.widgets import theme
 from tdlab.ui.widgets.buttons import CheckBox, Picker, toggle
-from tdlab.ui.widgets.curve_math import MAX_POINTS, SymlogScale, downsampled, robust_range, smoothed, suitable_window
+from tdlab.ui.widgets.curve_math import (
+    MAX_POINTS,
+    SymlogScale,
+    downsampled,
+    robust_range,
+    smoothed,
+    suitable_window,
+)
 from tdlab.ui.widgets.fields import NumberField
 from tdlab.ui.widgets.labels import label
 from tdlab.ui.widgets.layouts import column, fill, hidden_when_presenting, row

@@ -203,8 +203,10 @@ class ContinuousView(WorldView[WorldWithAxes]):
         ]
         everything = [quantity for shown in by_learner for quantity in shown]
         wanted_scale = quantities.scale_of(tab, everything, self._shows_cost)
-        scale = self._steady_scale.follow(wanted_scale, subject=(tab, world))
-        heights = self._steady_heights.follow(quantities.heights_of(everything), (tab, world))
+        # The range that stands in for values that are all 0 must not outlast them.
+        subject = tab, world, any(quantity.values.any() for quantity in everything)
+        scale = self._steady_scale.follow(wanted_scale, subject)
+        heights = self._steady_heights.follow(quantities.heights_of(everything), subject)
         self._side_column.setVisible(has_plane and self._needs_side_column(everything))
         side_stretch = WIDE_SIDE_STRETCH if self._side_column_matters else 1
         box_layout(self._columns).setStretch(0, side_stretch)

@@ -159,12 +159,18 @@ def _write(painter: QPainter, box: QRectF, text: str, colour: str, bold: bool = 
     write_in(painter, box, text)
 
 
+def _ink_of(element: Element, annotations: Annotations) -> str:
+    """Return the colour of a value's text. That of a pending update is too pale to read."""
+    colour = annotations.colours.get(element, theme.INK)
+    return theme.INK if colour == theme.PENDING else colour
+
+
 def _write_states(painter: QPainter, labels: GraphLabels, annotations: Annotations) -> None:
     for box, text in labels.names.values():
         _write(painter, box, text, theme.INK)
     for name, box in labels.state_values.items():
-        colour = annotations.colours.get(name)
-        _write(painter, box, annotations.values.get(name, ""), colour or theme.INK, bool(colour))
+        text = annotations.values.get(name, "")
+        _write(painter, box, text, _ink_of(name, annotations), name in annotations.colours)
     for name, box in labels.state_notes.items():
         _write(painter, box, annotations.notes.get(name, ""), theme.MUTED)
     for box in labels.starts:
@@ -174,17 +180,18 @@ def _write_states(painter: QPainter, labels: GraphLabels, annotations: Annotatio
 def _write_actions(painter: QPainter, labels: GraphLabels, annotations: Annotations) -> None:
     """Write each action's name and value: in bold if it is greedy or part of the update."""
     for pair, places in labels.actions.items():
-        name = f"{pair[1]}  {annotations.notes.get(pair, '')}".strip()
+        note = annotations.notes.get(pair, "")
+        name = f"{pair[1]}  {note}".strip()
         value = annotations.values.get(pair, "")
         texts = {
-            ONE_LINE: f"{name}  {value}",
+            ONE_LINE: f"{pair[1]}  {value}  {note}".strip(),
             TWO_LINES: f"{name}\n{value}",
             NAME_ONLY: name,
             VALUE_ONLY: value,
         }
         bold = pair in annotations.colours or pair in annotations.greedy
         for box, form in places:
-            _write(painter, box, texts[form], annotations.colours.get(pair, theme.INK), bold)
+            _write(painter, box, texts[form], _ink_of(pair, annotations), bold)
 
 
 def _write_arrows(painter: QPainter, labels: GraphLabels) -> None:

@@ -190,8 +190,14 @@ class GraphLabels:
 
     def _below_each(self, names: list[str], width: float) -> dict[str, QRectF]:
         size = QSizeF(width, self._height)
-        placed = (self._place_near_state(n, self._around_state(n, size, BELOW)) for n in names)
-        return {name: each.box for name, each in zip(names, placed, strict=True) if each}
+        # A number that lay nearer to a dot would pass for that action's.
+        rivals = np.vstack([self._centres, self._dots.reshape(-1, 2)])
+        boxes = {}
+        for name in names:
+            candidates = self._around_state(name, size, BELOW)
+            if placed := self._layout.place(candidates, self.geometry.centres[name], rivals):
+                boxes[name] = placed.box
+        return boxes
 
     def _place_starts(self) -> None:
         for node in self.geometry.graph.nodes:

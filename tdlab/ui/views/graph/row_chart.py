@@ -22,7 +22,9 @@ from tdlab.ui.widgets.colours import Scale
 
 MOST_ACTION_LINES = 4  # Of more actions, only the best one's value is plotted.
 MOST_STATES_FOR_ACTION_LINES = 120
+FEWEST_STATES_FOR_DISTRIBUTION = 15
 # In pixels.
+NARROWEST_OUTLINED = 6  # a cell whose update is pending
 STRIP_HEIGHT = 24
 AGENT_LANE = 17  # above the strip
 LEAST_PLOT_HEIGHT = 80
@@ -85,7 +87,7 @@ class RowChart(StateChart):
         ]
         if any(not line.title for line in self.lines):
             key.append(KeyEntry("exact", theme.MUTED, "dashed"))
-        if self.shown and self.shown.state_distribution is not None:
+        if self._distribution is not None:
             key.append(KeyEntry("share of visits", theme.RULE))
         return key
 
@@ -145,8 +147,8 @@ class RowChart(StateChart):
         areas = self.areas(shown)
         plot = self._plot(areas)
         draw_heading(painter, areas.heading, self.title_for(shown), self.key())
-        if shown.state_distribution is not None:
-            self._draw_distribution(painter, areas.values, shown.state_distribution)
+        if self._distribution is not None:
+            self._draw_distribution(painter, areas.values, self._distribution)
         plot.draw_grid(painter)
         if (x := axis.x_of(self.hovered_state)) is not None:
             painter.setPen(theme.pen(theme.FAINT))
@@ -170,7 +172,8 @@ class RowChart(StateChart):
             x, y = self.axis.x_of(state), float(plot.y_of(value))
             if x is not None and np.isfinite(y):
                 painter.setBrush(theme.brush(colour))
-                painter.drawEllipse(QPointF(x, y), 5.5, 5.5)
+                radius = 3.5 if colour == theme.PENDING and self.axis.pitch < 12 else 5.5
+                painter.drawEllipse(QPointF(x, y), radius, radius)
 
     def title_for(self, shown: StateValues) -> str:
         """Return the name of what the lines show."""
@@ -179,6 +182,12 @@ class RowChart(StateChart):
     def _has_action_lines(self, shown: StateValues) -> bool:
         is_short = len(self.axis.row.states) <= MOST_STATES_FOR_ACTION_LINES
         return is_short and 1 < shown.learned.shape[1] <= MOST_ACTION_LINES
+
+    @property
+    def _distribution(self) -> np.ndarray | None:
+        """The share of visits by state, in a row so long that its bars form a low outline."""
+        is_long = len(self.axis.row.states) >= FEWEST_STATES_FOR_DISTRIBUTION
+        return self.shown.state_distribution if self.shown and is_long else None
 
     def _plot(self, areas: RowAreas) -> LinePlot:
         return LinePlot(areas.values, *round_range(self.heights_in_view()))
@@ -203,7 +212,8 @@ class RowChart(StateChart):
         axis.draw_strip(painter, strip, shown.by_state, self.scale)
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for state, colour in shown.state_marks.items():
-            if (x := axis.x_of(state)) is not None:
+            has_room = colour != theme.PENDING or axis.pitch >= NARROWEST_OUTLINED
+            if has_room and (x := axis.x_of(state)) is not None:
                 painter.setPen(theme.pen(colour, 2))
                 painter.drawRoundedRect(axis.cell(strip, x), 2, 2)
 

@@ -38,7 +38,7 @@ def policy_height(shown: StateValues, room: float) -> float:
         return 0.0
     if amounts_of(names):
         return AMOUNTS_SHARE * room
-    return min(GAP_ABOVE + line_height() + LANE_HEIGHT * len(names), room / 2)
+    return min(GAP_ABOVE + line_height() + LANE_HEIGHT * len(_lane_actions(shown)), room / 2)
 
 
 def draw_policy(painter: QPainter, box: QRectF, axis: RowAxis, shown: StateValues) -> None:
@@ -54,7 +54,13 @@ def draw_policy(painter: QPainter, box: QRectF, axis: RowAxis, shown: StateValue
         _draw_amounts(painter, body, axis, policy, amounts)
     else:
         draw_heading(painter, heading, "Greedy action" if shown.is_greedy else "Policy")
-        _draw_lanes(painter, body, axis, policy, shown.world.action_names)
+        _draw_lanes(painter, body, policy, shown.world.action_names, _lane_actions(shown))
+
+
+def _lane_actions(shown: StateValues) -> np.ndarray:
+    """Return the actions that get a lane: all, but of a given policy only those that it takes."""
+    assert shown.policy is not None
+    return np.flatnonzero(shown.policy.any(axis=0) | (not shown.is_policy_given))
 
 
 def _draw_amounts(
@@ -82,7 +88,7 @@ def _draw_amounts(
 
 
 def _draw_lanes(
-    painter: QPainter, box: QRectF, axis: RowAxis, policy: np.ndarray, names: tuple[str, ...]
+    painter: QPainter, box: QRectF, policy: np.ndarray, names: tuple[str, ...], actions: np.ndarray
 ) -> None:
     """Shade each action's lane by its probability; where states share a pixel, by the mean."""
     columns = min(len(policy), max(1, round(box.width())))
@@ -90,17 +96,17 @@ def _draw_lanes(
     shares = np.add.reduceat(policy, starts).T / np.diff(starts, append=len(policy))
     colours = np.array([argb(colour) for colour in colours_for(len(names), LINE_COLOURS)])
     pixels = blended(np.array(argb(theme.ZERO)), colours[:, None], shares)
-    height = box.height() / len(names)
+    height = box.height() / max(1, len(actions))
     stride = int(tick_metrics().height() // height) + 1
     painter.setFont(theme.text_font(TICK_FONT_SIZE))
     painter.setPen(theme.MUTED)
-    for action, name in enumerate(names):
-        lane = QRectF(box.left(), box.top() + action * height, box.width(), height)
+    for index, action in enumerate(actions.tolist()):
+        lane = QRectF(box.left(), box.top() + index * height, box.width(), height)
         gap = 2 if height > 8 else 0
         painter.drawImage(
             lane.adjusted(0, 0, 0, -gap), image_of(pixels[action : action + 1].copy())
         )
-        if action % stride == 0:
-            text = elided(tick_metrics(), name, LEFT_MARGIN - 4)
+        if index % stride == 0:
+            text = elided(tick_metrics(), names[action], LEFT_MARGIN - 4)
             write_at(painter, box.left() - 4, lane.center().y() - 1, text, anchor=1)
     draw_cell_borders(painter, box, 1, len(policy))

@@ -136,12 +136,12 @@ def _policy_colours(shown: StateValues) -> np.ndarray:
     names = shown.world.action_names
     blank = np.array(argb(theme.ZERO))
     if amounts := amounts_of(names):
-        chosen = amounts.numbers[policy.argmax(axis=1)] * policy.any(axis=1)
+        chosen = amounts.numbers[policy.argmax(axis=1)] * shown.has_preference
         below, above = map(argb, colours_for(2, REGION_COLOURS))
         shares = (np.abs(chosen) / np.abs(amounts.numbers).max()) ** 0.7
         return blended(blank, np.where(chosen < 0, below, above), shares)
     palette = np.array([argb(colour) for colour in colours_for(len(names), REGION_COLOURS)])
-    return blended(blank, palette[policy.argmax(axis=1)], policy.max(axis=1))
+    return blended(blank, palette[policy.argmax(axis=1)], policy.max(axis=1) * shown.has_preference)
 
 
 def _policy_texts(shown: StateValues, on_values: bool) -> np.ndarray:
@@ -155,7 +155,7 @@ def _policy_texts(shown: StateValues, on_values: bool) -> np.ndarray:
         symbols = np.array(symbols_of(names))
     else:
         symbols = np.full(len(names), "")
-    return np.where(policy.any(axis=1), symbols[policy.argmax(axis=1)], "")
+    return np.where(shown.has_preference, symbols[policy.argmax(axis=1)], "")
 
 
 def _draw_axes(painter: QPainter, maps: MapLayout, kind: int) -> None:

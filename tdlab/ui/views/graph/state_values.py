@@ -113,6 +113,18 @@ class StateValues:
         # A method that evaluates a given policy goes on showing that policy.
         return _greedy(scores, self._allowed) if self.is_greedy else scores * self._allowed
 
+    @property
+    def has_preference(self) -> np.ndarray:
+        """[state]: whether `policy` has only one action there, or favours some over others."""
+        assert self.policy is not None
+        counts = np.maximum(self._allowed.sum(axis=1), 1)
+        return self.policy.max(axis=1) > np.where(counts > 1, 1 / counts + 1e-9, 0)
+
+    @property
+    def is_policy_given(self) -> bool:
+        """Whether `policy` is one that the method evaluates, and does not learn."""
+        return not self.is_greedy and self.frame.action_probabilities is None
+
     @cached_property
     def update_marks(self) -> dict[StateAction, str]:
         """The colours of the values that wait for an update, or that this one reads or writes."""

@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtWidgets import QToolButton
 
 from tdlab.core.errors import InputError
+from tdlab.explain.components import learns_values
 from tdlab.io.text.tokens import checked_name
 from tdlab.ui.session.session import Session
 from tdlab.ui.views.graph.arrangement import can_be_drawn, prefers_charts
@@ -142,7 +143,8 @@ class GraphView(WorldView[FiniteWorld]):
             self.other_form.setText(other_form)
         self.other_form.setVisible(has_both_forms and not editing)
         self._toolbar.setVisible(editing)
-        self.colour_bar.setVisible(not editing)
+        has_colours = learns_values(frame.config) or self.layers.value == EXACT
+        self.colour_bar.setVisible(has_colours and not editing)
         self.inspector.setVisible(editing and not has_episodes)
         self.episodes.setVisible(has_episodes and not world.program)
         self.reference_picker.setVisible(self.layers.value == EXACT)
