@@ -140,4 +140,4 @@ class FeaturesPanel(QueryPanel):
         stride = max(change.shape) // MAX_SURFACE_POINTS + 1
         if min(change.shape) > 2 * stride:
             change = change[::stride, ::stride]
-        self.surface.show_values(change, scale, name)
+        self.surface.show_values(change, scale, "")

@@ -62,10 +62,11 @@ def test_labels_keep_apart_and_nearest_to_their_owners(themed, seed):
     assert not any(box.contains(place) for place in agent_places for box in boxes)
 
 
-def test_river_swim_has_room_for_every_label(themed):
-    world = built_in("river-swim")
-    labels = labels_in(world, ACTION_VALUES, 670, 232)
-    assert all(labels.actions[pair] for pair in world.branches)
+@pytest.mark.parametrize("name", ["river-swim", "random-walk", "track", "short-corridor"])
+def test_a_built_in_chain_has_room_for_every_label(themed, name):
+    world = built_in(name)
+    labels = labels_in(world, ACTION_VALUES, 640, 232)
+    assert all(labels.actions.values())
     labelled = [edge for edge in world.edges if edge.probability < 1 or edge.reward]
     assert len(labels.arrows) == len(labelled)
     for (state, _), dot in labels.geometry.dots.items():

@@ -15,7 +15,8 @@ def draw_segments(painter: QPainter, segments: np.ndarray) -> None:
     if not len(segments):
         return
     pen = QPen(painter.pen())
-    pen.setCapStyle(Qt.PenCapStyle.SquareCap)
+    is_opaque = pen.color().alpha() == 255  # Otherwise the overlapping ends would show as beads.
+    pen.setCapStyle(Qt.PenCapStyle.SquareCap if is_opaque else Qt.PenCapStyle.FlatCap)
     painter.setPen(pen)
     lines = PrimitiveArray(QLineF, 4)
     lines.resize(len(segments))

@@ -117,7 +117,7 @@ class Surface(QWidget):
     def projection(self) -> Projection:
         """The projection that fills the widget, but for the margins that labels need."""
         top = heading_height(self.title, self.key, self.width())
-        area = QRectF(self.rect()).adjusted(LEFT_MARGIN, top, -RIGHT_MARGIN, -1.3 * line_height())
+        area = QRectF(self.rect()).adjusted(LEFT_MARGIN, top, -RIGHT_MARGIN, -1.5 * line_height())
         return Projection.fitting(self._camera, area)
 
     def to_pixels(self, points: np.ndarray) -> np.ndarray:

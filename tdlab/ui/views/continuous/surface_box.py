@@ -66,7 +66,10 @@ class SurfaceBox:
         painter.drawPolygon(QPolygonF([QPointF(x, y) for x, y in self._corners.tolist()]))
 
         wanted = round_ticks(*self._height_range, min(CONTOUR_LEVELS, 4 * len(self._heights)))
-        segments, levels = contour_segments(finite(values), wanted)
+        values = finite(values)
+        # A level at which the values merely come to rest would have a ragged line.
+        crossed = [level for level in wanted if values.min() < level]
+        segments, levels = contour_segments(values, crossed)
         lines = to_pixels(at_height(segments - 0.5, FLOOR)).reshape(-1, 4)
         # Lines in the palest shades would not show, so each sign has one colour.
         for sign in np.unique(np.sign(levels)).tolist():
@@ -98,7 +101,7 @@ class SurfaceBox:
         fractions = (np.array(ticks)[:, None] - low) / (high - low)
         self._draw_ticks(painter, start + fractions * (end - start), outward, tick_labels(ticks))
         painter.setFont(theme.text_font(TITLE_FONT_SIZE))
-        for gap in np.arange(1.2, 4, 0.3) * line_height():  # the nearest that clears the ticks
+        for gap in np.arange(1.6, 4, 0.3) * line_height():  # the nearest that clears the ticks
             if self._write(painter, (start + end) / 2, outward, gap, name, may_shift=True):
                 break
 

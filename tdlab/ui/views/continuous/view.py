@@ -195,12 +195,21 @@ class ContinuousView(WorldView[WorldWithAxes]):
         has_plane = len(world.axes) > 1
         learners = self.learner_grid.arrange(aspect=1.3, min_width=MIN_LEARNER_WIDTH)
         sections = [self._section(frame, world) for _, frame in learners]
-        by_learner = [
-            self._quantities(
-                frame, section, len(learners), as_lines=style == SLICES or not has_plane
+        as_lines = style == SLICES or not has_plane
+        action = self.action.value if has_plane else None
+        if as_lines and action == quantities.BEST_ACTION:
+            action = None  # One plot holds the lines of all actions.
+        elif not as_lines and action is None and len(learners) > 1:
+            action = quantities.BEST_ACTION  # There is room for only one chart each.
+        reference = self._session.solver.reference
+        by_learner = []
+        for (_, frame), section in zip(learners, sections, strict=True):
+            charted = partial(
+                quantities.quantities_of, tab, frame, section, reference, self._shows_cost
             )
-            for (_, frame), section in zip(learners, sections, strict=True)
-        ]
+            shown = charted(action)
+            has_free_corner = len(shown) == 3 and not as_lines  # in a grid of 2 × 2 charts
+            by_learner.append(shown + charted(quantities.BEST_ACTION) if has_free_corner else shown)
         everything = [quantity for shown in by_learner for quantity in shown]
         wanted_scale = quantities.scale_of(tab, everything, self._shows_cost)
         # The range that stands in for values that are all 0 must not outlast them.
@@ -221,28 +230,12 @@ class ContinuousView(WorldView[WorldWithAxes]):
             if not has_plane:
                 view.axis_chart().show_lines(section.axes, shown, scale, tracks, world.is_finite)
             elif style == SLICES:
-                through = self._slice_point(frame, world, section, tracks)
-                view.slices().show_slices(section.axes, shown, scale, through)
+                through = self._pointer or _slice_point(frame, world, section, tracks)
+                view.slices().show_slices(section.axes, shown, heights, through)
             else:
                 is_smooth = quantities.has_smooth_values(frame.config)
                 chart_style = ChartStyle(style == SURFACE, is_smooth, (heights.low, heights.high))
                 view.show_charts(section.axes, shown, scale, tracks, chart_style)
-
-    def _quantities(
-        self, frame: Frame, section: Section, learner_count: int, as_lines: bool
-    ) -> list[quantities.Quantity]:
-        """Return what to chart of one learner."""
-        action = self.action.value
-        if as_lines and (action == quantities.BEST_ACTION or self.action.isHidden()):
-            action = None  # One plot holds the lines of all actions.
-        elif not as_lines and action is None and learner_count > 1:
-            action = quantities.BEST_ACTION  # There is room for only one chart each.
-        reference = self._session.solver.reference
-        shown = partial(quantities.quantities_of, self.tabs.value, frame, section, reference)
-        charted = shown(self._shows_cost, action)
-        if len(charted) == 3 and not as_lines:  # The grid of charts has room for a fourth.
-            charted += shown(self._shows_cost, quantities.BEST_ACTION)
-        return charted
 
     def _needs_side_column(self, charted: list[quantities.Quantity]) -> bool:
         """Return whether to show the scene and the map. They make way for charts of the actions."""
@@ -256,20 +249,6 @@ class ContinuousView(WorldView[WorldWithAxes]):
     def _side_column_matters(self) -> bool:
         is_driving = DRIVE in self._session.interaction.modes
         return is_driving or self.overlay.is_on or self.style_switch.value == SLICES
-
-    def _slice_point(
-        self, frame: Frame, world: WorldWithAxes, section: Section, tracks: Tracks
-    ) -> PlanePoint:
-        """Return where to slice: at the pointer, the picked state, the agent, or the start."""
-        if self._pointer:
-            return self._pointer
-        if len(tracks.picked):
-            return tuple(tracks.picked[0].tolist())
-        if frame.agent:
-            return tuple(section.project([frame.agent])[0].tolist())
-        if world.modelled:
-            return tuple(section.project([world.usual_start])[0].tolist())
-        return tuple(from_unit_square(section.axes, (0.5, 0.5)).tolist())
 
     def _on_control_changed(self) -> None:
         if self._session.frame is not None and self.world_of(self._session.frame) is not None:
@@ -307,3 +286,14 @@ class ContinuousView(WorldView[WorldWithAxes]):
             text = overlays.describe(self.overlay.value, frame) or hint_for(world, section)
         self.readout.setText(text)
         self.readout.setEnabled(self._pointer is not None)
+
+
+def _slice_point(
+    frame: Frame, world: WorldWithAxes, section: Section, tracks: Tracks
+) -> PlanePoint:
+    """Return where to slice without a pointer: at the picked state, the agent, or the start."""
+    if len(tracks.picked):
+        return tuple(tracks.picked[0].tolist())
+    if state := frame.agent or (world.modelled and world.usual_start):
+        return tuple(section.project([state])[0].tolist())
+    return tuple(from_unit_square(section.axes, (0.5, 0.5)).tolist())

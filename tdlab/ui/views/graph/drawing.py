@@ -74,14 +74,15 @@ def _draw_lines(
 ) -> None:
     """Draw the stems and the arrows. Folded arrows show only while active or pointed at."""
     active_pairs = {transition[:2] for transition in annotations.active}
+    stressed = {hovered, *annotations.greedy}
     for pair, dot in geometry.dots.items():
         centre = geometry.centres[pair[0]]
         outward = unit(dot - centre)
-        painter.setPen(_line_pen(pair in active_pairs, pair == hovered))
+        painter.setPen(_line_pen(pair in active_pairs, pair in stressed))
         painter.drawLine(centre + outward * geometry.radius, dot)
     for arrow in geometry.arrows:
         is_active = arrow.edge[:3] in annotations.active
-        _draw_arrow(painter, arrow, _line_pen(is_active, arrow.edge[:2] == hovered))
+        _draw_arrow(painter, arrow, _line_pen(is_active, arrow.edge[:2] in stressed))
     for arrow in geometry.folded_arrows:
         is_active = arrow.edge[:3] in annotations.active
         if is_active or arrow.edge[:2] == hovered:
@@ -92,10 +93,10 @@ def _draw_lines(
             painter.drawLine(start, start + unit(arrow.path.pointAtPercent(0.2) - start) * 10)
 
 
-def _line_pen(active: bool, pointed_at: bool) -> QPen:
+def _line_pen(active: bool, stressed: bool) -> QPen:
     if active:
         return theme.pen(theme.INK, 2.2)
-    return theme.pen(theme.MUTED, 1.6) if pointed_at else theme.pen(theme.FAINT, 1.2)
+    return theme.pen(theme.MUTED, 1.6) if stressed else theme.pen(theme.FAINT, 1.2)
 
 
 def _outline_of(element: Element, geometry: GraphGeometry, annotations: Annotations) -> str:
@@ -185,12 +186,15 @@ def _write_actions(painter: QPainter, labels: GraphLabels, annotations: Annotati
         value = annotations.values.get(pair, "")
         texts = {
             ONE_LINE: f"{pair[1]}  {value}  {note}".strip(),
-            TWO_LINES: f"{name}\n{value}",
+            TWO_LINES: f"{pair[1]}  {value}\n{note}" if note else f"{name}\n{value}",
             NAME_ONLY: name,
             VALUE_ONLY: value,
         }
         bold = pair in annotations.colours or pair in annotations.greedy
         for box, form in places:
+            if form == VALUE_ONLY and pair in labels.geometry.stacked:  # close to its dot
+                width = label_metrics(bold).horizontalAdvance(value) + 4
+                box = box.adjusted(box.width() - width, 0, 0, 0)
             _write(painter, box, texts[form], _ink_of(pair, annotations), bold)
 
 
@@ -198,8 +202,12 @@ def _write_arrows(painter: QPainter, labels: GraphLabels) -> None:
     metrics = label_metrics()
     for box, probability, reward in labels.arrows:
         first, second = QRectF(box), QRectF(box)
-        first.setWidth(metrics.horizontalAdvance(probability) + 4)
-        second.setLeft(box.right() - metrics.horizontalAdvance(reward) - 4)
+        if box.height() > 1.5 * metrics.height():
+            first.setBottom(box.center().y())
+            second.setTop(box.center().y())
+        else:
+            first.setWidth(metrics.horizontalAdvance(probability) + 4)
+            second.setLeft(box.right() - metrics.horizontalAdvance(reward) - 4)
         _write(painter, first, probability, theme.MUTED)
         _write(painter, second, reward, theme.PARTS[REWARD])
 

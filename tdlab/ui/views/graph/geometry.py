@@ -199,7 +199,8 @@ class GraphGeometry:
             offset = direction + QPointF(offset.x(), 0)
 
         height = self.viewport.whole.height()
-        spacing = min(54, (height - 44) / len(pairs))
+        length = math.hypot(direction.x(), direction.y())
+        spacing = min(max(54, 0.28 * length), (height - 44) / len(pairs))
         if len(pairs) > 2 and abs(direction.x()) > 2 * abs(direction.y()):
             self.stacked.update(pairs)
         for index, pair in enumerate(pairs):
@@ -236,11 +237,20 @@ class GraphGeometry:
         parallel = [i for i, other in enumerate(edges) if other.to == edge.to]
         bend = (parallel.index(index) - (len(parallel) - 1) / 2) * PARALLEL_ARROW_SPACING
         if self._has_dots:
-            loop_bend = -38 if self.has_lanes else 30  # in a lane, away from the agent's place
-            return bend + loop_bend if edge.to == edge.state else bend
+            return bend + self._loop_bend(pair) if edge.to == edge.state else bend
         onward = self.graph.branches.get((edge.to, pair[1]), ())
         has_way_back = any(other.to == edge.state for other in onward)
         return bend + self.radius * 1.3 if has_way_back else bend
+
+    def _loop_bend(self, pair: Pair) -> float:
+        """Return how far an arrow from a dot back to its own state curves."""
+        if not self.has_lanes:
+            return 30
+        # At the end of a row there is room on the outside. Elsewhere it avoids the agent's place.
+        centre = self.centres[pair[0]]
+        is_last = centre.x() >= max(each.x() for each in self.centres.values())
+        is_upper = self.dots[pair].y() < centre.y()
+        return 38 if is_last == is_upper else -38
 
     def _loop_path(self, centre: QPointF, index: int) -> QPainterPath:
         """Return a loop above a state, from it to itself. A later outcome's loop is taller."""

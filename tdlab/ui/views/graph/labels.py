@@ -5,6 +5,7 @@ Room is reserved for values of a usual width, so that labels stay still while th
 
 import math
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -208,32 +209,42 @@ class GraphLabels:
 
     def _place_actions(self) -> None:
         for pair, dot in self.geometry.dots.items():
-            name_width = label_metrics(bold=True).horizontalAdvance(pair[1]) + 4
-            if self.widths.action_note:
-                name_width += self.widths.action_note + 6
-            value_width = self.widths.action_value
-            name_size, value_size = (QSizeF(w, self._height) for w in (name_width, value_width))
+            sizes = self._action_sizes(pair[1])
             if pair in self.geometry.stacked:  # above or below, it could pass for a neighbour's
-                forms = [[(name_size, RIGHT_OF, NAME_ONLY)], [(value_size, LEFT_OF, VALUE_ONLY)]]
+                labels = [[(NAME_ONLY, RIGHT_OF)], [(VALUE_ONLY, LEFT_OF)]]
             else:
                 is_below = dot.y() > self.geometry.centres[pair[0]].y() + 1
                 outward, inward = (BELOW, ABOVE) if is_below else (ABOVE, BELOW)
-                wide = QSizeF(name_width + value_width + 4, self._height)
-                tall = QSizeF(max(name_width, value_width), 2 * self._height)
-                sizes = [(wide, ONE_LINE), (tall, TWO_LINES)] if value_width else []
-                last = (value_size, VALUE_ONLY) if value_width else (name_size, NAME_ONLY)
                 directions = outward, inward, RIGHT_OF, LEFT_OF, *DIAGONALS
-                options = [(size, each, form) for each in directions for size, form in sizes]
-                forms = [[*options, *((last[0], each, last[1]) for each in directions)]]
-            placed = (
-                self._layout.place(
-                    (Candidate(beside(dot, DOT_RADIUS + 2, s, d), f) for s, d, f in options),
-                    dot,
-                    self._dots,
+                forms = [form for form in (ONE_LINE, TWO_LINES) if form in sizes]
+                least = VALUE_ONLY if self.widths.action_value else NAME_ONLY
+                whole = [(form, direction) for direction in directions for form in forms]
+                labels = [whole + [(least, direction) for direction in directions]]
+            self.actions[pair] = []
+            for options in labels:
+                candidates = (
+                    Candidate(beside(dot, DOT_RADIUS + 2, sizes[form], direction), form)
+                    for form, direction in options
                 )
-                for options in forms
-            )
-            self.actions[pair] = [each for each in placed if each]
+                if placed := self._layout.place(candidates, dot, self._dots):
+                    self.actions[pair].append(placed)
+
+    def _action_sizes(self, action: str) -> dict[str, QSizeF]:
+        """Return the size of an action's label in each form that suits this graph."""
+        name = label_metrics(bold=True).horizontalAdvance(action) + 4
+        value = self.widths.action_value
+        note = self.widths.action_note and self.widths.action_note + 6
+        sizes = {
+            NAME_ONLY: QSizeF(name + note, self._height),
+            VALUE_ONLY: QSizeF(value, self._height),
+        }
+        if value:
+            width = max(name + value + 4, note) if note else max(name, value)
+            sizes[TWO_LINES] = QSizeF(width, 2 * self._height)
+            whole = name + value + note + 4
+            if whole <= self.geometry.smallest_gap or not self.geometry.has_lanes:
+                sizes[ONE_LINE] = QSizeF(whole, self._height)
+        return sizes
 
     def _place_arrows(self) -> None:
         """Place the probabilities and rewards. Parallel arrows that agree share one label."""
@@ -248,7 +259,11 @@ class GraphLabels:
         arrow_of_point = np.arange(len(self._points)) // POINTS_PER_LINE
         # Those with rewards matter most.
         for (_, _, texts), index in sorted(distinct.items(), key=lambda item: not item[0][2][1]):
-            candidates = self._along(arrows[index], self._size(" ".join(texts).strip()))
+            arrow = arrows[index]
+            # The two texts stand side by side or one above the other. A loop is tall and narrow.
+            separators = "\n " if arrow.edge.to == arrow.edge.state else " \n"
+            sizes = [self._size(each.join(texts).strip()) for each in separators]
+            candidates = (each for size in sizes for each in self._along(arrow, size))
             if placed := self._layout.place(candidates, on_line=arrow_of_point == index):
                 self.arrows.append(ArrowLabel(placed.box, *texts))
 
@@ -262,10 +277,10 @@ class GraphLabels:
         if path.length() > size.width() + 34 or (is_loop and path.length() > 2 * size.height()):
             for fraction in fractions:
                 yield Candidate(beside(path.pointAtPercent(fraction), 0, size, (0, 0)))
-        for fraction in fractions[:3]:
+        for gap, fraction in product((1, 12, 24), fractions[:3]):
             point = path.pointAtPercent(fraction)
             side = normal(path.pointAtPercent(fraction + 0.05) - point)
-            reach = abs(side.x()) * size.width() / 2 + abs(side.y()) * size.height() / 2 + 1
+            reach = abs(side.x()) * size.width() / 2 + abs(side.y()) * size.height() / 2 + gap
             for sign in 1, -1:
                 yield Candidate(beside(point + side * sign * reach, 0, size, (0, 0)))
 

@@ -53,7 +53,8 @@ def draw_policy(painter: QPainter, box: QRectF, axis: RowAxis, shown: StateValue
         draw_heading(painter, heading, title, key if shown.is_greedy and box.width() > 280 else [])
         _draw_amounts(painter, body, axis, policy, amounts)
     else:
-        draw_heading(painter, heading, "Greedy action" if shown.is_greedy else "Policy")
+        title = "Evaluated policy" if shown.is_policy_given else "Policy"
+        draw_heading(painter, heading, "Greedy action" if shown.is_greedy else title)
         _draw_lanes(painter, body, policy, shown.world.action_names, _lane_actions(shown))
 
 

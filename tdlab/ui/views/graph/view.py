@@ -62,7 +62,7 @@ class GraphView(WorldView[FiniteWorld]):
         switches = row(self.reference_picker, self.other_form, self.episodes)
         self.header = row(self.layers, None, hidden_when_presenting(switches))
         self.figure = row((self.learner_grid, 1), self.colour_bar, spacing=2)
-        self._toolbar = row(self.tools, None, new_graph)
+        self._toolbar = hidden_when_presenting(row(self.tools, None, new_graph))
         middle = row((self.figure, 1), hidden_when_presenting(row(self.inspector)), spacing=0)
         footer = row((shrinkable(self.readout), 1))
         footer.setFixedHeight(22)
