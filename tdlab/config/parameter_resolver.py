@@ -17,9 +17,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, cast
 
-from tdlab.config.actor_defaults import actor_defaults, with_alpha_as_beta
 from tdlab.algorithms.support.spec import AlgorithmSpec
 from tdlab.config import schedule_parameters
+from tdlab.config.actor_defaults import actor_defaults, with_alpha_as_beta
 from tdlab.config.compatibility import (
     MAX_RBF_AXES,
     supports_bases,

@@ -5,8 +5,6 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from tdlab.policies.policy import Policy
-from tdlab.policies.actor_policy import as_actor_policy
 from tdlab.algorithms.support import stepping
 from tdlab.algorithms.support.agent import StepSizes
 from tdlab.algorithms.support.episode_buffer import LONGEST_STORED_EPISODE
@@ -27,7 +25,9 @@ from tdlab.engine.policy_factory import policy_for
 from tdlab.engine.recorded_schedules import schedules_for
 from tdlab.engine.reward_curve import reward_curve_for
 from tdlab.engine.value_functions import key_count, new_value_function
+from tdlab.policies.actor_policy import as_actor_policy
 from tdlab.policies.masked_policy import with_masks
+from tdlab.policies.policy import Policy
 from tdlab.policies.schedules import schedule_of
 from tdlab.values.counted_traces import CountedTraces
 from tdlab.worlds.finite.finite_world import FiniteWorld

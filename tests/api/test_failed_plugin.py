@@ -16,7 +16,7 @@ from tests.support.runs import bits
 from tests.ui.conftest import app, start, themed  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("interpreted")
-UPGRADED = Path(__file__).parents[2] / "docs/examples/dyna_q.py"
+UPGRADED = Path(__file__).parents[1] / "samples/plugins/dyna_q.py"
 SAMPLE = RELEASED / "dyna-q.tdlab"
 # Version 0.2.0 saved the sample, and gave these results for it.
 OPENED = [130, 15, "7a60c0fcb64d81db"]

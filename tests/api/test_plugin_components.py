@@ -11,7 +11,7 @@ from tests.support.driver import shades
 from tests.support.runs import bits, check_compiled_equals_interpreted, compiled_run
 from tests.ui.conftest import app, start, themed  # noqa: F401
 
-PLUGIN = Path(__file__).parents[2] / "docs/examples/actor_critic.py"
+PLUGIN = Path(__file__).parents[1] / "samples/plugins/actor_critic.py"
 
 
 @pytest.fixture(autouse=True)

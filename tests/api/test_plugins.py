@@ -12,7 +12,8 @@ from tests.support.runs import check_compiled_equals_interpreted, compiled_run
 from tests.ui.conftest import app, start, themed  # noqa: F401
 
 DOCS = Path(__file__).parents[2] / "docs"
-DYNA = DOCS / "examples/dyna_q.py"
+SAMPLES = Path(__file__).parents[1] / "samples/plugins"  # these take names that are built in
+DYNA = SAMPLES / "dyna_q.py"
 SMALL = re.search(r"```py\n(.*?)```", (DOCS / "plugins.md").read_text("utf-8"), re.S)[1]
 
 
@@ -39,7 +40,7 @@ def test_dyna_q_compiles_and_plans():
 
 
 def test_the_gambler_is_bold():
-    found = processes.answer("--plugin", DOCS / "examples/gambler.py", "solve", "gambler")
+    found = processes.answer("--plugin", SAMPLES / "gambler.py", "solve", "gambler")
     assert [found["values"][capital] for capital in ("4", "8", "12")] == pytest.approx(
         [0.16, 0.4, 0.64]
     )

@@ -12,7 +12,7 @@ from tdlab.explain.diagram import ACTION, STATE
 from tdlab.explain.position import LINE
 from tests.support.reading import check_lines
 
-ACTOR_CRITIC = Path(__file__).parents[2] / "docs/examples/actor_critic.py"
+ACTOR_CRITIC = Path(__file__).parents[1] / "samples/plugins/actor_critic.py"
 ABOVE_START = (24,)
 ACTOR = 2
 

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tdlab.policies.actor_policy import ActorPolicy
 from tdlab.algorithms.actor_critic import OneStepActorCritic, TracedActorCritic
 from tdlab.algorithms.batch import BatchRule
 from tdlab.algorithms.compound_return import CompoundReturn
@@ -35,6 +34,7 @@ from tdlab.core.errors import InputError
 from tdlab.engine.learner import Learner
 from tdlab.engine.reward_curve import RewardCurve
 from tdlab.engine.step_log import StepLog
+from tdlab.policies.actor_policy import ActorPolicy
 from tdlab.policies.masked_policy import MaskedPolicy
 from tdlab.policies.schedules import VisitSchedule
 from tdlab.values.afterstate_table import AfterstateTable
