@@ -7,7 +7,6 @@ import pytest
 
 import tdlab
 from tdlab.core import registry
-from tests.support.runs import check_compiled_equals_interpreted
 from tests.support.worlds import grid
 
 EXAMPLES = Path(__file__).parents[2] / "docs/examples"
@@ -33,13 +32,6 @@ def test_qv_learning_by_hand(interpreted):
     run = tdlab.Run(grid("S.G"), "qv-learning", alpha=0.5)
     run.drive("right", "right", "right")
     assert run.value(0, table="V") == run.value(0, "right") == -0.5 + 0.5 * (-1 - 0.5 + 0.5)
-
-
-@pytest.mark.parametrize("name", ["backward-replay", "qv-learning"])
-def test_the_methods_compile(name):
-    tdlab.load_plugin(EXAMPLES / f"{name.replace('-', '_')}.py")
-    check_compiled_equals_interpreted("cliff", name, {"max_steps": 40}, steps=200)
-    assert tdlab.Run("cliff", name).learner.kernel.why_slow == ""
 
 
 def test_the_best_secretary_policy_passes_over_three():

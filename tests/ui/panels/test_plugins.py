@@ -16,7 +16,7 @@ def headings(panel):
 
 @pytest.fixture
 def actor_critic(start):
-    tdlab.load_plugin(EXAMPLES / "actor_critic.py")
+    tdlab.load_plugin(Path(__file__).parents[2] / "samples/plugins/actor_critic.py")
     app = start()
     app.choose("algorithm", "actor-critic")
     app.go_to(40)

@@ -20,11 +20,10 @@ def test_a_finished_game_shows_its_last_board(start):
         assert boards.next_state.board[record.action] == "X"
 
 
-def test_a_critic_is_written_at_states_and_an_actor_at_actions(load_example, start):
-    load_example("actor_critic.py")
+def test_a_critic_is_written_at_states_and_an_actor_at_actions(start):
     app = start("maximization-bias")
     app.choose("algorithm", "actor-critic")
-    critic, actor = app.go_to(20).components
+    actor, critic = app.go_to(20).components
     world, texts = app.frame.config.world, app.view.canvas.annotations.values
     state, left = world.number_of("A"), world.action_names.index("left")
     assert texts["A"] == cell_label(critic[state, 0], 3)

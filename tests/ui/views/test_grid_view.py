@@ -97,18 +97,17 @@ def test_zeros_walls_and_a_lone_peak_are_drawn(walled):
     assert area / 16 < count_colour(canvas, highest) <= area / 4
 
 
-def test_a_critic_has_one_value_a_cell_and_is_compared_with_exact_values(load_example, start):
-    load_example("actor_critic.py")
+def test_a_critic_has_one_value_a_cell_and_is_compared_with_exact_values(start):
     app = start()
     app.choose("algorithm", "actor-critic")
-    critic, actor = app.go_to(50).components
+    actor, critic = app.go_to(50).components
     assert np.array_equal(show_layer(app, "Actor").numbers, actor, equal_nan=True)
     for name in "Critic", "Learned":
         assert np.array_equal(show_layer(app, name).numbers, critic, equal_nan=True)
     exact = show_layer(app, "Exact").numbers
     assert np.array_equal(show_layer(app, "Error").numbers, critic - exact, equal_nan=True)
     app.click_at(2.5, 0.5)
-    assert app.session.interaction.value_ref == ValueRef.at(app.frame.config, (24,), 4)
+    assert app.session.interaction.value_ref == ValueRef.at(app.frame.config, (24,), 8)
 
 
 def test_an_exit_shows_one_value_and_any_arrow_key_takes_it(start, tmp_path):
