@@ -16,6 +16,7 @@ from tdlab.algorithms.support.planning import (
 )
 from tdlab.algorithms.support.sample_model import SampleModel, new_sample_model
 from tdlab.algorithms.support.spec import AlgorithmSpec
+from tdlab.core.rng import integer_below, next_word
 from tdlab.tape.tape import PLANNING_UPDATE, STEPS_SINCE_TRIED
 
 
@@ -30,9 +31,11 @@ class DynaQ(NamedTuple):
     def learn(self, agent: Agent, t: Transition) -> None:
         q_update(agent, t, self.gamma)  # direct reinforcement learning
         self.model.remember(t)  # model learning
+        word = agent.policy.rng.word() if self.planning else 0
         for i in range(self.planning):
             agent.annotate(PLANNING_UPDATE, i + 1)
-            entry = self.model.random_entry(agent.policy.rng)
+            word = next_word(word)
+            entry = integer_below(self.model.size(), word)  # a random pair among those tried
             q_update(agent, self.model.transition(entry), self.gamma)
 
     def learned_model(self) -> LearnedModel:
@@ -55,9 +58,11 @@ class DynaQPlus(NamedTuple):
         for action in range(len(agent.policy.actions)):
             if agent.policy.is_legal(t.state, action) and not self.model.knows(t.state, action):
                 self.model.store(Transition(t.state, action, 0.0, t.state, False, False), 0)
+        word = agent.policy.rng.word() if self.planning else 0
         for i in range(self.planning):
             agent.annotate(PLANNING_UPDATE, i + 1)
-            entry = self.model.random_entry(agent.policy.rng)
+            word = next_word(word)
+            entry = integer_below(self.model.size(), word)  # a random pair among those tried
             simulated = self.model.transition(entry)
             tau = self.model.steps_since_tried(entry)
             agent.annotate(STEPS_SINCE_TRIED, tau)

@@ -8,6 +8,7 @@ import numpy as np
 from tdlab.core.compilable import compilable
 
 WORD_MASK = 2**64 - 1
+SIGNED_WORD_MASK = 2**63 - 1
 
 
 @compilable
@@ -27,6 +28,10 @@ class Rng(NamedTuple):
 
     def random(self) -> float:
         """Return a uniform number in [0, 1)."""
+        return float(self.word()) * 2.0**-53
+
+    def word(self) -> int:
+        """Return 53 random bits, as a signed integer, which converts to a float faster."""
         # The interpreter is quickest with Python's integers, which need the mask to wrap around.
         # Compiled, they stay unsigned 64-bit words, and the mask costs nothing.
         state = self.state
@@ -36,7 +41,7 @@ class Rng(NamedTuple):
         state[1] = (c + (c << 3)) & WORD_MASK
         state[2] = (((c << 24) | (c >> 40)) + out) & WORD_MASK
         state[3] = counter + 1
-        return float(np.int64(out >> 11)) * 2.0**-53  # a signed integer converts faster
+        return int(np.int64(out >> 11))
 
     def normal(self) -> float:
         """Return a standard normal number, by the Box-Muller transform."""
@@ -46,6 +51,22 @@ class Rng(NamedTuple):
     def integers(self, limit: int) -> int:
         """Return one uniform integer in [0, limit)."""
         return int(self.random() * limit)
+
+
+@compilable
+def next_word(word: int) -> int:
+    """Return the word after this one in a linear congruential sequence, with Knuth's multiplier.
+
+    That is enough for a short burst of draws that begins with `Rng.word`, and it stays in a
+    register. Only its high bits are random, and `integer_below` uses only those.
+    """
+    return (word * 6364136223846793005 + 1) & SIGNED_WORD_MASK
+
+
+@compilable
+def integer_below(limit: int, word: int) -> int:
+    """Turn a result of `next_word` into a uniform integer in [0, limit)."""
+    return ((word >> 32) * int(limit)) >> 31
 
 
 def new_rng() -> Rng:

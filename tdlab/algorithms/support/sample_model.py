@@ -7,7 +7,6 @@ import numpy as np
 from tdlab.algorithms.support.agent import Transition
 from tdlab.core.arrays import records, unsigned
 from tdlab.core.compilable import compilable
-from tdlab.core.rng import Rng
 
 NONE = -1  # in place of an entry's number
 FIRST_CAPACITY = 512  # entries
@@ -53,14 +52,10 @@ class SampleModel(NamedTuple):
         entry["tried_at"] = tried_at
         return number
 
-    def random_entry(self, rng: Rng) -> int:
-        """Return the number of one of the entries, uniformly."""
-        return rng.integers(self.size())
-
     def transition(self, number: int) -> Transition:
         """Return the simulated experience of an entry."""
         entry = self.entries[unsigned(number)]
-        ends = entry["terminated"] != 0
+        ends = entry["terminated"] == 1
         return Transition(
             entry["state"], entry["action"], entry["reward"], entry["next_state"], ends, ends
         )
