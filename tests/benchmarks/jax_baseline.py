@@ -160,11 +160,17 @@ def car(key, steps, traced=False):
 
 
 def dyna(key, steps, planning=50):
-    """Dyna-Q on the maze. Each entry of the model is one integer: a pair, and its next state."""
+    """Dyna-Q on the maze. Each entry of the model is one integer: a pair, and its next state.
+
+    A step's replays are hashed from its random bits, and their loop is unrolled. Together that is
+    twice as fast as a loop over bits from JAX's generator. vmap makes it slower.
+    """
     walls = jnp.array([11, 20, 29, 7, 16, 25, 41])
     states, actions = jnp.divmod(jnp.arange(216, dtype=WHOLE), 4)
     moved = move(states, actions, 6, 9)
     table = jnp.where(jnp.isin(moved, walls), states, moved)
+
+    multipliers = noise(jax.random.key(0), planning) | 1
 
     def error_of(q, entry):
         pair, to = entry >> 8, entry & 255
@@ -173,14 +179,15 @@ def dyna(key, steps, planning=50):
         return pair, 0.1 * (jnp.where(to == 8, REAL(1), 0.95 * best) - q.at[pair].get(**UNCHECKED))
 
     def step(carried, inputs):
-        (q, entries, known, count, state, action, episodes), (bits, draws) = carried, inputs
+        (q, entries, known, count, state, action, episodes), bits = carried, inputs
         pair = 4 * state + action
         to = table.at[pair].get(**UNCHECKED)
         entry = pair << 8 | to
         entries = entries.at[count].set(entry, **UNCHECKED)
         count = count + 1 - known.at[pair].get(**UNCHECKED)
         known = known.at[pair].set(1, **UNCHECKED)
-        draws = jnp.concatenate([draws & 0xFFFF, draws >> 16]).astype(WHOLE)
+        draws = (bits | 1) * multipliers
+        draws = (((draws ^ draws >> 15) * jnp.uint32(0x2C1B3C6D)) >> 16).astype(WHOLE)
         replayed = entries.at[(draws * count) >> 16].get(**UNCHECKED)
 
         def update(carried, following):
@@ -188,22 +195,23 @@ def dyna(key, steps, planning=50):
             q = q.at[pair].add(change, **UNCHECKED)
             return (q, error_of(q, following)), None
 
-        (q, (pair, change)), _ = lax.scan(update, (q, error_of(q, entry)), replayed)
+        (q, (pair, change)), _ = lax.scan(update, (q, error_of(q, entry)), replayed, unroll=True)
         q = q.at[pair].add(change, **UNCHECKED)
         after = jnp.where(to == 8, WHOLE(18), to)
         action = pick(lax.dynamic_slice(q, (4 * after,), (4,)), bits)
         return (q, entries, known, count, after, action, episodes + (to == 8)), None
 
-    bits = noise(key, steps * (1 + planning // 2)).reshape(steps, -1)
+    bits = noise(key, steps)
     empty = jnp.zeros(216, WHOLE)
     start = jnp.zeros(216, REAL), empty, empty, WHOLE(0), WHOLE(18), WHOLE(0), WHOLE(0)
-    return lax.scan(step, start, (bits[:, 0], bits[:, 1:]))[0][-1]
+    return lax.scan(step, start, bits)[0][-1]
 
 
 # (agent, steps an agent, agents a call)
 WORKLOADS = {
     "W1": (cliff, 10_000, 100),
     "W2": (field, 5_000, 100),
+    "Dyna": (dyna, 5_000, 1),
     "W3": (car, 50_000, 1),
     "W3L": (lambda key, steps: car(key, steps, traced=True), 50_000, 1),
 }
