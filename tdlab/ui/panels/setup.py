@@ -82,9 +82,9 @@ class SetupPanel(QWidget):
         )
         self.factor = label(style="range")  # the decay of traces, γλ
         declared = {**catalogue.LEARNING, **catalogue.OF_WORLDS, "seed": catalogue.SEED}
-        buttons = {"seed": self.new_seed, "alpha": self.by_count, "initial": self.by_state}
+        self._buttons = {"seed": self.new_seed, "alpha": self.by_count, "initial": self.by_state}
         self.controls = {
-            name: ParameterControl(parameter, buttons.get(name))
+            name: ParameterControl(parameter, self._buttons.get(name))
             for name, parameter in declared.items()
         }
         for control in self.controls.values():
@@ -218,7 +218,7 @@ class SetupPanel(QWidget):
             is_shared = isinstance(catalogue.LEARNING.get(name), SharedParameter)
             is_changed = old and (is_shared or old.parameter.help != parameter.help)
             if old and is_changed and old.parameter != parameter:
-                control = self.controls[name] = ParameterControl(parameter)
+                control = self.controls[name] = ParameterControl(parameter, self._buttons.get(name))
                 self._connect(control)
                 box_layout(old.parentWidget() or self._content).replaceWidget(old, control)
                 old.hide()
