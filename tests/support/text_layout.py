@@ -114,7 +114,7 @@ def _placed(runs, widget, root, elided):
 def _is_elided(text, widget, elided):
     """Tell an elision from an ellipsis that is meant, as in "Open…"."""
     if isinstance(widget, QAbstractButton):
-        return ELLIPSIS not in widget.text() or not text.endswith(ELLIPSIS)
+        return text not in widget.text().replace("&", "")
     return isinstance(widget.parentWidget(), QAbstractItemView) or any(text in x for x in elided)
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QFontMetrics, QResizeEvent
 
 from tdlab.core.parameter import Number
 from tdlab.core.registry import ALGORITHMS
@@ -49,6 +49,7 @@ LIMIT = Number(
 )
 MAX_MARKERS = 60
 MAX_DOTTED_POINTS = 30  # a curve with more has no dot on each
+AXIS_ROOM = 24  # pixels of the plot's height that lie outside its y axis
 TICK_SPACING = 15  # the least pixels between the numbers of a logarithmic axis
 
 
@@ -293,6 +294,8 @@ class CurvePanel(Panel):
         else:
             axis.setTicks(None)
         title = self._quantities[self.shown_column]
+        if QFontMetrics(axis.label.font()).horizontalAdvance(title) > self.plot.height() - AXIS_ROOM:
+            title = " "  # The picker names it.
         if title != self._y_title:
             self._y_title = title
             axis.setLabel(title)

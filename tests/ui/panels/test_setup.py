@@ -1,8 +1,9 @@
 """The Set-up panel: methods, parameters and side-by-side learners."""
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from tdlab.core.registry import ALGORITHMS, FAMILIES, WORLDS
 from tests.support.driver import CONTROL, LEFT
@@ -102,3 +103,11 @@ def test_duplicate_change_one_thing_and_feed_it(app):
     assert np.array_equal(*(frame.recent.states for frame in app.session.frames))
     assert app.click(learner_grid.headers[0]).config.algorithm == "q-learning"
     assert app.click(app.panel("Set-up").learners.remove).config.algorithm == "sarsa"
+
+
+def test_a_control_that_a_method_adapts_keeps_its_button(app):
+    panel = app.panel("Set-up")
+    for algorithm in "reinforce", "sarsa":
+        app.choose("algorithm", algorithm)
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    assert app.click(panel.by_count).config.alpha_by_count
