@@ -33,6 +33,10 @@ def test_the_gamblers_tied_stakes_are_shown_and_named(start):
     assert picked_state(app) == 51
     tied = [chart.shown.world.action_names[stake - 1] for stake in (1, 49)]
     assert f"tied: {', '.join(tied)}" in app.view.readout.text()
+    chart.resize(600, 180)  # as on a slide
+    areas = chart.areas(chart.shown)
+    assert areas.policy.height() > 60
+    assert areas.strip.height() == 0
 
 
 def test_a_click_on_a_map_picks_the_state_with_those_coordinates(start):

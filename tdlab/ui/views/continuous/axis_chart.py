@@ -95,6 +95,7 @@ class AxisChart(QWidget):
         plot = LinePlot(area, self._scale.low, self._scale.high)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)  # sharp cells
             draw_heading(painter, area.translated(0, -top), "", key)
             plot.draw_grid(painter)
             for line in self.lines:

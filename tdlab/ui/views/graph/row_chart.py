@@ -27,7 +27,8 @@ FEWEST_STATES_FOR_DISTRIBUTION = 15
 NARROWEST_OUTLINED = 6  # a cell whose update is pending
 STRIP_HEIGHT = 24
 AGENT_LANE = 17  # above the strip
-LEAST_PLOT_HEIGHT = 80
+LEAST_PLOT_HEIGHT = 44
+USUAL_PLOT_HEIGHT = 80
 
 
 class RowAreas(NamedTuple):
@@ -110,12 +111,18 @@ class RowChart(StateChart):
         width = axis.right - axis.left
         top = heading_height(self.title_for(shown), self.key(), width)
         bottom = self.height() - axis.labels_height
-        has_strip = self.has_strip and bottom - top > LEAST_PLOT_HEIGHT
+        # In a short chart the strip gives way first, and then the policy.
+        policy = policy_height(shown, bottom - top) if self.has_strip else 0.0
+        spare = bottom - top - policy - STRIP_HEIGHT - AGENT_LANE
+        if shown.is_policy_given and spare < USUAL_PLOT_HEIGHT:  # unless that never changes
+            policy, spare = 0.0, spare + policy
+        has_strip = self.has_strip and spare >= (USUAL_PLOT_HEIGHT if policy else LEAST_PLOT_HEIGHT)
         strip_height = STRIP_HEIGHT * has_strip
         strip = QRectF(axis.left, bottom - strip_height, width, strip_height)
         room = strip.top() - AGENT_LANE * has_strip - top
-        wanted = policy_height(shown, room) if self.has_strip else 0.0
-        policy = wanted if room - wanted >= LEAST_PLOT_HEIGHT else 0.0
+        policy = policy_height(shown, room) if policy else 0.0
+        if room - policy < LEAST_PLOT_HEIGHT:
+            policy = 0.0
         return RowAreas(
             heading=QRectF(axis.left, 0, width, top),
             values=QRectF(axis.left, top, width, room - policy),

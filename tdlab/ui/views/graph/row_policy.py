@@ -24,7 +24,7 @@ from tdlab.ui.views.graph.state_values import StateValues
 from tdlab.ui.widgets import theme
 from tdlab.ui.widgets.colours import argb, image_of
 
-AMOUNTS_SHARE = 0.48  # of the height that the values and the policy have together
+AMOUNTS_SHARE = 0.55  # of the height that the values and the policy have together
 LANE_HEIGHT = 16  # pixels
 GAP_ABOVE = 6  # pixels
 MOST_DRAWN_CHOICES = 20_000

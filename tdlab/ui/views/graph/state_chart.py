@@ -52,6 +52,9 @@ class StateChart(GraphPicture):
         if self.shown is not None:
             with QPainter(self) as painter:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setRenderHint(
+                    QPainter.RenderHint.SmoothPixmapTransform, False
+                )  # sharp cells
                 self.paint(painter, self.shown)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

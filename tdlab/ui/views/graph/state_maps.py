@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QColor, QPainter
 
 from tdlab.explain.number_format import brief
 from tdlab.ui.views.charts.action_colours import REGION_COLOURS, colours_for
@@ -20,7 +20,7 @@ from tdlab.ui.views.charts.text import (
     write_upward,
 )
 from tdlab.ui.views.charts.ticks import LABEL_GAP, spaced_indices
-from tdlab.ui.views.graph.actions import amounts_of, symbols_of
+from tdlab.ui.views.graph.actions import Amounts, amounts_of, symbols_of
 from tdlab.ui.views.graph.agent import draw_agent, draw_travel
 from tdlab.ui.views.graph.cells import draw_cell_borders, write_numbers, write_texts
 from tdlab.ui.views.graph.map_layout import MOST_SEPARATE_SLICES, WIDEST_LABEL, MapLayout
@@ -102,8 +102,12 @@ class StateMaps(StateChart):
         if kind == VALUE_MAP:
             has_both = kinds == 1 and shown.policy is not None
             return f"Value, and {policy_title.lower()}" if has_both else shown.value_title, []
-        if amounts_of(names):
-            return shown.amount_title, []
+        if amounts := amounts_of(names):
+            ends = np.array([amounts.numbers.min(), amounts.numbers.max()])
+            colours = [
+                QColor.fromRgba(each).name() for each in _amount_colours(ends, amounts).tolist()
+            ]
+            return shown.amount_title, list(map(KeyEntry, map(brief, ends.tolist()), colours))
         key = list(map(KeyEntry, names, colours_for(len(names), REGION_COLOURS)))
         return policy_title, key if len(key) <= MOST_ACTIONS_IN_KEY else []
 
@@ -137,11 +141,16 @@ def _policy_colours(shown: StateValues) -> np.ndarray:
     blank = np.array(argb(theme.ZERO))
     if amounts := amounts_of(names):
         chosen = amounts.numbers[policy.argmax(axis=1)] * shown.has_preference
-        below, above = map(argb, colours_for(2, REGION_COLOURS))
-        shares = (np.abs(chosen) / np.abs(amounts.numbers).max()) ** 0.7
-        return blended(blank, np.where(chosen < 0, below, above), shares)
+        return _amount_colours(chosen, amounts)
     palette = np.array([argb(colour) for colour in colours_for(len(names), REGION_COLOURS)])
     return blended(blank, palette[policy.argmax(axis=1)], policy.max(axis=1) * shown.has_preference)
+
+
+def _amount_colours(chosen: np.ndarray, amounts: Amounts) -> np.ndarray:
+    """Return a hue for the sign of each amount, the stronger the larger it is."""
+    below, above = map(argb, colours_for(2, REGION_COLOURS))
+    shares = (np.abs(chosen) / np.abs(amounts.numbers).max()) ** 0.7
+    return blended(np.array(argb(theme.ZERO)), np.where(chosen < 0, below, above), shares)
 
 
 def _policy_texts(shown: StateValues, on_values: bool) -> np.ndarray:
@@ -178,7 +187,7 @@ def _draw_axes(painter: QPainter, maps: MapLayout, kind: int) -> None:
                 write_at(painter, box.left() - 4, box.top() + (row + 0.5) * pitch, text, anchor=1)
         if box.bottom() > group.bottom() - 1:
             pitch = box.width() / len(across.labels)
-            for index in spaced_indices(across.labels, pitch, widest + 3):
+            for index in spaced_indices(across.labels, pitch, widest + LABEL_GAP):
                 x = box.left() + (index + 0.5) * pitch
                 text = elided(metrics, across.labels[index], widest)
                 write_at(painter, x, box.bottom() + line_height() / 2 + 1, text)
