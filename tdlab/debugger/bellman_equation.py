@@ -88,7 +88,8 @@ def equation_of(learner: Learner, state: State, column: int) -> Equation:
         for action in actions
     }
     probabilities = {}
-    if config.policy is not None:
+    # A maximum over state values, as in policy iteration, has no probabilities.
+    if config.policy is not None and (block.by_action or policy_kind != GREEDY):
         policy = _action_probabilities(learner, state, policy_kind)
         probabilities = {action: float(policy[action]) for action in actions}
     action = column % config.columns
