@@ -143,7 +143,7 @@ def cliff_animation(window: Any) -> Iterator[str]:
 
 def draw_gallery() -> None:
     """Save the main figure of each lesson."""
-    from tdlab.cli.compare import export_page
+    from tdlab.cli.lesson import export_page
     from tdlab.teaching.lessons.index import lessons
     from tdlab.teaching.lessons.reading import find_lesson
 
@@ -152,7 +152,7 @@ def draw_gallery() -> None:
     for name in lessons():
         lesson = find_lesson(name)
         path = folder / f"{name}.png"
-        export_page(lesson.pages[lesson.main], [path], None)
+        export_page(lesson, lesson.main, [path], None)
         Image.open(path).quantize(128).save(path, optimize=True)
 
 

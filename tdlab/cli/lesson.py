@@ -9,6 +9,8 @@ from tdlab.cli.progress import progress
 from tdlab.core import catalogue
 from tdlab.core.errors import InputError
 from tdlab.core.panels import STUDY
+from tdlab.teaching.lessons.figures.panel import PanelOptions
+from tdlab.teaching.lessons.figures.study import StudyOptions
 from tdlab.teaching.lessons.lesson import Lesson, Page
 from tdlab.teaching.lessons.reading import find_lesson
 
@@ -28,7 +30,7 @@ def export_lesson(
     """Write the figure of a page, by default the lesson's main figure."""
     lesson = find_lesson(name)
     page_index = _page_index(lesson, page_number, default=lesson.main)
-    export_page(lesson.pages[page_index], outputs, size)
+    export_page(lesson, page_index, outputs, size)
 
 
 def export_stages(name: str, page_number: str | None, folder: Path, size: str | None) -> None:
@@ -54,10 +56,11 @@ def _page_index(lesson: Lesson, page_number: str | None, default: int) -> int:
     return int(catalogue.count("--page", 1, len(lesson.pages)).parse(page_number)) - 1
 
 
-def export_page(page: Page, outputs: Sequence[Path], size: str | None) -> None:
-    """Write a page's first panel to each output: as a picture, or to a .csv as its data."""
+def export_page(lesson: Lesson, number: int, outputs: Sequence[Path], size: str | None) -> None:
+    """Write a page's figure, as its last stage has it: as a picture, or to a .csv as its data."""
     check_figure_options(outputs, size)
-    panel, switches = next(iter(page.shown.items()))
+    page = lesson.pages[number]
+    panel, switches = _main_panel(page)
     if panel == STUDY and page.study:
         results = run_study(page.study)
         view = switches[0] if switches else None
@@ -66,14 +69,35 @@ def export_page(page: Page, outputs: Sequence[Path], size: str | None) -> None:
         print(results.caption)
         return
 
-    run = Run.on(page.timeline(), page.goal.learner_index)
+    tables = [output for output in outputs if output.suffix.lower() == ".csv"]
+    pictures = [output for output in outputs if output not in tables]
+    if tables and not page.has_run:
+        raise InputError(f"Page {number + 1} has no run, and so no values for {tables[0]}.")
+    stage = page.stages[-1 if page.is_composed else 0]
+    run = Run.on(page.timeline(), stage.moment.goal.learner_index)
     with progress("Learning") as report:
-        for fraction in run.timeline.iter_seek(page.goal):
+        for fraction in run.timeline.iter_seek(stage.moment.goal):
             report(fraction)
-    for output in outputs:
-        if output.suffix.lower() == ".csv":
-            run.export_values(output)
-        else:
-            from tdlab.ui.app.offscreen import export_view
+    for output in tables:
+        run.export_values(output)
+    if pictures and page.is_composed:
+        from tdlab.ui.app.slide_export import export_figures
 
-            export_view(run, output, " / ".join([panel, *switches]), size, page.stages[0].value_ref)
+        export_figures(lesson, number, pictures, size)
+    elif pictures:
+        from tdlab.ui.app.offscreen import export_view
+
+        for output in pictures:
+            export_view(run, output, " / ".join([panel, *switches]), size, stage.value_ref)
+
+
+def _main_panel(page: Page) -> tuple[str, Sequence[str]]:
+    """Return the panel that a page's first figure stands for, if any, with its switches."""
+    if not page.is_composed:
+        return next(iter(page.shown.items()))
+    match [figure.options for figure in page.stages[-1].figures]:
+        case [StudyOptions(view=view), *_]:
+            return STUDY, [view]
+        case [PanelOptions(panel=panel, switches=switches), *_]:
+            return panel, switches
+    return "", []

@@ -122,6 +122,8 @@ def for_other_methods(config: RunConfig) -> Iterator[CacheEntry]:
 
 def _group_configs_of(page: Page) -> list[GroupConfig]:
     """Return the configuration with which a page's run begins, and each that it changes to."""
+    if not page.has_run:
+        return []
     changes = [event.group_config for event in page.events if isinstance(event, ConfigChange)]
     return [page.group_config, *changes]
 

@@ -35,15 +35,14 @@ def time_page(window, lesson, number, stage_count):
     """Open a page, and return (clock, CPU) seconds until each stage."""
     session = window.session
     page = lesson.pages[number]
-    figure = window.docks.cards["Study"]
 
     def shows_world():
-        return session.frame.config in session.group_config.configs
+        return window.theme_controller.lesson_page.view.slide.content.frames or not page.has_run
 
     def shows_picture():
         if page.study and "Study" in page.shown:
             results = session.studies.results
-            return results and results.share and not figure.content._redraw_timer.isActive()
+            return results and results.share
         return session.worker.settled
 
     def is_complete():

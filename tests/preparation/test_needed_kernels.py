@@ -60,8 +60,9 @@ def test_a_lesson_lists_just_what_its_pages_and_answers_use(name, used, monkeypa
     for page in lesson.pages:
         used.clear()
         timeline = page.timeline()
+        learners = timeline.learners if page.has_run else []
         finish(timeline.iter_seek(shortened(page.goal)))
-        used.update(folder_of(learner.kernel) for learner in timeline.learners)  # as in the window
+        used.update(folder_of(learner.kernel) for learner in learners)  # as in the window
         for fact in {fact for stage in page.stages for fact in stage.facts}:
             if not fact.is_about_study:
                 finish(
@@ -75,7 +76,7 @@ def test_a_lesson_lists_just_what_its_pages_and_answers_use(name, used, monkeypa
         unused = {entry.function.__name__ for entry in listed if entry.folder not in used}
         assert unused <= {"sweep_improvements", "fill_probabilities"}  # which depend on the solving
         fast_kernels |= {
-            folder_of(each.fast_kernel) for each in timeline.learners if each.can_use_fast_kernel
+            folder_of(each.fast_kernel) for each in learners if each.can_use_fast_kernel
         }
     of_pages = folders(entry for page in lesson.pages for entry in needed_kernels.for_page(page))
     assert folders(needed_kernels.for_built_in_lesson(name)) == of_pages | fast_kernels

@@ -99,8 +99,10 @@ class Monkey:
         self.window.commands[self.rng.choice(COMMON_COMMANDS)].trigger()
 
     def menu(self):
-        if self.window.docks.presentation:
+        if self.window.theme_controller.is_full_screen:
             self.window.commands["present"].trigger()
+        elif self.app.session.lesson_state.shows_page:
+            self.window.commands[self.rng.choice(["next page", "sandbox"])].trigger()
         else:
             self._choose_in(self.window.menuBar())
 
@@ -145,7 +147,9 @@ class Monkey:
 
     def dock(self):
         card = self.window.docks.cards[self.rng.choice(self.window.docks.offered_panels())]
-        if self.window.docks.presentation:
+        if self.app.session.lesson_state.shows_page:
+            self.window.commands["sandbox"].trigger()
+        elif self.window.docks.presentation:
             self.window.docks.focus_panel(card.name())
         elif self.rng.random() < 0.1:
             QTest.mouseDClick(card.label, LEFT, pos=QPoint(5, 5))

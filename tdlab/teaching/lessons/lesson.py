@@ -94,6 +94,7 @@ class Page:
     shown: Mapping[str, list[str]]  # the panels of the page's sandbox, each with its switches
     has_run: bool  # False if it names no learner. It then has a default run, only for its sandbox.
     line: int  # the number of its first line in the file
+    is_composed: bool = True  # False in format 1, where its figures are derived from its panels
 
     @property
     def goal(self) -> SeekTarget:

@@ -66,7 +66,7 @@ def parse_format_1_page(heading: TextField, fields: list[TextField], folder: Pat
     own_fields += format_1.figure_lines(fields, page.group_config, shown)
     own_fields += format_1.control_lines(fields, page.group_config, shown)
     page = _with_content(page, own_fields, stages, folder, checks_markup=False)
-    return replace(page, title=as_markup(heading.value), shown=shown)
+    return replace(page, title=as_markup(heading.value), shown=shown, is_composed=False)
 
 
 def _check_first_stage_is_first(fields: list[TextField]) -> None:

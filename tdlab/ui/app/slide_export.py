@@ -7,9 +7,10 @@ from types import TracebackType
 from typing import Self, cast
 
 from PySide6.QtCore import QEvent, QEventLoop, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QImage, QPainter
-from PySide6.QtWidgets import QApplication
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QApplication, QWidget
 
+from tdlab.core.catalogue import PIXELS
 from tdlab.core.errors import InputError
 from tdlab.experiments.compare import iter_results
 from tdlab.experiments.results import Results
@@ -25,7 +26,7 @@ from tdlab.ui.slides import layout
 from tdlab.ui.slides.figures.panel import PanelFigure
 from tdlab.ui.slides.scene import SlideScene
 from tdlab.ui.widgets import theme
-from tdlab.ui.widgets.pictures import finish_animations, open_buffer
+from tdlab.ui.widgets.pictures import finish_animations, open_buffer, save_picture
 
 SLIDE_SIZE = layout.WIDTH, layout.HEIGHT
 SHEET_COLUMNS = 3
@@ -121,6 +122,33 @@ class SlideRenderer:
             for each in self.scene.lost_callouts
         ]
         return problems + [self.scene.status] * bool(self.scene.status)
+
+
+class _FigurePicture(QWidget):
+    """The figures of the stage on show, without its title and its words."""
+
+    def __init__(self, renderer: SlideRenderer, size: object) -> None:
+        super().__init__()
+        assert renderer.scene.band is not None
+        self._renderer = renderer
+        self._area = layout.callout_area(renderer.scene.band.height)
+        self.resize(*PIXELS.parse(size or self._area.size().toSize().toTuple()))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        target = QRectF(self.rect())
+        target.setSize(self._area.size().scaled(target.size(), Qt.AspectRatioMode.KeepAspectRatio))
+        target.moveCenter(QRectF(self.rect()).center())
+        with QPainter(self) as painter:
+            self._renderer.paint(painter, target, self._area)
+
+
+def export_figures(lesson: Lesson, number: int, paths: Sequence[Path], size: object) -> None:
+    """Write the figures of a page's last stage as PNG, SVG or PDF."""
+    with SlideRenderer() as renderer:
+        renderer.show(lesson, number)
+        picture = _FigurePicture(renderer, size)
+        for path in paths:
+            save_picture(picture, path)
 
 
 def _save(image: QImage, path: Path) -> None:

@@ -22,6 +22,11 @@ def figure_area(band_height: float) -> QRectF:
     return QRectF(MARGIN, FIGURES_TOP, WIDTH - 2 * MARGIN, HEIGHT - band_height - FIGURES_TOP - 14)
 
 
+def callout_area(band_height: float) -> QRectF:
+    """Return the figures' room with the margin into which callouts may reach."""
+    return figure_area(band_height).adjusted(-24, -8, 24, 10)
+
+
 def _divided(start: float, length: float, shares: list[float], gap: float) -> list[tuple[int, int]]:
     """Return the start and the length of each share, in whole pixels."""
     unit = (length - gap * (len(shares) - 1)) / sum(shares)

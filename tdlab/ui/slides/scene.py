@@ -210,9 +210,7 @@ class SlideScene(QGraphicsScene):
             boxes = proxy.mapRectToScene(target), proxy.mapRectToScene(avoided)
             placed.append(PlacedCallout(content.fill(callout.text), colour, callout.side, *boxes))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        paint_callouts(
-            painter, placed, layout.figure_area(self.band.height).adjusted(-24, -8, 24, 10)
-        )
+        paint_callouts(painter, placed, layout.callout_area(self.band.height))
 
 
 def _place_in(widget: SlideFigure, callout: Callout) -> QRectF | None:

@@ -68,9 +68,10 @@ def test_the_button_prepares_with_progress_and_can_be_cancelled(compiler, start)
     compiler.is_held = True
     app = start()
     panel = app.panel("Lessons")
-    bar = panel.preparation_bar
     app.wait(lambda: ready_lessons(panel) == ["gradients"])
     app.session.lesson_state.open(find_lesson("driving-home"))  # two methods, with two kernels each
+    page = app.window.theme_controller.lesson_page
+    bar = page.preparation_bar
     app.wait(bar.prepare.isVisible)
     app.click(bar.prepare)
     app.wait(lambda: len(compiler.busy) == 2)
@@ -89,7 +90,8 @@ def test_the_button_prepares_with_progress_and_can_be_cancelled(compiler, start)
     compiler.can_write = True
     app.click(bar.prepare)
     app.wait(lambda: not bar.status.isVisible())
-    assert ready_lessons(panel) == ["gradients", "driving-home"]
+    app.click(page.back)
+    assert ready_lessons(app.panel("Lessons")) == ["gradients", "driving-home"]
 
 
 def test_closing_the_window_ends_the_compiling(compiler, start):
