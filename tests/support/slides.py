@@ -4,7 +4,7 @@
         screen = slides.show("three-targets", "One move")
         assert {-6.4, -3.16, -2.8} <= set(screen.numbers("backups"))
 
-Import the fixtures `slides` and `slide_renderer` from here, and `themed` from `tests.ui.conftest`.
+The tests in `tests/ui/slides` get the fixture `slides` from their conftest.
 """
 
 import re

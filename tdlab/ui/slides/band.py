@@ -64,8 +64,11 @@ class Band:
 
     def paint(self, painter: QPainter, content: SlideContent) -> None:
         if not self._is_empty:
-            painter.fillRect(QRectF(0, self.top, WIDTH, self.height), QColor(theme.ZERO))
-            painter.fillRect(QRectF(0, self.top, WIDTH, 1.5), QColor(theme.RULE))
+            # It goes on past the slide, to the edges of a window of another shape.
+            band = QRectF(-2 * WIDTH, self.top, 5 * WIDTH, 3 * HEIGHT)
+            painter.fillRect(band, QColor(theme.ZERO))
+            band.setHeight(1.5)
+            painter.fillRect(band, QColor(theme.RULE))
         self._paint_words(painter, content)
         current = content.page.stages.index(content.stage)
         for number, centre in enumerate(self.dots()):

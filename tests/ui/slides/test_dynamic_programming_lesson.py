@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from tests.support.slides import slide_renderer, slides  # noqa: F401
 
 LESSON = "dynamic-programming"
 

@@ -1,6 +1,5 @@
 """What a lesson's page draws: its stages, callouts, controls and hidden answers."""
 
-# ruff: noqa: F811
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +8,7 @@ from PIL import Image, ImageQt
 
 from tdlab.cli.lesson import export_lesson, export_stages
 from tdlab.teaching.lessons.reading import find_lesson, parse_lesson
-from tests.support.slides import FORMAT_1_LESSONS, slide_renderer, slides  # noqa: F401
+from tests.support.slides import FORMAT_1_LESSONS
 
 HEAD = """tdlab lesson 2
 world:

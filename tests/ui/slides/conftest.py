@@ -1,0 +1,1 @@
+from tests.support.slides import slide_renderer, slides  # noqa: F401
