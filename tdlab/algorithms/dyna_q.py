@@ -31,7 +31,9 @@ class DynaQ(NamedTuple):
     def learn(self, agent: Agent, t: Transition) -> None:
         q_update(agent, t, self.gamma)  # direct reinforcement learning
         self.model.remember(t)  # model learning
-        word = agent.policy.rng.word() if self.planning else 0
+        if self.planning == 0:
+            return
+        word = agent.policy.rng.word()
         for i in range(self.planning):
             agent.annotate(PLANNING_UPDATE, i + 1)
             word = next_word(word)
@@ -58,7 +60,9 @@ class DynaQPlus(NamedTuple):
         for action in range(len(agent.policy.actions)):
             if agent.policy.is_legal(t.state, action) and not self.model.knows(t.state, action):
                 self.model.store(Transition(t.state, action, 0.0, t.state, False, False), 0)
-        word = agent.policy.rng.word() if self.planning else 0
+        if self.planning == 0:
+            return
+        word = agent.policy.rng.word()
         for i in range(self.planning):
             agent.annotate(PLANNING_UPDATE, i + 1)
             word = next_word(word)

@@ -8,7 +8,9 @@ import numpy as np
 from tdlab.core.compilable import compilable
 
 WORD_MASK = 2**64 - 1
-SIGNED_WORD_MASK = 2**63 - 1
+# Of `next_word`. Both exceed 2⁶³, so that compiled code takes them as unsigned and lets the product
+# wrap around. It may assume that a signed product never overflows.
+MULTIPLIER, INCREMENT = 0xD1342543DE82EF95, 0x9E3779B97F4A7C15
 
 
 @compilable
@@ -28,10 +30,10 @@ class Rng(NamedTuple):
 
     def random(self) -> float:
         """Return a uniform number in [0, 1)."""
-        return float(self.word()) * 2.0**-53
+        return float(np.int64(self.word() >> 11)) * 2.0**-53  # a signed integer converts faster
 
     def word(self) -> int:
-        """Return 53 random bits, as a signed integer, which converts to a float faster."""
+        """Return 64 random bits."""
         # The interpreter is quickest with Python's integers, which need the mask to wrap around.
         # Compiled, they stay unsigned 64-bit words, and the mask costs nothing.
         state = self.state
@@ -41,7 +43,7 @@ class Rng(NamedTuple):
         state[1] = (c + (c << 3)) & WORD_MASK
         state[2] = (((c << 24) | (c >> 40)) + out) & WORD_MASK
         state[3] = counter + 1
-        return int(np.int64(out >> 11))
+        return out
 
     def normal(self) -> float:
         """Return a standard normal number, by the Box-Muller transform."""
@@ -55,18 +57,18 @@ class Rng(NamedTuple):
 
 @compilable
 def next_word(word: int) -> int:
-    """Return the word after this one in a linear congruential sequence, with Knuth's multiplier.
+    """Return the word after this one in a linear congruential sequence.
 
     That is enough for a short burst of draws that begins with `Rng.word`, and it stays in a
     register. Only its high bits are random, and `integer_below` uses only those.
     """
-    return (word * 6364136223846793005 + 1) & SIGNED_WORD_MASK
+    return (word * MULTIPLIER + INCREMENT) & WORD_MASK
 
 
 @compilable
 def integer_below(limit: int, word: int) -> int:
-    """Turn a result of `next_word` into a uniform integer in [0, limit)."""
-    return ((word >> 32) * int(limit)) >> 31
+    """Turn a random word into a uniform integer in [0, limit), for a limit below 2³¹."""
+    return ((word >> 32) * int(limit)) >> 32
 
 
 def new_rng() -> Rng:

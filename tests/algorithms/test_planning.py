@@ -192,7 +192,7 @@ def updates_until_a_short_path(run):
         for _ in range(16):
             state = next_states[state, values[state].argmax()]
             if state == 8:
-                return run.learner.step_log.totals.open_bin[0]["updates"]
+                return run.learner.step_log.totals.error_series().ends[-1]
 
 
 @pytest.mark.parametrize(
