@@ -10,8 +10,8 @@ from tdlab.worlds.finite.grid import Cell, Grid
 from tdlab.worlds.world import World
 
 OPTIONS = ("learner", "learners", "labels", "cells", "values", "numbers", "marks")
-VALUES = ("action", "state", "changes", "traces", "exact", "none")
-MARKS = ("agent", "move", "update", "trail", "arrows", "greedy", "rewards", "none")
+VALUES = ("action", "state", "changes", "traces", "exact", "model", "bonus", "queue", "none")
+MARKS = ("agent", "move", "update", "trail", "arrows", "greedy", "rewards", "planning", "none")
 
 
 @dataclass(frozen=True)

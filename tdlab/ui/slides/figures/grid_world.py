@@ -20,12 +20,14 @@ from tdlab.ui.slides.content import SlideContent
 from tdlab.ui.slides.drawing import draw_arrow, draw_card, draw_markup, markup_size, square_around
 from tdlab.ui.slides.figure import BODY_SIZE, LABEL_SIZE
 from tdlab.ui.slides.figures import grid_marks
-from tdlab.ui.slides.figures.world import LAYERS, SPARSE_LAYERS, WorldFigure
+from tdlab.ui.slides.figures.world import LAYERS, MODEL_LAYERS, SPARSE_LAYERS, WorldFigure
 from tdlab.ui.views.grid import marks, moves
 from tdlab.ui.views.grid.cell_geometry import WHOLE_CELL, CellGeometry
 from tdlab.ui.views.grid.decorations import DECORATIONS
 from tdlab.ui.views.grid.layers import Layer
+from tdlab.ui.views.grid.model_layers import model_scale
 from tdlab.ui.views.grid.placement import Placement
+from tdlab.ui.views.grid.planning import draw_planning_updates
 from tdlab.ui.views.grid.renderer import GridRenderer
 from tdlab.ui.views.grid.scene import Decoration, GridScene
 from tdlab.ui.views.grid.viewport import Viewport
@@ -89,6 +91,9 @@ class GridFigure(WorldFigure):
         if self.options.values == "none":
             return Layer(numbers, None, "", scores)
         acting = self.numbers_on_page(grid.acting_cells.ravel())
+        if self.options.values in MODEL_LAYERS:
+            name = self.options.values.title()
+            return Layer(numbers, model_scale(name, acting)[0], "", None, name=name)
         if self.options.values not in SPARSE_LAYERS:
             scale = self._scale.follow(value_scale(acting), self.options.values)
             return Layer(numbers, scale, "", scores)
@@ -157,6 +162,8 @@ class GridFigure(WorldFigure):
     ) -> None:
         if "update" in self.options.marks:
             marks.draw_update(painter, placement, grid, frame, None)
+        if "planning" in self.options.marks:
+            draw_planning_updates(painter, placement, grid, frame)
         state = frame.agent or grid.usual_start
         if {"agent", "move"} & self.options.marks and not frame.config.method.is_model_based:
             record = frame.moved.record if frame.moved else None

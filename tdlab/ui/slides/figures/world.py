@@ -11,6 +11,7 @@ from tdlab.ui.slides.content import SlideContent
 from tdlab.ui.slides.figure import SlideFigure
 from tdlab.ui.slides.figures.panel import PanelFigure
 from tdlab.ui.views.components import value_estimates
+from tdlab.ui.views.grid.model_layers import model_numbers
 from tdlab.ui.worker.frame import Frame
 from tdlab.ui.worker.slide_queries import LayerReading, Reading
 from tdlab.worlds.finite.graph import PICTURES, Graph
@@ -18,6 +19,7 @@ from tdlab.worlds.finite.grid import Grid
 
 SPARSE_LAYERS = ("changes", "traces")  # in which most numbers are 0
 LAYERS = (*SPARSE_LAYERS, "exact")  # the values that a frame does not hold
+MODEL_LAYERS = ("model", "bonus", "queue")  # of a method that plans with a learned model
 MAX_NODES = 40
 
 
@@ -79,6 +81,9 @@ def _numbers(content: SlideContent, options: WorldOptions, frame: Frame) -> np.n
         layer = content.readings.get(LayerReading(frame.learner_index, options.values))
         is_ready = isinstance(layer, np.ndarray) and len(layer) == len(values)
         values = np.array(layer, float) if is_ready else np.full_like(values, np.nan)
+    elif options.values in MODEL_LAYERS:
+        layer = model_numbers(options.values.title(), frame)
+        return np.full_like(values, np.nan) if layer is None else layer
     elif options.values == "none":
         return np.full((len(values), 1), np.nan)
     for state, action in _hidden_entries(content, options, frame):

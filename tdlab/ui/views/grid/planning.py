@@ -14,6 +14,7 @@ from tdlab.ui.views.highlights import arc_between, draw_arrow
 from tdlab.ui.views.layer_tabs import LEARNED
 from tdlab.ui.widgets import theme
 from tdlab.ui.widgets.labels import CENTRE
+from tdlab.ui.worker.frame import Frame
 from tdlab.worlds.finite.grid import Cell, Grid
 from tdlab.worlds.finite.tiles import DIRECTIONS
 
@@ -33,8 +34,8 @@ def draw_planning(painter: QPainter, viewport: Viewport, world: Grid, scene: Gri
     if model is not None and scene.layer.name == MODEL:
         _draw_model(painter, placement, scene.world, model)
     if scene.show_step:
-        _draw_planning_updates(painter, placement, world, scene)
-    if model is not None and scene.layer.name in (LEARNED, QUEUE):
+        draw_planning_updates(painter, placement, world, scene.frame)
+    if model is not None and scene.layer.name in ("", LEARNED, QUEUE):
         _draw_queue(painter, placement, world, model)
 
 
@@ -91,11 +92,11 @@ def _draw_outcome(
         painter.drawLine(centre + along * 0.17, stop)
 
 
-def _draw_planning_updates(
-    painter: QPainter, placement: Placement, world: Grid, scene: GridScene
+def draw_planning_updates(
+    painter: QPainter, placement: Placement, world: Grid, frame: Frame
 ) -> None:
     """Draw the step's simulated moves so far as dashed arrows, and the one on show boldly."""
-    explanation = scene.frame.shown
+    explanation = frame.shown
     if explanation is None:
         return
     made = explanation.record.updates[: explanation.updates_written]
