@@ -11,6 +11,7 @@ from tdlab.algorithms.support.agent import Agent, Transition
 from tdlab.algorithms.support.learned_model import LearnedModel
 from tdlab.algorithms.support.planning import (
     finish_q_update,
+    is_plain,
     planning_rule,
     q_update,
 )
@@ -33,11 +34,18 @@ class DynaQ(NamedTuple):
         self.model.remember(t)  # model learning
         if self.planning == 0:
             return
+        if is_plain(agent):  # The same call twice lets the usual case compile to a leaner loop.
+            self.plan(agent)
+        else:
+            self.plan(agent)
+
+    def plan(self, agent: Agent) -> None:
+        known = self.model.size()
         word = agent.policy.rng.word()
         for i in range(self.planning):
             agent.annotate(PLANNING_UPDATE, i + 1)
             word = next_word(word)
-            entry = integer_below(self.model.size(), word)  # a random pair among those tried
+            entry = integer_below(known, word)  # a random pair among those tried
             q_update(agent, self.model.transition(entry), self.gamma)
 
     def learned_model(self) -> LearnedModel:

@@ -4,6 +4,7 @@ python tests/benchmarks/speed.py [WORKLOAD ...]     needs cc, and: pip install -
 """
 
 import json
+import math
 import os
 import statistics
 import subprocess
@@ -19,12 +20,18 @@ WORKLOADS = {
     "trace=replacing --steps 50000 --runs 400",
     "W3": f"mountain-car sarsa alpha=0.1 {CAR}",
     "W3L": f"mountain-car sarsa-lambda alpha=0.02 lambda=0.9 {CAR}",
+    "Dyna": "maze dyna-q planning=50 alpha=0.1 gamma=0.95 epsilon=0.1 --steps 5000 --runs 1000",
 }
+JAX_ONLY = {"Dyna"}  # These have no version for Gymnasium or in C.
 ROUNDS, HERE = 3, Path(__file__).parent
 
 
 def output_of(*command):
     return json.loads(subprocess.check_output(command, stderr=subprocess.PIPE))
+
+
+def baseline_figure(name, *command):
+    return math.nan if name in JAX_ONLY else output_of(*command, name)
 
 
 def tdlab_figure(name):
@@ -51,10 +58,13 @@ def main():
             ["cc", "-O3", "-march=native", HERE / "baseline.c", "-o", program, "-lm"], check=True
         )
         for name in sys.argv[1:] or [*WORKLOADS, "W4"]:
-            usual = output_of(sys.executable, HERE / "gymnasium_baseline.py", name)
-            commands = (sys.executable, HERE / "jax_baseline.py", name), (program, name)
+            usual = baseline_figure(name, sys.executable, HERE / "gymnasium_baseline.py")
             rounds = [
-                [*(output_of(*each) for each in commands), tdlab_figure(name)]
+                [
+                    output_of(sys.executable, HERE / "jax_baseline.py", name),
+                    baseline_figure(name, program),
+                    tdlab_figure(name),
+                ]
                 for _ in range(ROUNDS)
             ]
             jax, c, ours = map(statistics.median, zip(*rounds, strict=True))

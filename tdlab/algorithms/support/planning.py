@@ -28,6 +28,12 @@ def finish_q_update(agent: Agent, t: Transition, reward: float, gamma: float) ->
     agent.update(t.state, t.action, target)
 
 
+@compilable
+def is_plain(agent: Agent) -> bool:
+    """Whether every action is legal everywhere, and α does not depend on counts."""
+    return len(agent.policy.legal) == 0 and len(agent.step_sizes.counts) == 0
+
+
 class _PlanningDefaults:
     """The methods of a rule whose only arrays are those of its `model`."""
 

@@ -55,7 +55,16 @@ def _draw_model(painter: QPainter, placement: Placement, world: Grid, model: Lea
         colour = theme.ALARM if is_outdated[number] else theme.MUTED
         width = placement.line_width * (1.0 if is_outdated[number] else 0.55)
         start, end = world.cell(entry["state"]), world.cell(entry["next_state"])
-        _draw_outcome(painter, placement, world, start, int(entry["action"]), end, colour, width)
+        action = int(entry["action"])
+        offset = end[0] - start[0], end[1] - start[1]
+        is_as_intended = any(offset) and offset == DIRECTIONS.get(world.action_names[action])
+        if is_as_intended and not placement.has_numbers:  # Short arrows keep a full model legible.
+            centre = viewport.centre(start)
+            tip = centre + QPointF(offset[1], offset[0]) * 0.45 * viewport.cell_size
+            line = arc_between(centre, tip, 0)
+            draw_arrow(painter, line, colour, width, 0.1 * viewport.cell_size)
+        else:
+            _draw_outcome(painter, placement, world, start, action, end, colour, width)
 
 
 def _draw_outcome(
@@ -126,8 +135,8 @@ def _draw_queue(painter: QPainter, placement: Placement, world: Grid, model: Lea
         entry = model.entries[number]
         down, right = DIRECTIONS.get(world.action_names[entry["action"]], (0, 0))
         offset = QPointF(right, down) * 0.34
-        if placement.has_numbers:  # which leave only the corners free
-            offset = QPointF(right - down, down + right) * (0.36 if abs(down + right) == 1 else 0)
+        if placement.has_numbers:  # beside the action's number
+            offset = QPointF(right, down) * 0.39 + QPointF(abs(down), -abs(right)) * 0.22
         centre = placement.viewport.centre(world.cell(entry["state"])) + offset * size
         painter.setPen(theme.pen(theme.BLACK, 1))
         painter.setBrush(QColor(theme.WAITING))
