@@ -96,6 +96,10 @@ class CurvePanel(Panel):
         fields = label("Mean of", "caption"), self.smoothing, None, self.low, self.high, self.log
         self.options = row(*fields, spacing=4)
         self.more = toggle("Options", "Smoothing, limits and a log axis", self._toggle_options)
+        self.more.setIcon(
+            theme.icon("options")
+        )  # in place of its text, for which tabs leave no room
+        self.more.setFixedSize(22, 22)
         self.plot = new_plot(unit.title(), "")
         self.plot.getAxis("bottom").showLabel(False)  # The title is in the labels' margin.
         self.line_labels = LineLabels(self.plot)
@@ -294,11 +298,14 @@ class CurvePanel(Panel):
         else:
             axis.setTicks(None)
         title = self._quantities[self.shown_column]
-        if QFontMetrics(axis.label.font()).horizontalAdvance(title) > self.plot.height() - AXIS_ROOM:
-            title = " "  # The picker names it.
+        if (
+            QFontMetrics(axis.label.font()).horizontalAdvance(title)
+            > self.plot.height() - AXIS_ROOM
+        ):
+            title = ""  # The picker names it.
         if title != self._y_title:
             self._y_title = title
-            axis.setLabel(title)
+            axis.set_title(title)
 
     def _mean_title(self, count: int) -> str:
         return f"mean of {count:,}" if count > 1 else f"each {self._unit}"

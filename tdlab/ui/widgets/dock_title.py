@@ -14,7 +14,7 @@ from tdlab.ui.widgets.labels import LEFT
 from tdlab.ui.widgets.layouts import box_layout, row, shrinkable
 
 # In pixels.
-PADDING = 7
+PADDING = 6
 TITLE_HEIGHT = 30
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QWheelEvent
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QSlider, QToolTip, QWidget
 
 from tdlab.core.errors import InputError
@@ -11,10 +11,13 @@ from tdlab.core.parameter import Choice, Fractions, Mixture, Number, Parameter, 
 from tdlab.core.rounding import format_number
 from tdlab.ui.widgets import theme
 from tdlab.ui.widgets.buttons import CheckBox, Picker
-from tdlab.ui.widgets.labels import RIGHT, label, plain_tooltip
+from tdlab.ui.widgets.labels import RIGHT, fitting_font, label, plain_tooltip
 from tdlab.ui.widgets.layouts import column, fill, row, shrinkable
 
 SLIDER_STEPS = 100
+# In pixels.
+FIELD_PADDING = 13
+MOST_WIDENING = 18
 
 
 def help_text(parameter: Parameter) -> str:
@@ -39,6 +42,7 @@ class NumberField(QLineEdit):
         self.parameter = parameter
         self._was_rejected = False
         self.value: Any = None if blank else parameter.default
+        self._usual_width = width
         self.setFixedWidth(width)
         self.setAccessibleName(parameter.title)
         self.setToolTip(help_text(parameter))
@@ -50,6 +54,15 @@ class NumberField(QLineEdit):
         if not self.isModified():  # keep what the user is typing
             self.setText("" if value is None else self.text_of(value))
             self.setCursorPosition(0)
+            self._fit_text()
+
+    def _fit_text(self) -> None:
+        """Make room for a long number: by a smaller font, and then by a little more width."""
+        font = fitting_font(theme.text_font(13), self.text(), self._usual_width - FIELD_PADDING)
+        if font.pixelSize() != self.font().pixelSize():
+            self.setFont(font)
+        needed = QFontMetrics(font).horizontalAdvance(self.text()) + FIELD_PADDING
+        self.setFixedWidth(min(max(needed, self._usual_width), self._usual_width + MOST_WIDENING))
 
     def text_of(self, value: Any) -> str:
         short = isinstance(value, float) and abs(value) < 1

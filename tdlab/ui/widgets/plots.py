@@ -25,6 +25,7 @@ class Axis(pg.AxisItem):
 
     def set_title(self, title: str) -> None:
         self.setLabel(html.escape(title) or " ")
+        self.resizeEvent()  # Only this centres the title.
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         return tick_labels(values)

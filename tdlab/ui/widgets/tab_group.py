@@ -25,7 +25,7 @@ class TabGroup(TContainer):
         self.shares: dict[str, float] | None = None
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.hTabLayout.setSpacing(0)
-        self.hTabLayout.setContentsMargins(2, 0, 0, 0)
+        self.hTabLayout.setContentsMargins(3, 0, 0, 0)
         self.hTabBox.setObjectName("tabs")
 
     @property
