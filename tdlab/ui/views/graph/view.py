@@ -59,13 +59,13 @@ class GraphView(WorldView[FiniteWorld]):
         self._steady_scale = SteadyScale()
         self._shown: list[StateValues] = []  # by learner
 
-        switches = row(self.reference_picker, self.other_form, self.episodes)
+        switches = row(self.reference_picker, self.other_form)
         self.header = row(self.layers, None, hidden_when_presenting(switches))
         self.figure = row((self.learner_grid, 1), self.colour_bar, spacing=2)
         self._toolbar = hidden_when_presenting(row(self.tools, None, new_graph))
         middle = row((self.figure, 1), hidden_when_presenting(row(self.inspector)), spacing=0)
-        footer = row((shrinkable(self.readout), 1))
-        footer.setFixedHeight(22)
+        footer = row((shrinkable(self.readout), 1), self.episodes)
+        footer.setFixedHeight(24)
         parts = (
             hidden_when_presenting(row(self._toolbar)),
             (middle, 1),
