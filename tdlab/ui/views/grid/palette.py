@@ -1,7 +1,7 @@
 """The grid editor's toolbar: the drawing tools, and what they paint with."""
 
 import numpy as np
-from PySide6.QtCore import QPoint, QSize, Qt, Signal
+from PySide6.QtCore import QLine, QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QToolButton, QWidget
 
@@ -165,6 +165,12 @@ def _swatch(paint_name: str) -> QIcon:
         painter.drawRoundedRect(3, 3, 42, 42, 8, 8)
         if paint_name == THIN_WALL:
             painter.fillRect(19, 3, 10, 42, theme.BLACK)
+        elif paint_name == "Goal":
+            painter.setPen(theme.pen(theme.INK, 8))
+            painter.setBrush(QColor(theme.PAPER))
+            painter.drawRoundedRect(5, 5, 38, 38, 6, 6)
+        elif paint_name == "Cliff":
+            painter.drawLines([QLine(8, 28, 28, 8), QLine(20, 40, 40, 20)])
         elif paint_name == ARROW:
             painter.setBrush(QColor(theme.BLACK))
             painter.drawPolygon([QPoint(15, 13), QPoint(36, 24), QPoint(15, 35)])
