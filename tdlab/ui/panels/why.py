@@ -49,6 +49,7 @@ class WhyPanel(QueryPanel):
         self._interaction = session.interaction
         self._entries = np.zeros(0, ENTRY)  # the updates in the table
         self._rows_per_update = 1
+        self._leading: tuple[tuple[str, bytes], Cause] | None = None  # the first row, with its key
         self._marked: tuple[int, int] | None = None  # the step and index of the explained update
         self.name = label(style="strong", wrap=True)
         self.value = ValueField(catalogue.VALUE, " ", width=92)
@@ -212,7 +213,13 @@ class WhyPanel(QueryPanel):
         if self._interaction.cause or history is None:
             return self._interaction.cause
         important = self._important_entries(history)
-        return history.cause_at(important[0]) if len(important) else None
+        if len(important) == 0:
+            return None
+        # A cause may hold NaN, so only the very same object makes an equal query.
+        key = history.name, important[0].tobytes()
+        if self._leading is None or self._leading[0] != key or self.session.config.approximate:
+            self._leading = key, history.cause_at(important[0])
+        return self._leading[1]
 
     def _span_visible_rows(self) -> None:
         """Let each line that names an update's place run across the table."""

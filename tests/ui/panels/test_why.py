@@ -27,6 +27,8 @@ def test_a_click_asks_why_and_links_lead_back(app):
     assert why.name.text() == "Q((2, 10), right)"
     assert app.click(why.origin.go).step == run.chain((2, 9), "right").links[1].cause.step
     assert app.type_in(why.value, "-50").values[34, 1] == -50
+    app.click_at(2.5, 10.85)
+    assert why.origin.chain.text().endswith("a value that you typed.")
 
 
 def rows_of(table):
