@@ -29,8 +29,8 @@ def format_fact(value: object, digits: int = DIGITS) -> str:
 
 
 def format_float(number: float, digits: int = DIGITS) -> str:
-    """Round a number to this many significant digits, or a large one as the window does."""
-    if abs(number) < 1000:
+    """Round a number to this many significant digits, or an extreme one as the window does."""
+    if 1e-4 <= abs(number) < 1000:
         return format_number(number, f".{digits}g").replace("-", MINUS)
     return brief(number)
 

@@ -20,6 +20,7 @@ from tdlab.ui.session.session import Session
 from tdlab.ui.views.panel import Panel
 from tdlab.ui.widgets import theme
 from tdlab.ui.widgets.buttons import button
+from tdlab.ui.widgets.colours import SteadyScale, scale_between, value_scale
 from tdlab.ui.widgets.labels import label
 from tdlab.ui.widgets.layouts import column, fill, row
 from tdlab.ui.widgets.text_table import ColumnHeader, TableCell, TextTable
@@ -82,6 +83,8 @@ class ValueTable(Panel):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
+        self._scale = scale_between(-1, 1)
+        self._steady_scale = SteadyScale()
         self.table = TextTable("Learned values")
         self.table.setSelectionBehavior(TextTable.SelectionBehavior.SelectRows)
         self.table.clicked.connect(self._on_cell)
@@ -130,6 +133,7 @@ class ValueTable(Panel):
         self._marks = _marks_for(explanation)
         sample = self._values[self._states.indices[:MEASURED_VALUES]]
         largest = np.fmax.reduce(np.abs(sample), None, initial=10)
+        self._scale = self._steady_scale.follow(value_scale(sample), id(config.world))
         widest = "−" + "0" * len(format_number(largest, ".3f")[:12])
         headings = [ColumnHeader(each.title, widest) for each in self._columns]
         self.table.show_rows(headings, len(self._states.indices), self._cell)
@@ -171,7 +175,9 @@ class ValueTable(Panel):
         waiting = self._is_waiting
         if mark is None and waiting is not None and waiting[state, value_column % waiting.shape[1]]:
             mark = WAITING
-        return TableCell(text, *mark_colours(mark), bold=True) if mark else TableCell(text)
+        if mark:
+            return TableCell(text, *mark_colours(mark), bold=True)
+        return TableCell(text, background=self._scale.wash(float(value)))
 
     def _copy_selection(self) -> None:
         selection = self.table.selectionModel().selection()

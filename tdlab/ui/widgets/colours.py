@@ -33,6 +33,7 @@ CONTRAST_EXPONENT = 0.7
 FAR_FROM_ZERO = 0.4
 PALEST_FAR_FROM_ZERO = 0.12  # the part of the hue that such a scale leaves unused
 LEAST_USED = 0.45  # a steady scale narrows once the values need less than this fraction of it
+WASH_OPACITY = 0.3
 AT_MOST, AT_LEAST = "≤ ", "≥ "
 
 
@@ -125,6 +126,17 @@ class Scale:
     def colour(self, value: float) -> QColor:
         """Return the colour of one value."""
         return QColor.fromRgba(int(self.colours(np.array([value]))[0]))
+
+    def wash(self, value: float) -> str:
+        """Return a value's colour, thinned so that the usual text can be read on it in a table."""
+        return _wash(self, value)
+
+
+@theme.cached(4096)
+def _wash(scale: Scale, value: float) -> str:
+    colour = scale.colour(value)
+    colour.setAlphaF(0.0 if value == 0 else WASH_OPACITY)
+    return colour.name(QColor.NameFormat.HexArgb)
 
 
 def scale_between(

@@ -1,6 +1,7 @@
 """The Table panel."""
 
 import numpy as np
+from PySide6.QtGui import QColor
 
 from tdlab.ui.panels.value_table import WAITING, mark_colours
 from tdlab.ui.widgets import theme
@@ -29,3 +30,12 @@ def test_the_table_marks_every_step_of_a_long_episode_as_waiting(start):
     assert len(frame.waiting) == 900
     assert set(frame.is_waiting.nonzero()[0].tolist()) == met
     assert count_colour(app.panel("Table").table, mark_colours(WAITING)[1]) > 500
+
+
+def test_cells_are_tinted_by_the_scale_of_values(app):
+    app.go_to(30)
+    table = app.panel("Table").table.content
+    cells = [table.entry(row, column) for row in range(table.rows) for column in range(4)]
+    tints = {cell.text: QColor(cell.background) for cell in cells if not cell.bold}
+    assert tints["0"].alpha() == 0
+    assert tints["−0.5"].alpha() > 0 and tints["−0.5"].red() > tints["−0.5"].blue()
