@@ -126,7 +126,7 @@ class UpdatePanel(Panel):
         self.headline.setText(explanation.headline if explanation else "Before the first step")
         if self.isVisible():
             needed = self.headline.heightForWidth(self.headline.width())
-            self.headline.setMinimumHeight(max(self.headline.minimumHeight(), min(needed, 40)))
+            self.headline.setMinimumHeight(max(self.headline.minimumHeight(), needed))
         self.pseudocode.show_lines(
             explanation.pseudocode if explanation else pseudocode_of(config), size
         )

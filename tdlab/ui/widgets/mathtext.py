@@ -10,8 +10,8 @@ from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 from tdlab.explain.symbols import DROPPED, NAME, RESULT, Span
 from tdlab.ui.widgets import theme
 
-# A sub- or superscript, or a letter that stands alone.
-PIECES = re.compile(r"([_^][\w≠′−+]+|(?<![A-Za-z\d])[A-Za-z](?![A-Za-z]))")
+# A sub- or superscript, or a letter that stands alone and is not the article in "← a random…".
+PIECES = re.compile(r"([_^][\w≠′−+]+|(?!(?<=← )a [a-z]{2})(?<![A-Za-z\d])[A-Za-z](?![A-Za-z]))")
 OUTER_SPACE = re.compile(r"(?= )(?![^()]*\))")
 BASELINE_SHIFTS = {"_": 0.2, "^": -0.36}  # as fractions of the font size
 INDENT = Span("   ")

@@ -136,7 +136,7 @@ def _draw_tag(
     size = placement.tag_font_size
     cell_box = placement.viewport.box(cell)
     # An exit has no arrows. In any other cell, those that point up pass through the middle.
-    widest = cell_box.width() * (0.8 if world.exit_cells[cell] else 0.46)
+    widest = cell_box.width() * (0.8 if world.exit_cells[cell] else 0.49)
     for text in texts:
         width = text_width(text, size, True) + 0.5 * size
         if text != texts[-1] and width > widest:

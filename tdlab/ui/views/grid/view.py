@@ -58,11 +58,13 @@ class GridView(WorldView[Grid]):
         self.arrows = toggle("Arrows", "Point at the greedy actions", self.redraw, True)
         self.trail = toggle("Trail", "The agent's latest moves", self.redraw, True)
 
-        switches = row(self.value_kind, self.numbers, self.arrows, spacing=2)
+        switches = row(self.value_kind, self.numbers, spacing=2)
         self.header = row(self.layers, None, hidden_when_presenting(switches))
         self.figure = row((self.learner_grid, 1), self.colour_bar, spacing=0)
         pickers = self.reference_picker, self.change_span, self.overlay
-        footer = row((shrinkable(self.readout), 1), *pickers, self.trail, margins=(8, 0, 0, 0))
+        footer = row(
+            (shrinkable(self.readout), 1), *pickers, self.arrows, self.trail, margins=(8, 0, 0, 0)
+        )
         footer.setFixedHeight(22)
         parts = (
             hidden_when_presenting(self.palette_bar),
