@@ -168,7 +168,10 @@ class DockCardArea(DockArea):
         if self.maximised:
             self.maximised = None
             while self._hidden:
-                self._hidden.pop().show()
+                widget = self._hidden.pop()
+                widget.show()
+                if isinstance(splitter := widget.parentWidget(), QSplitter):
+                    splitter.refresh()  # Its sizes may be saved before the next event.
             self.changed.emit()
 
     def addDock(self, *args: Any, **keywords: Any) -> Any:
