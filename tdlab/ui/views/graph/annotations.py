@@ -82,7 +82,8 @@ def _value_texts(shown: StateValues, graph: Graph) -> dict[Element, str]:
     parts: dict[Element, list[str]] = defaultdict(list)
     for table, by_action in tables or [(shown.table, shown.by_action)]:
         for element, value in _entries(graph, table, by_action).items():
-            parts[element].append(cell_label(value, 3))
+            has_room = not components and 0.01 <= abs(value) < 1e5  # for three significant digits
+            parts[element].append(brief(value) if has_room else cell_label(value, 3))
     return {element: " | ".join(values) for element, values in parts.items()}
 
 
