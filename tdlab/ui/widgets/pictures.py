@@ -42,7 +42,8 @@ def _paint(widget: QWidget, device: QPaintDevice) -> None:
     finish_animations(widget)
     with _without_controls(widget), QPainter(device) as painter:
         painter.fillRect(widget.rect(), theme.PAPER)
-        widget.render(painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
+        # A plot has a `render` of its own, with other arguments.
+        QWidget.render(widget, painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
 
 
 def image_of_widget(widget: QWidget, pixel_ratio: float = PIXEL_RATIO) -> QImage:
