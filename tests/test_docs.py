@@ -64,9 +64,11 @@ def test_every_method_and_world_is_listed():
 
 def test_the_example_study_and_lesson_open():
     assert len(parse_study(blocks("docs/studies.md")[0], "docs", ROOT).arms) == 10
-    [page] = parse_lesson(blocks("docs/lessons.md")[0], "docs", ROOT).pages
+    [page] = parse_lesson(blocks("docs/writing-lessons.md")[0], "docs", ROOT).pages
     [(_, answer, moment)] = page.questions
-    assert finish(answering(answer, moment, page.timeline(), None)).startswith("13 and 13.")
+    assert finish(answering(answer, moment, page.timeline(), None)).startswith("−1, since")
+    [quiz] = parse_lesson(blocks("docs/writing-lessons.md")[1], "docs", ROOT).pages
+    assert len(quiz.stages) == 2
 
 
 def test_the_example_map_opens(tmp_path):

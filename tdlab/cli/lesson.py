@@ -9,6 +9,7 @@ from tdlab.cli.progress import progress
 from tdlab.core import catalogue
 from tdlab.core.errors import InputError
 from tdlab.core.panels import STUDY
+from tdlab.io.disk import check_target
 from tdlab.teaching.lessons.figures.panel import PanelOptions
 from tdlab.teaching.lessons.figures.study import StudyOptions
 from tdlab.teaching.lessons.lesson import Lesson, Page
@@ -36,7 +37,7 @@ def export_lesson(
 def export_stages(name: str, page_number: str | None, folder: Path, size: str | None) -> None:
     """Write every stage of a lesson, or of one page, as a picture, and then contact sheets."""
     lesson = find_lesson(name)
-    numbers = [_page_index(lesson, page_number, 0)] if page_number else range(len(lesson.pages))
+    numbers = _page_indices(lesson, page_number)
     from tdlab.ui.app.slide_export import SLIDE_SIZE, export_slides
 
     pixels = catalogue.PIXELS.parse(size or SLIDE_SIZE)
@@ -48,6 +49,23 @@ def export_stages(name: str, page_number: str | None, folder: Path, size: str | 
         print(path)
         for problem in problems:
             print(f"    {problem}")
+
+
+def export_handout(name: str, page_number: str | None, path: Path) -> None:
+    """Write the handout of a lesson, or of one page."""
+    lesson = find_lesson(name)
+    numbers = _page_indices(lesson, page_number)
+    check_target(path, [".pdf"], "--handout")
+    from tdlab.ui.app.handout import write_handout
+
+    with progress("Drawing the pages") as report:
+        for fraction in write_handout(lesson, numbers, path):
+            report(fraction)
+    print(path)
+
+
+def _page_indices(lesson: Lesson, page_number: str | None) -> Sequence[int]:
+    return [_page_index(lesson, page_number, 0)] if page_number else range(len(lesson.pages))
 
 
 def _page_index(lesson: Lesson, page_number: str | None, default: int) -> int:

@@ -158,19 +158,27 @@ def compare(
 @click.argument("name")
 @click.option("--page", metavar="N", help="Counted from 1.")
 @click.option("--slides", type=Path, metavar="FOLDER", help="For a picture of every stage.")
+@click.option("--handout", type=FILE, metavar="FILE", help="A .pdf of all pages, and the answers.")
 @outputs_option
 @size_option
 def lesson(
-    name: str, page: str | None, slides: Path | None, outputs: Sequence[Path], size: str | None
+    name: str,
+    page: str | None,
+    slides: Path | None,
+    handout: Path | None,
+    outputs: Sequence[Path],
+    size: str | None,
 ) -> None:
     """Open a lesson, or with --out write its figure or data."""
-    from tdlab.cli.lesson import export_lesson, export_stages, open_lesson
+    from tdlab.cli.lesson import export_handout, export_lesson, export_stages, open_lesson
 
+    if handout:
+        export_handout(name, page, handout)
     if slides:
         export_stages(name, page, slides, size)
     if outputs:
         export_lesson(name, page, list(outputs), size)
-    if not (slides or outputs):
+    if not (slides or handout or outputs):
         sys.exit(open_lesson(name, page))
 
 

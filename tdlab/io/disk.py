@@ -108,10 +108,10 @@ def up_to_huge_line(content: bytes) -> bytes:
     return b""
 
 
-def check_target(path: Path, suffixes: Sequence[str]) -> None:
+def check_target(path: Path, suffixes: Sequence[str], option: str = "--out") -> None:
     """Check the path of an output file before a long computation, whose result would be lost."""
     if path.suffix.lower() not in suffixes:
-        raise InputError(f"--out takes a {' or '.join(suffixes)} file, not {path}.")
+        raise InputError(f"{option} takes a {' or '.join(suffixes)} file, not {path}.")
     if path.is_dir():
         raise InputError(f"Cannot write {path}: it is a folder.")
     if not path.parent.is_dir():

@@ -159,7 +159,9 @@ def test_lessons_and_saved_runs(world, title):
     assert event_fields(manifest.futures[0].events) == event_fields(events)
     assert_same_world(manifest.group_config.world, world)
 
-    text = page_text({"page": title, "text": title}, (world, {}), events, 1, 0, {}, spot, None)
+    text = page_text(
+        {"page": title, "caption": title}, (world, {}), events, 1, 0, {}, spot, None, 1
+    )
     [page] = parse_lesson(f"tdlab lesson 1\n{text}", "test", Path()).pages
     [stage] = page.stages
     assert (page.title, stage.caption, stage.value_ref) == (

@@ -100,3 +100,17 @@ def test_a_picture_of_another_kind_or_past_a_limit_is_refused(folder, monkeypatc
     monkeypatch.setattr(picture, "MAX_BYTES", 10)
     with pytest.raises(InputError, match="larger than the limit"):
         options_of("picture my board.png", folder)
+
+
+def test_non_breaking_spaces_from_a_word_processor_are_spaces(tmp_path):
+    text = (
+        "tdlab lesson 2\npage: A\nlearner: sarsa\nat: 1 step, before the update\n"
+        "figure: table as mine\n  row: a\n  row: b\n"
+        "stage:\n  play: 2 steps in 1 second\n  reveal: mine 1 to 2"
+    )
+    clean, pasted = (
+        [(stage.moment, stage.seconds, stage.revealed) for stage in lesson.pages[0].stages]
+        for each in (text, text.replace(" ", "\u00a0"))
+        for lesson in [parse_lesson(each, "a", tmp_path)]
+    )
+    assert pasted == clean and len(clean) == 3

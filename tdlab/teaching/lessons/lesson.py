@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from tdlab.config.value_ref import ValueRef
@@ -124,3 +125,5 @@ class Lesson:
     pages: tuple[Page, ...]
     main: int  # the index of the page that has the main figure
     notation: str = ""  # "book" or "gerstner"; empty leaves the user's choice
+    text: str = ""  # that it was read from, for the editor
+    path: Path | None = None  # of its file, unless it is built in or not yet saved

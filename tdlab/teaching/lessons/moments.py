@@ -34,7 +34,7 @@ def parse_stretch(text: str) -> SeekTarget:
 
 def parse_moment(text: str) -> PageMoment:
     """Parse text such as "3 episodes", "5 steps, update 1" or "1 step, before the update"."""
-    text, is_before_update = BEFORE_UPDATE.subn("", text.strip().lower())
+    text, is_before_update = BEFORE_UPDATE.subn("", " ".join(text.lower().split()))
     stretch_text, _, update_text = text.partition(", update ")
     goal = parse_stretch(stretch_text)
     update = int(catalogue.count("The update").parse(update_text or 0))

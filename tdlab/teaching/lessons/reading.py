@@ -39,10 +39,10 @@ def find_lesson(source: str | os.PathLike[str]) -> Lesson:
     path = Path(source)
     if not path.suffix and not os.path.lexists(path):
         raise unknown("lesson", str(source), lessons())
-    return parse_lesson(read_text(path), str(path), path.parent)
+    return parse_lesson(read_text(path), str(path), path.parent, path)
 
 
-def parse_lesson(text: str, source: str, folder: Path) -> Lesson:
+def parse_lesson(text: str, source: str, folder: Path, path: Path | None = None) -> Lesson:
     """Parse a lesson. `source` names it in errors, and the files that it names are in `folder`.
 
     The fields before the first page are defaults for every page.
@@ -80,7 +80,7 @@ def parse_lesson(text: str, source: str, folder: Path) -> Lesson:
         with page_field.blamed(), nullcontext() if is_format_1 else confined_to(folder):
             pages.append(parse(page_field, inherited + own_fields, folder))
     title = next((field.prose for field in header if field.name == "title"), Path(source).stem)
-    return Lesson(title, tuple(pages), main_page, _notation_in(header))
+    return Lesson(title, tuple(pages), main_page, _notation_in(header), text, path)
 
 
 def _notation_in(header: list[TextField]) -> str:

@@ -64,6 +64,7 @@ class StageReader:
 
     def stages(self) -> tuple[Stage, ...]:
         """Return all stages. Each now also hides what a later question asks about its moment."""
+        self._hold_back_quiz_answers()
         stages: list[Stage] = []
         for stage in reversed(self._stages):
             hidden = stage.hidden
@@ -72,6 +73,15 @@ class StageReader:
             revealed = {**self._first_revealed, **stage.revealed}
             stages.append(replace(stage, hidden=hidden, revealed=revealed))
         return tuple(reversed(stages))
+
+    def _hold_back_quiz_answers(self) -> None:
+        """Let a quiz begin with no answer on show. If no stage reveals any, add one that does."""
+        last = self._stages[-1]
+        quizzes = [figure.name for figure in last.figures if figure.kind == "quiz"]
+        if unrevealed := {name: ALL_ITEMS for name in quizzes if name not in last.revealed}:
+            revealed = {**last.revealed, **unrevealed}
+            self._stages.append(replace(last, revealed=revealed, seconds=0.0, hidden=Hidden()))
+        self._first_revealed |= dict.fromkeys(quizzes, 0)
 
     def _changed(self, stage: Stage, field: TextField) -> Stage:
         focus = stage.moment.goal.learner_index
@@ -86,7 +96,7 @@ class StageReader:
             case "at":
                 return replace(stage, moment=self._moment(field.value, focus))
             case "play":
-                match = re.fullmatch(r"(.*?)(?:,? in (\S+) seconds?)?", field.value.lower())
+                match = re.fullmatch(r"(.*?)(?:,? in (\S+) seconds?)?", field.prose.lower())
                 assert match is not None
                 seconds = SECONDS.parse(match[2] or SECONDS.default)
                 return replace(stage, moment=self._moment(match[1], focus), seconds=seconds)
@@ -94,7 +104,7 @@ class StageReader:
                 config = self._page.group_config.configs[focus]
                 return replace(stage, value_ref=value_ref_called(config, words_of(field.value)))
             case "reveal":
-                return replace(stage, revealed={**stage.revealed, **self._revealed(field.value)})
+                return replace(stage, revealed={**stage.revealed, **self._revealed(field.prose)})
             case "callout":
                 return replace(stage, callouts=(*stage.callouts, self._callout(field)))
             case "change":

@@ -12,6 +12,7 @@ from tdlab.api.run import USUAL_TRACE
 from tdlab.core.panels import VIEWS
 from tdlab.timeline.events import MAX_LEARNERS
 from tdlab.ui.app.commands import SEPARATOR, MenuCommand, MenuItem, Submenu
+from tdlab.ui.app.handout import ask_to_write_handout
 from tdlab.ui.app.until_menu import fill_until_menu
 from tdlab.ui.controllers.autosave import Autosave
 from tdlab.ui.controllers.export_controller import ExportController
@@ -20,6 +21,8 @@ from tdlab.ui.controllers.homework_controller import HomeworkController
 from tdlab.ui.controllers.import_controller import ImportController
 from tdlab.ui.controllers.lesson_authoring import save_as_page
 from tdlab.ui.controllers.lesson_controller import LessonController
+from tdlab.ui.controllers.lesson_editing import LessonEditingController
+from tdlab.ui.controllers.notes_controller import NotesController
 from tdlab.ui.controllers.plugin_controller import PluginController
 from tdlab.ui.controllers.recent_files import RecentFiles
 from tdlab.ui.controllers.theme_controller import ThemeController
@@ -62,6 +65,8 @@ class CommandTargets(Protocol):
     homework_controller: HomeworkController
     import_controller: ImportController
     lesson_controller: LessonController
+    editing_controller: LessonEditingController
+    notes_controller: NotesController
     plugin_controller: PluginController
     theme_controller: ThemeController
     world_controller: WorldController
@@ -82,6 +87,7 @@ def declare_menus(window: QMainWindow, targets: CommandTargets) -> dict[str, lis
         "&Edit": _edit_menu(window, targets),
         "&Run": _run_menu(window, targets),
         "&View": _view_menu(window, targets),
+        "&Lesson": _lesson_menu(window, targets),
         "&Help": [MenuCommand("help", "&Keys and mouse", lambda: show_shortcuts(window))],
     }
 
@@ -104,7 +110,7 @@ def update_actions(actions: Mapping[str, QAction], session: Session, presenting:
         ),
         # In Drive, the page keys move the agent.
         ("next page", "previous page"): has_pages and DRIVE not in session.interaction.modes,
-        ("sandbox",): session.lesson_state.lesson is not None,
+        ("sandbox", "edit lesson", "handout", "notes"): session.lesson_state.lesson is not None,
         ("undo",): undo_stack.canUndo(),
         ("redo",): undo_stack.canRedo(),
     }
@@ -122,9 +128,6 @@ def _file_menu(window: QWidget, targets: CommandTargets) -> list[MenuItem]:
     exports = targets.export_controller
     homework = targets.homework_controller
     open_environment = targets.import_controller.ask_for_environment
-
-    def save_page() -> None:
-        save_as_page(window, session, targets.docks, targets.recent_files.folder())
 
     def list_recent_files(menu: QMenu) -> None:
         for path in targets.recent_files.paths():
@@ -158,7 +161,6 @@ def _file_menu(window: QWidget, targets: CommandTargets) -> list[MenuItem]:
         MenuCommand("save", "&Save the world", files.save),
         MenuCommand("save as", "Save the world &as…", lambda: files.save(choose_path=True)),
         MenuCommand("save run", "Sa&ve the run…", files.save_run),
-        MenuCommand("page", "Save as a &lesson page…", save_page),
         SEPARATOR,
         MenuCommand("check", "C&heck my homework…", homework.check_log),
         MenuCommand("worksheet", "Set home&work…", homework.write_worksheet),
@@ -312,4 +314,22 @@ def _view_menu(window: QWidget, targets: CommandTargets) -> list[MenuItem]:
             "η, rₜ and π(s, a) in place of the book's α, R and π(a | s)",
             checkable=True,
         ),
+    ]
+
+
+def _lesson_menu(window: QWidget, targets: CommandTargets) -> list[MenuItem]:
+    session = targets.session
+    editing = targets.editing_controller
+
+    def save_page() -> None:
+        save_as_page(window, session, targets.docks, targets.recent_files.folder())
+
+    return [
+        MenuCommand("notes", "&Presenter notes", targets.notes_controller.toggle_notes),
+        MenuCommand("handout", "Write a &handout…", lambda: ask_to_write_handout(window, session)),
+        SEPARATOR,
+        MenuCommand("edit lesson", "&Edit this lesson", editing.edit_open_lesson),
+        MenuCommand("edit lesson file", "Edit a lesson &file…", editing.choose_and_edit),
+        MenuCommand("new lesson", "&New lesson", editing.edit_new_lesson),
+        MenuCommand("page", "&Save the run as a lesson page…", save_page),
     ]

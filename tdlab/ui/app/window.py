@@ -29,6 +29,8 @@ from tdlab.ui.controllers.file_controller import FileController
 from tdlab.ui.controllers.homework_controller import HomeworkController
 from tdlab.ui.controllers.import_controller import ImportController
 from tdlab.ui.controllers.lesson_controller import LessonController
+from tdlab.ui.controllers.lesson_editing import LessonEditingController
+from tdlab.ui.controllers.notes_controller import NotesController
 from tdlab.ui.controllers.plugin_controller import PluginController
 from tdlab.ui.controllers.recent_files import RecentFiles
 from tdlab.ui.controllers.theme_controller import ThemeController
@@ -101,6 +103,10 @@ class Window(QMainWindow):
         self.lesson_controller = LessonController(
             self, session, docks, self.theme_controller, self.trigger_command
         )
+        self.editing_controller = LessonEditingController(
+            self, session, self.theme_controller, self.recent_files, home / "lesson-drafts"
+        )
+        self.notes_controller = NotesController(self, session, self.theme_controller)
         self.import_controller = ImportController(self, self.file_controller)
         self.export_controller = ExportController(self, session, docks)
         self.homework_controller = HomeworkController(self, session, self.recent_files)
@@ -238,7 +244,8 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         if self._closed:
             return
-        discarded = self.file_controller.save_before_closing()
+        may_close = self.editing_controller.finish()
+        discarded = self.file_controller.save_before_closing() if may_close else None
         if discarded is None:
             event.ignore()
             return
@@ -251,6 +258,8 @@ class Window(QMainWindow):
         if self._closed:
             return
         self._closed = True
+        self.editing_controller.back_up()
+        self.notes_controller.close_notes()
         self.theme_controller.present(False)  # The geometry to save is the windowed one.
         self.theme_controller.close_lesson_page()
         self.settings.setValue("geometry", self.saveGeometry())

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 from tdlab.core.errors import InputError
 from tdlab.core.panels import SHOWABLE, STUDY
 from tdlab.teaching.lessons.index import SUFFIX
-from tdlab.teaching.lessons.writing import add_page, page_text
+from tdlab.teaching.lessons.writing import add_page, page_text, version_for
 from tdlab.ui.dialogs import prompts
 from tdlab.ui.docking.dock_manager import DockManager
 from tdlab.ui.session.document import source_of
@@ -16,14 +16,12 @@ from tdlab.ui.widgets.panel_state import switches_of
 from tdlab.ui.widgets.text_dialog import TextDialog
 
 NOTE = (
-    "What the page says. It will open this run at this step, with the panels as they are now. "
-    "If you choose a lesson that exists, the page is added to it."
+    "The page's caption. The page will open this run at this step, and show the first three of the "
+    "panels that are open. If you choose a lesson that exists, the page is added to it."
 )
 # The one-line fields of a page, by their names in a lesson file.
 FIELD_LABELS = {
     "page": "Title",
-    "try": "Try",
-    "watch": "Watch",
     "question": "Question",
     "answer": "Answer",
 }
@@ -35,7 +33,7 @@ def save_as_page(parent: QWidget, session: Session, docks: DockManager, folder: 
     editors = {name: QLineEdit() for name in FIELD_LABELS}
     editors["page"].setText(session.document.title)
     editors["answer"].setPlaceholderText(
-        "may hold such as {value (3, 0) up}, which the engine fills in"
+        "may hold such as {{value (3, 0) up}}, which the engine fills in"
     )
 
     def write(text: str) -> bool:
@@ -48,8 +46,8 @@ def save_as_page(parent: QWidget, session: Session, docks: DockManager, folder: 
         )
         if path is None:
             raise InputError("Choose a file to keep the page in.")
-        texts = {"page": typed["page"], "text": text, **typed}  # in the order of the file
-        add_page(path, _current_page(session, docks, texts))
+        texts = {"page": typed["page"], "caption": text, **typed}  # in the order of the file
+        add_page(path, _current_page(session, docks, texts, version_for(path)))
         return True
 
     dialog = TextDialog(parent, "Save as a lesson page", NOTE, "", write)
@@ -62,7 +60,7 @@ def save_as_page(parent: QWidget, session: Session, docks: DockManager, folder: 
     dialog.answer()
 
 
-def _current_page(session: Session, docks: DockManager, texts: dict[str, str]) -> str:
+def _current_page(session: Session, docks: DockManager, texts: dict[str, str], version: int) -> str:
     """Return the text of a page that opens the current run, step and panels."""
     assert session.worker.timeline is not None and session.frame is not None
     future = session.worker.timeline.future
@@ -82,5 +80,13 @@ def _current_page(session: Session, docks: DockManager, texts: dict[str, str]) -
         value_ref = None
     source = source_of(session.document, initial.world)
     return page_text(
-        texts, source, future.events, session.frame.step, learner_index, shown, value_ref, study
+        texts,
+        source,
+        future.events,
+        session.frame.step,
+        learner_index,
+        shown,
+        value_ref,
+        study,
+        version,
     )

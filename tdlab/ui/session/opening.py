@@ -58,7 +58,7 @@ def parse_content(
     if kind == "study":
         return parse_study(decoded(content, path), str(path), path.parent)
     if kind == "lesson":
-        return parse_lesson(decoded(content, path), str(path), path.parent)
+        return parse_lesson(decoded(content, path), str(path), path.parent, path)
     parsed = formats.parse_world_or_map(content, path, legend, columns)
     if isinstance(parsed, SymbolGrid):
         legend = formats.map_legend(legend)

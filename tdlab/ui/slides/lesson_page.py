@@ -5,16 +5,28 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from tdlab.ui.panels.preparation_bar import PreparationBar
 from tdlab.ui.session.session import Session
 from tdlab.ui.slides.view import SlideView
-from tdlab.ui.widgets.buttons import Picker, button
+from tdlab.ui.widgets.buttons import Picker, add_item, button, menu_button
 from tdlab.ui.widgets.keymap import with_shortcut
 from tdlab.ui.widgets.labels import label, rule
 from tdlab.ui.widgets.layouts import column, fill, row, shrinkable
 from tdlab.ui.widgets.rich_text import plain_text
+
+# The commands under More, by their names. The menu bar is hidden while a page is on show.
+MORE_COMMANDS = {
+    "notes": "Presenter notes",
+    "handout": "Write a handout…",
+    "edit lesson": "Edit this lesson",
+}
+
+
+def _list_commands(trigger_command: Callable[[str], None], menu: QMenu) -> None:
+    for name, title in MORE_COMMANDS.items():
+        add_item(menu, title, partial(trigger_command, name))
 
 
 class LessonPage(QWidget):
@@ -45,7 +57,14 @@ class LessonPage(QWidget):
             "Present", with_shortcut("Full screen", "present"), toggle_full_screen
         )
         self.preparation_bar = PreparationBar(session)
-        self.tools = row(self.sandbox, self.present)
+        self.more = menu_button(
+            "More",
+            "Notes, a handout and the editor",
+            partial(_list_commands, trigger_command),
+            "small",
+        )
+        self.tools = row(self.more, self.sandbox, self.present)
+        self.tools.setMinimumWidth(self.tools.sizeHint().width())  # The titles give way first.
         self.bar = column(
             row(
                 self.back,

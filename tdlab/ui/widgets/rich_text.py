@@ -68,11 +68,13 @@ def _compound_html(node: Compound, is_script: bool) -> str:
     is_prime = bool(node.upper) and all(atom.text in PRIMES for atom in atoms_of(node.upper))
     if is_prime:  # A prime's glyph is raised already.
         markup += formula_html(node.upper, True)
-    if node.lower:
-        markup += f"<sub>{formula_html(node.lower, True)}</sub>"
-    if node.upper and not is_prime:
-        markup += f"<sup>{formula_html(node.upper, True)}</sup>"
-    return markup
+    scripts = [("sub", node.lower), ("sup", () if is_prime else node.upper)]
+    if nucleus(node).atom_class != AtomClass.OPERATOR:
+        # Rich text cannot stack the two, so the shorter stands next to the base.
+        scripts.sort(key=lambda script: len(script[1]))
+    return markup + "".join(
+        f"<{tag}>{formula_html(nodes, True)}</{tag}>" for tag, nodes in scripts if nodes
+    )
 
 
 def _bracketed(nodes: MathList, is_script: bool) -> str:

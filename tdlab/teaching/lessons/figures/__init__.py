@@ -38,5 +38,6 @@ FIGURE_KINDS = {
     "table": FigureKind("table", "table:TableFigure"),
     "episodes": FigureKind("episodes", "episodes:EpisodesFigure"),
     "picture": FigureKind("picture", "picture:PictureFigure"),
+    "network": FigureKind("network", "network:NetworkFigure"),
     "quiz": FigureKind("quiz", "quiz:QuizFigure"),
 }

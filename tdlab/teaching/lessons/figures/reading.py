@@ -59,7 +59,7 @@ class PageFigures:
         raise unknown("figure", text.partition(" ")[0], self.by_name)
 
     def _read(self, heading: TextField, options: list[TextField]) -> PageFigure:
-        text, name = split_label(heading.value)
+        text, name = split_label(" ".join(heading.value.split()))
         kind, _, argument = text.partition(" ")
         kind = one_of("kind of figure", kind, FIGURE_KINDS)
         reader = FIGURE_KINDS[kind].reader()

@@ -173,7 +173,10 @@ class GraphFigure(WorldFigure):
             bend = 26.0 * (edge.to == name)
             middle = self._arrow_to(painter, dot, edge, bend, self._is_taken(frame, edge))
             text = _outcome_label(edge, "rewards" in self.options.marks)
-            if len(edges) > 1:
+            if all(other.to == edge.to for other in edges):  # Their arrows are one and the same.
+                labels = (_outcome_label(other, "rewards" in self.options.marks) for other in edges)
+                text = " or ".join(filter(None, labels))
+            else:
                 text = ", ".join(filter(None, [f"{brief(100 * edge.probability)}%", text]))
             if has_room:
                 self._paint_reward(painter, middle, text, middle.y() <= dot.y() + 1)

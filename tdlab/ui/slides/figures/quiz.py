@@ -97,6 +97,7 @@ class QuizFigure(SlideFigure):
         ]
         prompt_height = text_height(self.content.fill(self.options.prompt), size, self.width())
         row_heights = [max(pair) if has_columns else sum(pair) for pair in heights]
+        row_heights = [max(row_heights)] * len(heights)
         spare = self.height() - prompt_height - sum(row_heights)
         gap_count = len(heights) - (0 if prompt_height else 1)
         gap = min(LARGEST_GAP * size, max(SMALLEST_GAP * size, spare / (gap_count + 1)))

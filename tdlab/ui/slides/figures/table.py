@@ -85,7 +85,8 @@ class TableFigure(SlideFigure):
     def paint(self, painter: QPainter) -> None:
         table = self.placed()
         for row, column in self.options.highlights:
-            draw_band(painter, table.box(row - 1 + self._header_rows, column - 1), theme.MARK)
+            if (column if self.options.reveals_columns else row) <= self.revealed:
+                draw_band(painter, table.box(row - 1 + self._header_rows, column - 1), theme.MARK)
         for index, y in enumerate(table.ys):
             is_heavy = index in (0, self._header_rows, len(table.cells))
             painter.setPen(theme.pen(theme.MUTED if is_heavy else theme.RULE, 1.5))
