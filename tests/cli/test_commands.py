@@ -16,7 +16,7 @@ def test_list_names_everything_without_loading_numpy():
     names = answer("list")
     assert {"cliff", "mountain-car", "open"} <= set(names["worlds"])
     assert {"sarsa", "td", "sarsa-lambda"} <= set(names["algorithms"])
-    assert names["lessons"][:2] == ["bellman", "three-targets"]
+    assert names["lessons"][:2] == ["policies", "bellman"]
     assert "numpy" not in tdlab("list", PYTHONPROFILEIMPORTTIME="1").stderr
 
 
