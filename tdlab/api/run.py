@@ -47,7 +47,8 @@ from tdlab.timeline.learner_group import Focus
 from tdlab.timeline.playhead import SeekTarget
 from tdlab.timeline.stuck import StuckDetector
 from tdlab.timeline.timeline import Timeline
-from tdlab.worlds.finite.finite_world import greedy_probabilities
+from tdlab.worlds.finite.finite_world import FiniteWorld, greedy_probabilities
+from tdlab.worlds.world import World
 
 MAX_STEPS_UNTIL = 100_000_000  # how long `advance` waits for a condition if it has no other limit
 SLICE = 0.02  # seconds of learning between checks; unlike the window, a program draws no frames
@@ -535,14 +536,25 @@ def side_by_side(*runs: Run, leader: int | None = None) -> list[Run]:
     """
     if len(runs) < 2:
         raise InputError("Give two to four runs to set side by side.")
-    world = runs[0].config.world
-    if not all(run.config.world.plays_like(world) for run in runs):
-        raise InputError("Runs that go side by side must be in one world, under the same rules.")
+    world = max((run.config.world for run in runs), key=lambda each: each.feature_count)
+    own_configs = [_beside_features_of(world, run.config) for run in runs]
+    if not all(config.world.plays_like(world) for config in own_configs):
+        same = "rules and feature matrix" if world.feature_count else "rules"
+        raise InputError(f"Runs that go side by side must be in one world, under the same {same}.")
     if leader is not None:
         leader = _parse_count("leader", leader, 0, len(runs) - 1)
-    configs = tuple(replace(run.config, world=world) for run in runs)
+    configs = tuple(replace(config, world=world) for config in own_configs)
     timeline = Timeline(GroupConfig(configs, leader))
     return [Run.on(timeline, learner_index) for learner_index in range(len(runs))]
+
+
+def _beside_features_of(world: World, config: RunConfig) -> RunConfig:
+    """Give a run's world the feature matrix that another has, and keep its own value function."""
+    if not world.feature_count or config.world.feature_count or not config.finite:
+        return config
+    with_matrix = config.world.with_changes(features=FiniteWorld.require(world).features)
+    overrides = {**config.overrides, "values": config.value_function_kind}
+    return replace(config, world=with_matrix, overrides=overrides)
 
 
 def _parse_candidate(method: str | tuple[str, Mapping[str, object]]) -> Candidate:

@@ -39,8 +39,8 @@ def divergence_message(config: RunConfig, step: int) -> str:
     if has_deadly_triad(config):
         return (
             f"The weights grow without bound, and the run ends at step {step:,}, before they "
-            "overflow. Features, bootstrapping and off-policy learning together can do this at "
-            "any α: they are the deadly triad. Take one of them away, or use TDC."
+            "overflow. The deadly triad of features, bootstrapping and off-policy learning can do "
+            "this at any α. Take one away, or use TDC."
         )
     if config.method.is_batch:
         return (

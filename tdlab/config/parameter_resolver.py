@@ -213,6 +213,10 @@ class ParameterResolver:
         if self._method.target_policies:
             parameters |= self._restricted_for_importance_sampling(parameters)
         kind = self._value_of(parameters["values"])
+        if kind == "table" and self._uses_features(parameters):
+            values = cast(Choice, parameters["values"])
+            options = {**values.options, "table": "State aggregation"}
+            parameters["values"] = replace(values, options=options)
         if not self._world.is_finite:  # no state recurs
             parameters["visits"] = _without_options(catalogue.VISITS, {"first"})
         if kind not in ("table", "tiles"):  # replacing traces need binary features

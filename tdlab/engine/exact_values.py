@@ -22,6 +22,7 @@ from tdlab.policies.policy import fill_probabilities
 from tdlab.solvers import average_reward
 from tdlab.solvers.bellman import Bellman
 from tdlab.solvers.continuous_reference import reference_values
+from tdlab.solvers.linear_prediction import reward_process, state_distribution
 from tdlab.solvers.reachability import survey
 from tdlab.solvers.results import Baseline, LinearLimits, Reachability, Solution
 from tdlab.worlds.continuous.continuous_world import ContinuousWorld
@@ -95,10 +96,17 @@ def limits_of(config: RunConfig) -> LinearLimits:
     """Return the best fit and the TD fixed point of a run of linear prediction."""
     if reason := why_no_limits(config):
         raise InputError(f"This run has no best fit or TD fixed point, because {reason}.")
-    behaviour = target = _behaviour_probs(config)
+    config.check_world()
+    target = _behaviour_probs(config)
     if config.target_policy == "fixed":
         target = FiniteWorld.require(config.world).fixed_probabilities()
-    return linear_limits(config, behaviour, target)
+    return linear_limits(config, visit_shares(config), target)
+
+
+def visit_shares(config: RunConfig) -> np.ndarray:
+    """Return μ: the share of its steps that a run of prediction takes in each state."""
+    process = reward_process(Bellman(config.world.model), _behaviour_probs(config))
+    return state_distribution(process, config.max_steps)
 
 
 def _approximate_optimal_q(config: RunConfig) -> np.ndarray:

@@ -6,7 +6,7 @@ from tdlab.config.run_config import RunConfig
 from tdlab.core.errors import InputError
 from tdlab.engine.value_functions import new_value_function, weights_of
 from tdlab.solvers.bellman import Bellman
-from tdlab.solvers.linear_prediction import LinearProblem, reward_process, state_distribution
+from tdlab.solvers.linear_prediction import LinearProblem, reward_process
 from tdlab.solvers.results import LinearLimits, LinearSolution, value_error
 from tdlab.values.linear import Linear
 from tdlab.values.value_function import new_query_buffer
@@ -32,12 +32,10 @@ def why_no_limits(config: RunConfig) -> str:
     return ""
 
 
-def linear_limits(config: RunConfig, behaviour: np.ndarray, target: np.ndarray) -> LinearLimits:
-    """Solve for them, given both policies' probabilities as [state, action]."""
-    config.check_world()
+def linear_limits(config: RunConfig, distribution: np.ndarray, target: np.ndarray) -> LinearLimits:
+    """Solve for them, given μ[state] and the target policy's probabilities [state, action]."""
     model = config.world.model
     bellman = Bellman(model)
-    distribution = state_distribution(reward_process(bellman, behaviour), config.max_steps)
     true_values = np.where(distribution > 0, bellman.evaluate(target, config.gamma).v, 0.0)
     if not np.isfinite(true_values).all():
         raise InputError("Some true values are not finite, so no weights can fit them. Lower γ.")

@@ -280,7 +280,9 @@ def _automatic_limits(study: Study, lines: list[FigureLine], view: str) -> tuple
 def _typical_values(study: Study, bands: list[np.ndarray], view: str) -> np.ndarray:
     """Return the values that must stay on the scale, or none if no value may be left off it."""
     measure = study.measure
-    if not measure.sign or (view == CURVES and measure.name in ("rms", "cumulative")):
+    if not measure.sign or (
+        view == CURVES and measure.name in ("rms", "ve", "error", "cumulative")
+    ):
         return np.zeros(0)
     if view == CURVES:  # all but the first eighth of each curve
         return _finite(np.concatenate([band[:, band.shape[1] // 8 :] for band in bands], axis=1))

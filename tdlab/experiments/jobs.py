@@ -78,6 +78,7 @@ class Job:
             patience=NO_LIMIT,
             probe_states=np.array(inputs.probe_states, order="C"),
             probe_targets=np.array(inputs.probe_targets, order="C"),
+            probe_weights=inputs.weights_of_probes(),
             query_buffer=new_query_buffer(loop.value_function, len(loop.env.state), columns),
             greedy_rollout=rollout,
             sums=np.zeros((self.runs, len(arm.ends) + 1, 2)),
@@ -99,6 +100,7 @@ class Job:
             valid_steps=stage.valid_steps,
             probe_states=np.array(inputs.probe_states, order="C"),
             probe_targets=np.array(inputs.probe_targets, order="C"),
+            probe_weights=inputs.weights_of_probes(),
             greedy_rollout=rollout,
         )
 

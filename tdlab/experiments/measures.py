@@ -23,6 +23,8 @@ METRICS = {
     "reward": metric_recorder.REWARD,
     "cumulative": metric_recorder.CUMULATIVE_REWARD,
     "rms": metric_recorder.RMS_ERROR,
+    "ve": metric_recorder.RMS_ERROR,
+    "error": metric_recorder.SQUARED_ERROR,
     "share": metric_recorder.ACTION_SHARE,
     "greedy": metric_recorder.GREEDY_RETURN,
     "value": metric_recorder.VALUE,
@@ -33,6 +35,8 @@ TITLES = {
     "reward": "Reward per step",
     "cumulative": "Cumulative reward",
     "rms": "RMS error",
+    "ve": "√VE, weighted by visits",
+    "error": "Squared error of one value",
     "share": "Share of one action",
     "greedy": "The greedy policy's exact return",
     "value": "One value",
@@ -45,7 +49,10 @@ OPTIONAL_WORDS = {
     "greedy": ["return"],
     "share": ["of"],
     "value": ["of"],
+    "error": ["of"],
 }
+MEASURES_OF_ONE_VALUE = ("value", "error")
+ERROR_MEASURES = ("rms", "ve", "error")  # against the exact values
 AVERAGED_MEASURES = ("return", "length", "share", "reward")  # the others are taken at each point
 MEASURES_OF_MOVES = ("length", "share", "reward", "cumulative")
 # The settings on which the exact values depend. Arms that agree on them share one solution.
@@ -59,6 +66,11 @@ class MetricInputs(NamedTuple):
     probe_targets: np.ndarray = np.zeros((0, 0))
     counted_state: int = metric_recorder.NO_STATE
     counted_action: int = 0
+    probe_weights: np.ndarray | None = None  # None if they are equal
+
+    def weights_of_probes(self) -> np.ndarray:
+        weights = self.probe_weights
+        return np.ones(len(self.probe_states)) if weights is None else np.array(weights)
 
 
 @dataclass(frozen=True)
@@ -85,9 +97,9 @@ class Measure:
             if len(words) == 3 and words[1].lower() == "in":
                 return cls(name, state=words[2], action=words[0])
             raise InputError("Write: share of ACTION, or share of ACTION in STATE.")
-        if name == "value" and len(words) not in (1, 2):
-            raise InputError("Write: value of STATE, or value of STATE ACTION.")
-        if name != "value" and words:
+        if name in MEASURES_OF_ONE_VALUE and len(words) not in (1, 2):
+            raise InputError(f"Write: {name} of STATE, or {name} of STATE ACTION.")
+        if name not in MEASURES_OF_ONE_VALUE and words:
             raise InputError(f"The measure {name} takes no state or action.")
         return cls(name, *words)
 
@@ -96,15 +108,16 @@ class Measure:
         action = word_text(self.action) if self.action else ""
         if self.name == "share":
             return f"share of {action} in {state}" if state else f"share of {action}"
-        if self.name == "value":
-            return f"value of {state} {action}".strip()
+        if self.name in MEASURES_OF_ONE_VALUE:
+            return f"{self.name} of {state} {action}".strip()
         return TITLES[self.name].lower() if self.name in ("reward", "cumulative") else self.name
 
     @property
     def title(self) -> str:
         """The label for a figure's axis."""
-        if self.name == "value":
-            return f"Q({self.state}, {self.action})" if self.action else f"V({self.state})"
+        if self.name in MEASURES_OF_ONE_VALUE:
+            value = f"Q({self.state}, {self.action})" if self.action else f"V({self.state})"
+            return value if self.name == "value" else f"Squared error of {value}"
         if self.name == "share":
             text = str(self)
             return text[0].upper() + text[1:]
@@ -115,7 +128,7 @@ class Measure:
         """1 if more is better, −1 if less is better, and 0 if neither is."""
         if self.name in ("return", "reward", "cumulative", "greedy"):
             return 1
-        return -1 if self.name in ("length", "rms") else 0
+        return -1 if self.name in ("length", *ERROR_MEASURES) else 0
 
     @property
     def statistic(self) -> str:
@@ -129,10 +142,19 @@ class Measure:
             raise InputError(f"{config.algorithm} makes no moves, so it has no {noun}.")
         if self.name == "greedy":
             check_greedy(config)
-        needs_finite_world = self.name == "greedy" or (self.name == "share" and self.state)
+        needs_finite_world = self.name in ("greedy", "ve", "error") or (
+            self.name == "share" and self.state
+        )
         if needs_finite_world and not config.finite:
             raise InputError(f"The measure “{self}” needs a world with a finite number of states.")
-        if self.name == "rms":  # its inputs take solving, which is too slow for a check
+        if self.name == "ve" and (config.learns_q or not config.method.is_prediction):
+            raise InputError(
+                f"√VE is for the state values of a given policy, which {config.algorithm} does "
+                "not learn here. Measure rms instead."
+            )
+        if self.name == "error":
+            value_ref_called(config, [self.state, self.action])
+        if self.name in ERROR_MEASURES:  # their inputs take solving, which is too slow for a check
             config.check_modelled("it has no exact values")
         else:
             self.inputs(config)
@@ -152,10 +174,28 @@ class Measure:
             targets = np.full((1, config.columns * config.column_blocks), np.nan)
             targets[0, column] = 0.0
             return MetricInputs(np.array([probe_state], float), targets)
-        if self.name == "rms":
-            settings = (item for item in config.settings.items() if item[0] in REFERENCE_SETTINGS)
-            return _rms_inputs(world, config.algorithm, tuple(settings))
-        return MetricInputs()
+        if self.name not in ERROR_MEASURES:
+            return MetricInputs()
+        settings = (item for item in config.settings.items() if item[0] in REFERENCE_SETTINGS)
+        inputs = _rms_inputs(world, config.algorithm, tuple(settings))
+        if self.name == "ve":
+            from tdlab.engine.exact_values import visit_shares  # imports scipy
+
+            return inputs._replace(probe_weights=visit_shares(config)[world.model.acting])
+        return self._one_error(config, inputs) if self.name == "error" else inputs
+
+    def _one_error(self, config: RunConfig, inputs: MetricInputs) -> MetricInputs:
+        """Narrow the inputs of the RMS error to this measure's own value."""
+        entry = value_ref_called(config, [self.state, self.action]).find_in(config)
+        assert entry is not None
+        (state,), column = entry
+        exact = inputs.probe_targets[inputs.probe_states[:, 0] == state, column % config.columns]
+        is_of_its_kind = config.is_by_action(column // config.columns) == config.learns_q
+        if not (len(exact) and np.isfinite(exact[0]) and is_of_its_kind):
+            raise InputError(f"There is no finite exact value for the measure “{self}”.")
+        targets = np.full((1, config.columns * config.column_blocks), np.nan)
+        targets[0, column] = exact[0]
+        return MetricInputs(np.array([[state]], float), targets)
 
 
 def stationary_reference(config: RunConfig) -> ReferenceChoice:

@@ -14,6 +14,7 @@ from tdlab.values.value_function import QueryBuffer
 
 # The metrics. Those from VALUE on evaluate the value function, and are too slow for every episode.
 RETURN, LENGTH, ACTION_SHARE, REWARD, CUMULATIVE_REWARD, VALUE, RMS_ERROR, GREEDY_RETURN = range(8)
+SQUARED_ERROR = 8
 # The outcomes of a run. Those from DIVERGED on are failures, which end it early.
 COMPLETED, TRUNCATED, DIVERGED, STUCK = range(4)
 # These stand in place of the state in which actions are counted.
@@ -68,6 +69,7 @@ class MetricRecorder(NamedTuple):
     patience: int  # the number of steps after which an episode counts as stuck
     probe_states: np.ndarray  # [probe, axis]: the states whose values are measured
     probe_targets: np.ndarray  # [probe, column]: subtracted from the values; NaN leaves one out
+    probe_weights: np.ndarray  # [probe], in a mean of squared errors
     query_buffer: QueryBuffer
     greedy_rollout: GreedyRollout
     sums: np.ndarray  # [run, point, (sum, count)]; the last point is the score
@@ -112,7 +114,7 @@ class MetricRecorder(NamedTuple):
             return progress["greedy_return"] if walk["ends"] else math.nan
         # VALUE is the error of a single value against a target of 0.
         total = 0.0
-        count = 0
+        total_weight = 0.0
         for probe in range(len(self.probe_states)):
             for axis in range(self.probe_states.shape[1]):
                 self.query_buffer.state[axis] = self.probe_states[probe, axis]
@@ -120,9 +122,10 @@ class MetricRecorder(NamedTuple):
             for column in range(self.probe_targets.shape[1]):
                 if not math.isnan(self.probe_targets[probe, column]):
                     error = self.query_buffer.values[column] - self.probe_targets[probe, column]
-                    total += error * error if self.metric == RMS_ERROR else error
-                    count += 1
-        return math.sqrt(total / count) if self.metric == RMS_ERROR else total
+                    weight = self.probe_weights[probe]
+                    total += error if self.metric == VALUE else weight * error * error
+                    total_weight += weight
+        return math.sqrt(total / total_weight) if self.metric == RMS_ERROR else total
 
     def measure(self, loop: EpisodeLoop, counter: ActionCounter) -> None:
         """Add what has happened since the last measurement to the run's curve and score."""

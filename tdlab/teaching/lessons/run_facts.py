@@ -12,6 +12,7 @@ from tdlab.debugger.episode import episode_at
 from tdlab.debugger.tasks import finish
 from tdlab.io.references import parameter_called, value_ref_called
 from tdlab.tape.record import State, Update
+from tdlab.teaching.lessons.approximation_facts import APPROXIMATION_FACTS
 from tdlab.teaching.lessons.chart_facts import CHART_FACTS
 from tdlab.teaching.lessons.formatting import Numbers, format_float, format_list
 
@@ -151,4 +152,5 @@ RUN_FACTS: dict[str, RunFact] = {
     "setting": _setting,
     "errors": lambda run, _: _list_td_errors(run),
     **CHART_FACTS,
+    **APPROXIMATION_FACTS,
 }

@@ -3,6 +3,7 @@
 import numpy as np
 from PySide6.QtCore import Signal
 
+from tdlab.config.divergence import has_deadly_triad
 from tdlab.config.run_config import RunConfig
 from tdlab.explain.advice import truncation_advice
 from tdlab.ui.session.session import Session
@@ -66,6 +67,8 @@ class MessageBar(Panel):
         program = frame.config.world.program
         parts = (
             self.session.worker.news or (program.summary if program else ""),
+            # Under the deadly triad, divergence is a result and no fault.
+            frame.divergence if has_deadly_triad(frame.config) else "",
             self._deferred_change_text(frame),
             self.session.interaction.greedy_summary(),
         )
@@ -84,7 +87,7 @@ class MessageBar(Panel):
         """Return the most important warning about the run, or an empty string."""
         session = self.session
         world = frame.config.world
-        if frame.divergence:
+        if frame.divergence and not has_deadly_triad(frame.config):
             cause = theme.appearance.notation.prose(frame.divergence)
             return f"{cause} Reset recovers, and Back shows how it came about."
         reachability = session.solver.reachability

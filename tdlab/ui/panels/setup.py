@@ -45,6 +45,7 @@ ACTION_SELECTION_PARAMETERS = (
     "temperature",
     "ties",
 )
+BESIDE_VALUE_FUNCTION = ("values", "bins", "order")
 
 
 def _listed(topics: dict[str, dict[str, RegistryEntry]]) -> dict[str, list[ListEntry]]:
@@ -99,8 +100,8 @@ class SetupPanel(QWidget):
 
     def _lay_out(self) -> None:
         # The choice of value function moves between these two.
-        self._basic_slot = column(spacing=0)
-        self._advanced_slot = column(spacing=0)
+        self._basic_slot = column(spacing=9)
+        self._advanced_slot = column(spacing=9)
         basic: list[QWidget] = [self._basic_slot]
         basic += [control for control in self.controls.values() if control.parameter.basic]
         basic.insert(basic.index(self.controls["target"]) + 1, self.policy_button)
@@ -108,7 +109,7 @@ class SetupPanel(QWidget):
         advanced = [
             self._advanced_slot if name == "values" else self.controls[name]
             for name, parameter in catalogue.LEARNING.items()
-            if not parameter.basic
+            if not parameter.basic and name not in BESIDE_VALUE_FUNCTION[1:]
         ]
         rules = [self.controls[name] for name in catalogue.OF_WORLDS]
         self.more = Disclosure("More parameters", column(*advanced, spacing=9))
@@ -229,10 +230,11 @@ class SetupPanel(QWidget):
                 layout.insertWidget(layout.indexOf(self.controls["seed"]), control)
 
     def _place_value_function(self, config: RunConfig) -> None:
-        """Put the choice of value function at the top, or under More while it is a table."""
+        """Put the value function and its size at the top, or under More while it is a table."""
         slot = self._basic_slot if config.approximate else self._advanced_slot
-        if self.controls["values"].parent() is not slot:
-            box_layout(slot).addWidget(self.controls["values"])
+        for name in BESIDE_VALUE_FUNCTION:
+            if self.controls[name].parent() is not slot:
+                box_layout(slot).addWidget(self.controls[name])
         for each in self._basic_slot, self._advanced_slot:
             each.setVisible(each is slot and config.supports_features)
 

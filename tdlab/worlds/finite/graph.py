@@ -25,7 +25,8 @@ MAX_ACTIONS = 64
 MAX_OUTCOMES = 20_000_000
 PROBABILITY_TOLERANCE = 1e-6  # by which probabilities may miss a sum of 1
 MAX_BRIEF_EPISODES = 20
-PICTURES = ("chain", "journey")  # the drawings that suit any graph whose states lie in a row
+# The drawings that a graph may ask for. The first two are for states that lie in a row.
+PICTURES = ("chain", "journey", "features")
 Pair = tuple[str, str]  # state, action
 
 

@@ -21,7 +21,7 @@ from tdlab.core.errors import InputError
 from tdlab.core.parameter import Choice, Switch
 from tdlab.core.registry import ALGORITHMS, WORLDS
 from tdlab.experiments.caption import ALWAYS_STATED
-from tdlab.experiments.measures import TITLES, Measure
+from tdlab.experiments.measures import MEASURES_OF_ONE_VALUE, TITLES, Measure
 from tdlab.experiments.study import (
     COUNTS,
     DEFAULT_STEPS,
@@ -237,7 +237,7 @@ class StudyForm(QDialog):
 
     def _on_measure(self, name: str) -> None:
         action = word_text(self._world.action_names[0])
-        self.subject.setVisible(name in ("share", "value"))
+        self.subject.setVisible(name in ("share", *MEASURES_OF_ONE_VALUE))
         self.subject.setText(action if name == "share" else self._selected_value)
         self.subject.setToolTip(
             "ACTION, or ACTION in STATE" if name == "share" else "STATE, or STATE ACTION"

@@ -29,12 +29,15 @@ class WorldFigure(SlideFigure):
     @classmethod
     def class_for(cls, figure: PageFigure, page: Page) -> type[SlideFigure]:
         # These modules import this one.
+        from tdlab.ui.slides.figures.feature_world import FeatureGraphFigure
         from tdlab.ui.slides.figures.graph_world import GraphFigure
         from tdlab.ui.slides.figures.grid_world import GridFigure
 
         world = page.group_config.world
         if Grid.or_none(world):
             return GridFigure
+        if world.picture == "features":
+            return FeatureGraphFigure
         graph = Graph.or_none(world)
         is_small = graph and len(graph.nodes) <= MAX_NODES and not graph.layout
         return (

@@ -56,7 +56,7 @@ def arrangement_for(world: FiniteWorld, as_charts: bool, size: QSize) -> Arrange
     if not as_charts or not world.model.acting.any():
         return Arrangement(has_canvas=True, has_picture=False)
     graph = Graph.or_none(world)
-    if graph and graph.picture and can_be_drawn(graph):
+    if graph and graph.picture not in ("", "features") and can_be_drawn(graph):
         has_actions = len(graph.action_names) > 1
         pitch = (size.width() - LEFT_MARGIN) / len(graph.nodes)
         is_plain = not has_actions or has_lanes(graph)

@@ -12,6 +12,7 @@ from tdlab.ui.views.charts.line_plot import LEFT_MARGIN, RIGHT_MARGIN
 from tdlab.ui.views.components import clicked_column
 from tdlab.ui.views.graph.arrangement import arrangement_for
 from tdlab.ui.views.graph.canvas import GraphCanvas
+from tdlab.ui.views.graph.feature_graph import FeatureGraph
 from tdlab.ui.views.graph.geometry import MARGIN_X, Element, action_of, state_of
 from tdlab.ui.views.graph.journey_chart import JourneyChart
 from tdlab.ui.views.graph.picture import GraphPicture
@@ -25,7 +26,11 @@ from tdlab.worlds.finite.finite_world import FiniteWorld
 from tdlab.worlds.finite.graph import Graph
 
 # By the name that a world gives in `World.picture`. Other worlds are charted over their axes.
-PICTURES: dict[str, type[GraphPicture]] = {"journey": JourneyChart, "tic-tac-toe": TicTacToeBoards}
+PICTURES: dict[str, type[GraphPicture]] = {
+    "journey": JourneyChart,
+    "tic-tac-toe": TicTacToeBoards,
+    "features": FeatureGraph,
+}
 ANY_HEIGHT = 16_777_215  # Qt's QWIDGETSIZE_MAX
 
 
