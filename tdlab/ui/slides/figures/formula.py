@@ -21,7 +21,7 @@ UNKNOWN = FormulaRow(Span(""), (Span("= "),))  # A card with a question mark fol
 
 
 def _part_of(row: FormulaRow) -> str:
-    return {"target": "target", "δ": "error"}.get(row.left.text, "write")
+    return {"target": "target", "δ": "error", "ρ": "ratio"}.get(row.left.text, "write")
 
 
 class FormulaFigure(SlideFigure):
