@@ -179,15 +179,24 @@ class Slides:
         return {place: found for place, found in faults.items() if found}
 
 
-def _compile_if_long(page):
+def is_quick(page):
+    """Return whether a page has neither a study nor a run that needs the compiler."""
+    return page.study is None and not _is_long(page)
+
+
+def _is_long(page):
     moments = [stage.moment for stage in page.stages]
     moments += [fact.moment for stage in page.stages for fact in stage.facts if fact.moment]
     model = page.group_config and page.group_config.world.model_or_none
     has_costly_steps = bool(model) and model.moves.size > INTERPRETED_OUTCOMES
-    if has_costly_steps or any(
+    return has_costly_steps or any(
         INTERPRETED_STEPS < steps < NO_LIMIT or INTERPRETED_EPISODES < episodes < NO_LIMIT
         for steps, episodes, _ in (moment.goal for moment in moments)
-    ):
+    )
+
+
+def _compile_if_long(page):
+    if _is_long(page):
         for learner in page.timeline().learners:
             if not learner.kernel.why_slow:
                 learner.kernel.load(learner.arguments())

@@ -31,7 +31,8 @@ def format_fact(value: object, digits: int = DIGITS) -> str:
 def format_float(number: float, digits: int = DIGITS) -> str:
     """Round a number to this many significant digits, or an extreme one as the window does."""
     if 1e-4 <= abs(number) < 1000:
-        return format_number(number, f".{digits}g").replace("-", MINUS)
+        rounded = float(format_number(number, f".{digits}g"))
+        return format_number(rounded, ".15g").replace("-", MINUS)  # 250, and not 2.5e+02
     return brief(number)
 
 

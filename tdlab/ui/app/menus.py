@@ -101,7 +101,10 @@ def update_actions(actions: Mapping[str, QAction], session: Session, presenting:
     conditions = {
         ("duplicate",): session.learners.count < MAX_LEARNERS,
         ("resize",): config.world.view_kind == "grid" and is_editable,
-        ("tool", "compare"): is_editable,
+        ("compare",): is_editable,
+        # These need the sandbox's tools.
+        ("tool",): is_editable and not session.lesson_state.shows_page,
+        (DRIVE, PREDICT, "go to"): not session.lesson_state.shows_page,
         ("map", "zoom in", "zoom out", "fit"): config.world.view_kind == "grid",
         ("starting", "policy", "features"): config.world.is_finite and is_editable,
         ("edit episodes",): bool(config.world.recorded_episodes),

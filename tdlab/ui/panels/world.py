@@ -85,7 +85,7 @@ class WorldPanel(Panel):
         if view_class_for(frame.config.world) is not type(self.view):
             self._switch_view(frame.config.world)
         self.view.draw(frame)
-        self.session.worker.request_extras(*self.view.wanted_extras)
+        self.session.worker.request_extras(self.view, *self.view.wanted_extras)
         self.drive_bar.draw(frame)
         self._show_draw_button()
 

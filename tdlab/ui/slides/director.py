@@ -135,7 +135,6 @@ class SlideDirector(QObject):
         earlier = self._page.stages[self._stage_number]
         number = self._session.lesson_state.stage_number
         is_forward = number == self._stage_number + 1
-        was_playing = self._stretch_timer.isActive()
         self._stage_number = number
         self._stretch_timer.stop()
         stage = self._page.stages[number]
@@ -143,13 +142,14 @@ class SlideDirector(QObject):
             self._withhold(stage)
             self._session.learners.focus(stage.moment.goal.learner_index)
             animates = self.animates and not self._session.playback.motion.is_reduced
-            if stage.seconds and is_forward and animates:
+            has_arrived = not self._session.worker.progress  # at the start of the stretch
+            if stage.seconds and is_forward and animates and has_arrived:
                 self._seek(earlier.moment)
                 self._stretch_start = None
                 self._stretch_timer.start()
             else:
                 self._seek(stage.moment)
-            if stage.value_ref != earlier.value_ref or was_playing:
+            if stage.value_ref != earlier.value_ref:
                 self._session.interaction.pick(stage.value_ref)
         self.changed.emit()
 

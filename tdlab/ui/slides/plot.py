@@ -75,7 +75,7 @@ class Plot:
         tick_texts = tick_labels(ticks)
         left = 12 + max((drawing.text_width(text, self._font) for text in tick_texts), default=0)
         widths = [markup_size(text, self._label_size, bold=True).width() for text in labels if text]
-        right = min(max(widths, default=8) + 14, 0.45 * box.width())
+        right = min(max(widths, default=0) + 22, 0.45 * box.width())
         self.area = box.adjusted(left, top, -right, -bottom)
         if x.names and self._names_need_two_lines():
             self.area.setBottom(self.area.bottom() - 22)
@@ -174,7 +174,11 @@ class Plot:
             heights[index] = max(heights[index], heights[index - 1] + spacing)
         lowest = self.area.bottom()
         for label, height in reversed(list(zip(ordered, heights, strict=True))):
-            place = QPointF(self.area.right() + 12, min(height, lowest))
+            place = QPointF(self.area.right() + 20, min(height, lowest))
             lowest = place.y() - spacing
+            end = QPointF(self.area.right() + 2, self.visible_point(0, label.y).y())
+            if abs(end.y() - place.y()) > 6:  # A leader shows which line it names.
+                self._painter.setPen(theme.pen(label.colour, 1.2))
+                self._painter.drawLine(end, place - QPointF(3, 0))
             size = self._label_size
             draw_markup(self._painter, place, label.text, size, label.colour, RIGHT_OF, bold=True)

@@ -165,7 +165,7 @@ def palette() -> QPalette:
 def style_sheet() -> str:
     """Return style.qss with the current theme's colours filled in."""
     text = (files("tdlab.resources") / "style.qss").read_text(encoding="utf-8")
-    return Template(text).substitute(globals(), TINY=legible(11))
+    return Template(text).substitute(globals())
 
 
 @contextmanager

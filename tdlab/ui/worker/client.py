@@ -3,6 +3,8 @@
 from concurrent.futures import Future
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
 
 from tdlab.debugger.quiz import Verdict
 from tdlab.preparation.compile_queue import CompileQueue
@@ -44,6 +46,7 @@ class WorkerClient(QObject):
         self._commands_sent = 0
         self._commands_done = 0
         self._extras: frozenset[str] = frozenset()
+        self._extras_by_view: dict[QWidget, tuple[str, ...]] = {}
         self._message_sent.connect(self._on_message, Qt.ConnectionType.QueuedConnection)
         self.failed.connect(self._on_failure)
         self._gc_scheduler = GcScheduler(self)
@@ -71,9 +74,13 @@ class WorkerClient(QObject):
         """Have the run read once the commands sent so far have been executed."""
         return self._worker.submit(request)
 
-    def request_extras(self, *names: str) -> None:
-        """Choose the optional arrays that frames hold from now on."""
-        extras = frozenset(names)
+    def request_extras(self, view: QWidget, *names: str) -> None:
+        """Choose the optional arrays that frames hold for a view. A page may show several views."""
+        others = self._extras_by_view.items()
+        self._extras_by_view = {
+            other: wanted for other, wanted in others if isValid(other) and other.isVisible()
+        } | {view: names}
+        extras = frozenset(name for wanted in self._extras_by_view.values() for name in wanted)
         if extras != self._extras:
             self._extras = extras
             self.send(SetExtras(extras))

@@ -76,6 +76,21 @@ def test_a_clicker_goes_through_every_stage_and_back(app, keys):
     assert seen == forward + forward[-2::-1]
 
 
+def test_words_and_world_show_before_a_long_run_has_arrived(app, monkeypatch):
+    text = LESSON.replace("at: 1 step", "at: 1000000000 steps")
+    lesson = parse_lesson(text, "mine.lesson", Path())
+    learner = lesson.pages[0].timeline().learners[0]
+    for kernel in learner.kernel, learner.fast_kernel:
+        monkeypatch.setattr(kernel, "compiled", None)
+    app.session.lesson_state.open(lesson)
+    slide = app.window.theme_controller.lesson_page.view.slide
+    assert slide.content.words[0] == "It is worth …."
+    app.wait(lambda: slide.content.frames and slide.status.startswith("Seeking"))
+    assert slide.content.words[0] == "It is worth …."
+    app.keys([Key.Key_PageDown])
+    assert app.slide.content.frames[0].step == 3
+
+
 def test_full_screen_keeps_the_page_and_its_words(app):
     page = open_mine(app)
     app.keys([Key.Key_PageDown, Key.Key_F5])

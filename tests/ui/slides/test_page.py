@@ -7,7 +7,9 @@ import pytest
 from PIL import Image, ImageQt
 
 from tdlab.cli.lesson import export_lesson, export_stages
+from tdlab.teaching.lessons.formatting import format_fact
 from tdlab.teaching.lessons.reading import find_lesson, parse_lesson
+from tdlab.ui.worker.frame import VISITS
 from tests.support.slides import FORMAT_1_LESSONS
 
 HEAD = """tdlab lesson 2
@@ -77,6 +79,18 @@ def test_no_figure_gives_an_answer_away(slides, figure, fact):
     lesson = lesson_of(f"pick: (1, 0) right\nfigure: {figure} as it\n{question}")
     assert -3.2 not in slides.show(lesson, 1, 1).numbers()
     assert -3.2 in slides.show(lesson, 1, 2).numbers("it")
+
+
+def test_two_world_panels_each_get_the_data_that_they_show(slides):
+    lesson = lesson_of("figure: panel World / Changes as a\nfigure: panel World / Visits as b\n")
+    frame = slides.show(lesson, 1).figure("a").content.frame()
+    assert VISITS in frame.extras and len(frame.extras) == 2
+
+
+def test_a_fact_has_its_digits_and_no_exponent(slides):
+    lesson = lesson_of("caption: {{steps @ 254 steps}} {{target #2 | 2}}\n")
+    assert slides.show(lesson, 1).numbers("words") == [254, -3.2]
+    assert format_fact(254.0, 2) == "250"
 
 
 def test_a_fact_or_a_callout_that_finds_nothing_is_reported(slides):

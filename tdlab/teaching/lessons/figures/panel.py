@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from tdlab.core.errors import InputError, unknown
-from tdlab.core.panels import SHOWABLE, STUDY
+from tdlab.core.panels import SHOWABLE, STUDY, WORLD
 from tdlab.core.parameter import Number
 from tdlab.teaching.lessons.figures.page_figure import FigureSource
 
@@ -26,6 +26,8 @@ def read(source: FigureSource) -> PanelOptions:
     panel, switches = parse_panel(source.argument)
     if panel == STUDY and source.study is None:
         raise InputError("This page shows the study, but has none.")
+    if panel != WORLD and source.get("learner"):
+        raise InputError(f"{panel} shows the learner in focus. Choose it with “focus: 2”.")
     zoom = source.parsed("zoom", ZOOM.parse, ZOOM.default)
     return PanelOptions(panel, tuple(switches), zoom, None if panel == STUDY else source.learner())
 

@@ -1,5 +1,6 @@
 """Draws the backup diagrams of several methods side by side, each over its target."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -44,6 +45,8 @@ def _without_numbers(node: DiagramNode) -> DiagramNode:
 class BackupsFigure(SlideFigure):
     """Its items are the diagrams. Those that a later stage reveals are faint."""
 
+    trees: Sequence[DiagramNode | None] = ()  # as last painted
+
     def readings(self) -> list[Reading]:
         focus = self.content.learner_index(None)
         return [
@@ -83,7 +86,7 @@ class BackupsFigure(SlideFigure):
 
     def paint(self, painter: QPainter) -> None:
         backups = self._backups()
-        trees = [self._tree_of(backup) for backup in backups]
+        trees = self.trees = [self._tree_of(backup) for backup in backups]
         width = self.width() / len(backups)
         title_room = QRectF(0, 0, width - 8, 58 if len(backups) > 3 else 34)
         size = min(fitted_size(each.title, title_room, TITLE_SIZE, True) for each in backups)

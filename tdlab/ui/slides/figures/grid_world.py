@@ -225,12 +225,13 @@ class GridFigure(WorldFigure):
             # Paths that share cells run side by side.
             shift = 11 * (position - (len(options.path_learners) - 1) / 2)
             points = [self._centre(grid, each[0]) + QPointF(shift, shift) for each in test.states]
+            points[0] = points[0] * 0.7 + points[1] * 0.3  # clear of the start's label
             colour = drawing.series_colour(index)
             painter.setPen(theme.pen(theme.PAPER, 9))
             painter.drawPolyline(QPolygonF(points[:-1]))
             painter.setPen(theme.pen(colour, 5.5))
             painter.drawPolyline(QPolygonF(points[:-1]))
-            draw_arrow(painter, points[-2], (points[-2] + points[-1] * 3) / 4, colour, 5.5)
+            draw_arrow(painter, points[-2], points[-2] * 0.3 + points[-1] * 0.7, colour, 5.5)
             start, end = list(pairwise(points))[(len(points) - 1) // 2]
             self.places[(f"#{index + 1}",)] = square_around((start + end) / 2, 4)
             if position < len(options.labels):

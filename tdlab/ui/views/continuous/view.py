@@ -253,7 +253,7 @@ class ContinuousView(WorldView[WorldWithAxes]):
     def _on_control_changed(self) -> None:
         if self._session.frame is not None and self.world_of(self._session.frame) is not None:
             self.redraw()
-            self._session.worker.request_extras(*self.wanted_extras)
+            self._session.worker.request_extras(self, *self.wanted_extras)
 
     def _on_pointer_moved(self, point: PlanePoint | None) -> None:
         self._pointer = point

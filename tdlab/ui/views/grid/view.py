@@ -170,7 +170,7 @@ class GridView(WorldView[Grid]):
         self.redraw()
 
     def _on_layer_changed(self) -> None:
-        self._session.worker.request_extras(*self.wanted_extras)
+        self._session.worker.request_extras(self, *self.wanted_extras)
         self.redraw()
 
     def _update_controls(self, frame: Frame) -> None:
