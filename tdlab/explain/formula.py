@@ -191,7 +191,9 @@ def _increment_row(config: RunConfig, component: Component, symbols: dict[str, s
     if symbols["gain"]:
         product += f" {symbols['gain']}"
     value = Span(symbols["value"], OLD)
-    return FormulaRow(Span(value.text), (Span("← "), value, Span(product)))
+    before, delta, after = product.removeprefix(" + ").partition("δ")  # which a critic shares
+    terms = (span for span in (Span(before), Span(delta, DELTA), Span(after)) if span.text)
+    return FormulaRow(Span(value.text), (Span("← "), value, Span(" + "), *terms))
 
 
 def product_of(component: Component) -> str:

@@ -158,8 +158,10 @@ class Working:
     def _incremented(self, printer: Printer) -> Expression:
         """Return old + step size × each factor × gain."""
         change = printer.factor(self._update.alpha)
-        for factor in self._update.factors:
-            change *= printer.factor(factor)
+        component = incremented_component(self._config, self._update.action)
+        assert component is not None
+        for symbol, factor in zip(component.factors, self._update.factors, strict=True):
+            change *= printer.factor(factor, DELTA if symbol == "δ" else "")
         return self._old_plus(change, printer)
 
     def _old_plus(self, change: Expression, printer: Printer) -> Expression:

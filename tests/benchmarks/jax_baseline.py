@@ -91,6 +91,34 @@ def cliff_curve(key, sarsa, episodes=500, chunk=256):
     return lax.while_loop(lambda carried: carried[2] < episodes, scan, start)[1]
 
 
+def cliff_actor_critic(key, steps):
+    """One-step actor-critic. A state's row holds its four preferences and then its value."""
+
+    def look(table, state, uniform):
+        row = table.at[state].get(**UNCHECKED)
+        best = jnp.maximum(jnp.maximum(row[0], row[1]), jnp.maximum(row[2], row[3]))
+        weights = jnp.exp(row[:4] - best)
+        sums = [weights[0]]
+        for action in 1, 2, 3:
+            sums.append(sums[-1] + weights[action])
+        action = sum((each <= uniform * sums[3]).astype(WHOLE) for each in sums[:3])
+        to = move(state, action, 4, 12)
+        fell, done = (to > 36) & (to < 47), to == 47
+        reward, after = jnp.where(fell, REAL(-100), REAL(-1)), jnp.where(fell | done, WHOLE(36), to)
+        error = reward + jnp.where(done, 0, table.at[after, 4].get(**UNCHECKED)) - row[4]
+        gradient = (jnp.arange(4) == action) - weights / sums[3]
+        return state, 0.1 * error * jnp.append(gradient, REAL(1)), after, done
+
+    def step(carried, uniform):
+        table, (state, change, after, done), episodes = carried  # as above, to update in place
+        table = table.at[state].add(change, **UNCHECKED)
+        return (table, look(table, after, uniform), episodes + done), None
+
+    nothing = WHOLE(36), jnp.zeros(5, REAL), WHOLE(36), jnp.bool_(False)
+    start = jnp.zeros((48, 5), REAL), nothing, WHOLE(0)
+    return lax.scan(step, start, jax.random.uniform(key, (steps,), REAL))[0][-1]
+
+
 def figure_seconds():
     def curves(seed):
         keys = jax.random.split(jax.random.key(seed), (2, 100))
@@ -210,6 +238,7 @@ def dyna(key, steps, planning=50):
 # (agent, steps an agent, agents a call)
 WORKLOADS = {
     "W1": (cliff, 10_000, 100),
+    "W6": (cliff_actor_critic, 20_000, 100),
     "W2": (field, 5_000, 100),
     "Dyna": (dyna, 5_000, 1),
     "W3": (car, 50_000, 1),

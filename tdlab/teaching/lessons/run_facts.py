@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from tdlab.teaching.lessons.policy_facts import POLICY_FACTS
 from tdlab.api.run import Run
 from tdlab.config.value_ref import ValueRef
 from tdlab.core.errors import InputError, unknown
@@ -153,4 +154,5 @@ RUN_FACTS: dict[str, RunFact] = {
     "errors": lambda run, _: _list_td_errors(run),
     **CHART_FACTS,
     **APPROXIMATION_FACTS,
+    **POLICY_FACTS,
 }

@@ -4,14 +4,17 @@ import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 
 from tdlab.explain.symbols import DROPPED, NAME, RESULT, Span
 from tdlab.ui.widgets import theme
 
+MACRON = "\u0304"  # as in R̄; fonts misplace it over an italic capital, so it is drawn as a line
 # A sub- or superscript, or a letter that stands alone and is not the article in "← a random…".
-PIECES = re.compile(r"([_^][\w≠′−+]+|(?!(?<=← )a [a-z]{2})(?<![A-Za-z\d])[A-Za-z](?![A-Za-z]))")
+PIECES = re.compile(
+    r"([_^][\w≠′−+]+|(?!(?<=← )a [a-z]{2})(?<![A-Za-z\d])[A-Za-z]\u0304?(?![A-Za-z]))"
+)
 OUTER_SPACE = re.compile(r"(?= )(?![^()]*\))")
 BASELINE_SHIFTS = {"_": 0.2, "^": -0.36}  # as fractions of the font size
 INDENT = Span("   ")
@@ -24,6 +27,7 @@ class Glyphs(NamedTuple):
     font: QFont
     baseline_shift: float  # in pixels, downward
     width: float
+    has_bar: bool = False
 
 
 @theme.cached(4096)
@@ -42,11 +46,11 @@ def _glyphs(span: Span, size: int) -> tuple[Glyphs, ...]:
             continue
         is_match = index % 2 == 1  # split puts the pattern's matches at the odd indices
         shift = BASELINE_SHIFTS.get(piece[0], 0.0) if is_match else 0.0
-        characters = piece[1:] if shift else piece
+        characters = piece[1:] if shift else piece.removesuffix(MACRON)
         italic = is_match and not characters.isdigit()
         font = theme.math_font(round(size * 0.72) if shift else size, italic, bold)
         advance = QFontMetricsF(font).horizontalAdvance(characters)
-        runs.append(Glyphs(characters, font, size * shift, advance))
+        runs.append(Glyphs(characters, font, size * shift, advance, piece.endswith(MACRON)))
     return tuple(runs)
 
 
@@ -67,6 +71,10 @@ def draw(
         for glyphs in _glyphs(span, size):
             painter.setFont(glyphs.font)
             painter.drawText(QPointF(x, baseline + glyphs.baseline_shift), glyphs.text)
+            if glyphs.has_bar:
+                top = baseline - (0.88 if glyphs.text.isupper() else 0.66) * size
+                bar = QRectF(x + 0.15 * size, top, glyphs.width - 0.1 * size, max(1.0, size / 20))
+                painter.fillRect(bar, painter.pen().color())
             x += glyphs.width
 
 

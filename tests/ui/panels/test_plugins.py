@@ -39,11 +39,11 @@ def test_why_goes_from_the_critic_to_the_actor_and_back(actor_critic):
     app.answered()
     assert list(why.component.options.values()) == ["Critic", "Actor"]
     assert (why.name.text(), why.action.isVisible()) == ("V((3, 0))", False)
-    assert headings(why) == ["step", "target", "δ", "α", "new"]
+    assert headings(why) == ["step", "target", "δ", "α", "change", "new"]
     why.component.pick(2)
     app.answered()
     assert (why.name.text(), why.action.isVisible()) == ("h((3, 0), up)", True)
-    assert headings(why) == ["step", "δ ∇ln π", "β", "new"]
+    assert headings(why) == ["step", "δ ∇ln π", "β", "change", "new"]
     why.component.pick(1)
     app.answered()
     assert why.name.text() == "V((3, 0))"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from tdlab.teaching.lessons.figures.page_figure import FigureSource, one_of
 
 OPTIONS = ("learner", "rows", "numbers")
-ROWS = ("target", "error", "write", "gradient", "ratio")
+ROWS = ("target", "error", "write", "gradient", "ratio", "average")
 USUAL_ROWS: tuple[str, ...] = ROWS[:3]
 
 

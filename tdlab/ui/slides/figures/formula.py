@@ -21,7 +21,8 @@ UNKNOWN = FormulaRow(Span(""), (Span("= "),))  # A card with a question mark fol
 
 
 def _part_of(row: FormulaRow) -> str:
-    return {"target": "target", "δ": "error", "ρ": "ratio"}.get(row.left.text, "write")
+    parts = {"target": "target", "G": "target", "δ": "error", "ρ": "ratio", "R̄": "average"}
+    return parts.get(row.left.text, "write")
 
 
 class FormulaFigure(SlideFigure):
