@@ -158,7 +158,7 @@ class Working:
     def _incremented(self, printer: Printer) -> Expression:
         """Return old + step size × each factor × gain."""
         change = printer.factor(self._update.alpha)
-        component = incremented_component(self._config, self._update.action)
+        component = increment_of(self._config, self._update)
         assert component is not None
         for symbol, factor in zip(component.factors, self._update.factors, strict=True):
             change *= printer.factor(factor, DELTA if symbol == "δ" else "")

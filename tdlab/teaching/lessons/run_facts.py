@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tdlab.teaching.lessons.policy_facts import POLICY_FACTS
 from tdlab.api.run import Run
 from tdlab.config.value_ref import ValueRef
 from tdlab.core.errors import InputError, unknown
@@ -16,6 +15,7 @@ from tdlab.tape.record import State, Update
 from tdlab.teaching.lessons.approximation_facts import APPROXIMATION_FACTS
 from tdlab.teaching.lessons.chart_facts import CHART_FACTS
 from tdlab.teaching.lessons.formatting import Numbers, format_float, format_list
+from tdlab.teaching.lessons.policy_facts import POLICY_FACTS
 
 # Takes the run and the arguments that follow the fact's name, and returns a number or text.
 RunFact = Callable[[Run, list[str]], object]
