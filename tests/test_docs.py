@@ -13,7 +13,10 @@ from tdlab.io.episodes.reading import episodes_world
 from tdlab.io.formats import read_world
 from tdlab.io.worlds.world_reader import parse_world
 from tdlab.teaching.lessons.facts import answering
+from tdlab.teaching.lessons.figures import FIGURE_KINDS
 from tdlab.teaching.lessons.reading import parse_lesson
+from tdlab.teaching.lessons.run_facts import RUN_FACTS
+from tdlab.teaching.lessons.study_facts import STUDY_FACTS
 
 ROOT = Path(__file__).parents[1]
 
@@ -60,6 +63,14 @@ def test_every_method_and_world_is_listed():
     for page, names in ("algorithms", ALGORITHMS), ("worlds", WORLDS):
         text = (ROOT / f"docs/{page}.md").read_text(encoding="utf-8")
         assert [name for name in names if f"\n| `{name}` |" not in text] == []
+
+
+def test_every_figure_option_and_fact_of_a_lesson_is_listed():
+    text = (ROOT / "docs/writing-lessons.md").read_text(encoding="utf-8")
+    for name, kind in FIGURE_KINDS.items():
+        row = re.search(rf"\n\| `{name}\b.*", text.partition("## Figures")[2])[0]
+        assert [each for each in kind.reader().OPTIONS if f"`{each}" not in row] == []
+    assert [name for name in [*RUN_FACTS, *STUDY_FACTS] if f"`{name}`" not in text] == []
 
 
 def test_the_example_study_and_lesson_open():
