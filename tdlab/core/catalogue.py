@@ -625,6 +625,54 @@ GOAL = Number(  # Each world that has it checks a range of its own.
     low=-1e6,
     high=1e6,
 )
+FUEL_COST = Number(
+    name="fuel_cost",
+    title="Fuel cost",
+    help="What one step with the engine on takes from the reward.",
+    default=1.0,
+    low=0,
+    high=100,
+)
+SAFE_SPEED = Number(
+    name="safe_speed",
+    title="Safe speed",
+    help="The fastest touchdown that counts as a landing and not as a crash.",
+    default=1.0,
+    low=0.1,
+    high=8,
+)
+VELOCITY_NOISE = Number(
+    name="velocity_noise",
+    title="Velocity noise",
+    help="The standard deviation of the noise that each step adds to the lander's velocity.",
+    default=0.05,
+    low=0,
+    high=1,
+)
+CART_FORCE = Number(
+    name="cart_force",
+    title="Push",
+    help="The force with which an action pushes the cart, in newtons.",
+    default=10.0,
+    low=0,
+    high=100,
+)
+POLE_LENGTH = Number(
+    name="pole_length",
+    title="Pole length",
+    help="In metres. A short pole falls faster.",
+    default=1.0,
+    low=0.1,
+    high=4,
+)
+ELBOW_TORQUE = Number(
+    name="elbow_torque",
+    title="Torque",
+    help="The torque of the motor at the acrobot's elbow, in newton metres.",
+    default=1.0,
+    low=0.1,
+    high=10,
+)
 HEADS = Number(
     name="heads",
     title="Probability of heads",
@@ -789,9 +837,12 @@ LEARNING = _by_name(
 # A world's rules can change during a run. Its options are fixed when it is made.
 GRID_RULES = _by_name(STEP_REWARD, BUMP_REWARD, SLIP, MOVES, STAY, GUSTS, EXITS)
 CAR_RULES = _by_name(FORCE, GRAVITY, START_LOW, START_HIGH, GOAL)
+LANDER_RULES = _by_name(FUEL_COST, SAFE_SPEED, VELOCITY_NOISE)
+CART_POLE_RULES = _by_name(CART_FORCE, POLE_LENGTH)
+ACROBOT_RULES = _by_name(ELBOW_TORQUE)
 GAMBLER_RULES = _by_name(HEADS, GOAL)
 BLACKJACK_RULES = _by_name(DEAL)
 GAME_RULES = GAMBLER_RULES | BLACKJACK_RULES
-RULES = GRID_RULES | GAME_RULES | CAR_RULES
+RULES = GRID_RULES | GAME_RULES | CAR_RULES | LANDER_RULES | CART_POLE_RULES | ACROBOT_RULES
 WORLD_OPTIONS = _by_name(SIZE, ACTIONS, STATES)
 OF_WORLDS = WORLD_OPTIONS | RULES

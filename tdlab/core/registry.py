@@ -86,6 +86,21 @@ WORLD_TOPICS: dict[str, dict[str, RegistryEntry]] = {
             "tdlab.worlds.continuous.mountain_car:MountainCar",
             {"actions": 3},
         ),
+        "lander": RegistryEntry(
+            "Moon lander",
+            "Fall for free, and brake just in time. A soft landing pays 100; fuel costs 1 a step.",
+            "tdlab.worlds.continuous.lander:Lander",
+        ),
+        "cart-pole": RegistryEntry(
+            "Cart-pole",
+            "Push the cart to keep its pole up. Every step gives 1, for up to 500 steps.",
+            "tdlab.worlds.continuous.cart_pole:CartPole",
+        ),
+        "acrobot": RegistryEntry(
+            "Acrobot",
+            "Swing two links above a line, with a motor at the elbow alone, at −1 a step.",
+            "tdlab.worlds.continuous.acrobot:Acrobot",
+        ),
     },
     "Dynamic programming": {
         "gridworld": RegistryEntry(

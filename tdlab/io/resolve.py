@@ -36,6 +36,9 @@ Source = str | os.PathLike[str] | Any
 OWNERS_OF_RULES = {
     "grid worlds": catalogue.GRID_RULES,
     "mountain car": catalogue.CAR_RULES,
+    "the lander": catalogue.LANDER_RULES,
+    "cart-pole": catalogue.CART_POLE_RULES,
+    "the acrobot": catalogue.ACROBOT_RULES,
     "the gambler": catalogue.GAMBLER_RULES,
     "blackjack": catalogue.BLACKJACK_RULES,
 }
