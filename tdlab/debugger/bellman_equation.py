@@ -109,16 +109,18 @@ def equation_of(learner: Learner, state: State, column: int) -> Equation:
 def outcomes_of(world: World, state: State, action: int) -> OutcomeProbabilities:
     """Return p(s′, r | s, a), without the outcomes that cannot happen.
 
-    A continuous world has no such table, so it gives one sampled outcome.
+    A continuous world has no such table, so a few samples stand for any noise.
     """
+    outcomes: OutcomeProbabilities = defaultdict(float)
     if not world.is_finite:
-        step = ContinuousWorld.require(world).step_from(np.array([state]), action)
-        rewards, next_states, terminated = step
-        return {(float(rewards[0]), None if terminated[0] else tuple(next_states[0].tolist())): 1.0}
+        samples = ContinuousWorld.require(world).outcomes_from(np.array([state]), action)
+        columns = (each.tolist() for each in samples)
+        for _, probability, reward, point, terminated in zip(*columns, strict=True):
+            outcomes[reward, None if terminated else tuple(point)] += probability
+        return dict(outcomes)
     model = world.model
     row = min(state[0], len(model.probabilities) - 1)  # one row may serve all states
     move_probabilities = model.probabilities[row, action].tolist()
-    outcomes: OutcomeProbabilities = defaultdict(float)
     for move, probability in zip(model.moves[action], move_probabilities, strict=True):
         reward, next_state, kind = model.outcomes[state[0], move].item()
         if kind == TERMINATES:

@@ -1,9 +1,11 @@
 """Approximates a two-dimensional continuous world's optimal values by value iteration on a grid."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy import sparse
 
-from tdlab.worlds.continuous.continuous_world import ContinuousWorld, Transitions
+from tdlab.worlds.continuous.continuous_world import ContinuousWorld, Outcomes
 
 REFINEMENT = 6  # cells of the solver's grid between two plot points
 TOLERANCE = 1e-4  # the largest change in a sweep at which the values count as converged
@@ -15,16 +17,30 @@ UNBOUNDED_DRIFT = 0.5
 def reference_values(world: ContinuousWorld, gamma: float) -> np.ndarray:
     """Return the optimal action values as [plot point along each axis, action].
 
-    Next states are interpolated bilinearly. Values that grow without bound are ±∞, as where γ is 1
-    and the goal cannot be reached. A stochastic world is solved for one sample of each transition.
+    Next states are interpolated bilinearly, and noise is averaged over a few stratified samples.
     """
     shape = tuple((points - 1) * REFINEMENT + 1 for points in world.plot_grid)
     states = world.points(shape)
-    transitions = [world.step_from(states, action) for action in range(len(world.action_names))]
-    rewards = np.array([each.rewards for each in transitions])
-    matrices = [_transition_matrix(each, world, shape) for each in transitions]
+    outcomes = [world.outcomes_from(states, action) for action in range(len(world.action_names))]
+    rewards = np.array([expected_rewards(each) for each in outcomes])
+    matrices = [_transition_matrix(each, world, shape) for each in outcomes]
+    q = value_iteration(rewards, matrices, gamma)
+    return q.T.reshape(*shape, -1)[::REFINEMENT, ::REFINEMENT].copy()
 
-    values = np.zeros(len(states))
+
+def expected_rewards(outcomes: Outcomes) -> np.ndarray:
+    """Return the mean reward from each state."""
+    return np.bincount(outcomes.origins, outcomes.probabilities * outcomes.rewards)
+
+
+def value_iteration(
+    rewards: np.ndarray, matrices: Sequence[sparse.csr_array], gamma: float
+) -> np.ndarray:
+    """Return the optimal values as [action, state], given such rewards and [from, to] matrices.
+
+    Values that grow without bound are ±∞, as where γ is 1 and the goal cannot be reached.
+    """
+    values = np.zeros(rewards.shape[1])
     for _ in range(MAX_SWEEPS):
         q = gamma * np.array([matrix @ values for matrix in matrices]) + rewards
         new_values = q.max(axis=0)
@@ -36,21 +52,21 @@ def reference_values(world: ContinuousWorld, gamma: float) -> np.ndarray:
     reward_scale = np.median(np.abs(rewards)) or np.abs(rewards).max()
     unbounded = np.abs(change) > max(UNBOUNDED_DRIFT * reward_scale, TOLERANCE)
     q[:, unbounded] = np.copysign(np.inf, change[unbounded])
-    return q.T.reshape(*shape, -1)[::REFINEMENT, ::REFINEMENT].copy()
+    return q
 
 
 def _transition_matrix(
-    transitions: Transitions, world: ContinuousWorld, shape: tuple[int, ...]
+    outcomes: Outcomes, world: ContinuousWorld, shape: tuple[int, ...]
 ) -> sparse.csr_array:
     """Return [from, to] weights that spread each next state over the four grid points around it."""
     low, high = np.array(world.box).T
     last = np.array(shape) - 1
-    positions = np.clip((transitions.next_states - low) / (high - low) * last, 0, last)
+    positions = np.clip((outcomes.next_states - low) / (high - low) * last, 0, last)
     cells = np.minimum(positions.astype(int), last - 1)
     corners = np.array([(0, 0), (0, 1), (1, 0), (1, 1)])
     weights = np.abs(1 - corners - (positions - cells)[:, None]).prod(axis=2)
-    weights[transitions.terminated] = 0.0
+    weights *= np.where(outcomes.terminated, 0.0, outcomes.probabilities)[:, None]
+    rows = np.repeat(outcomes.origins, len(corners))
     columns = (cells[:, None] + corners) @ (shape[1], 1)
-    row_starts = np.arange(0, weights.size + 1, len(corners))
-    size = len(positions)
-    return sparse.csr_array((weights.ravel(), columns.ravel(), row_starts), shape=(size, size))
+    size = shape[0] * shape[1]
+    return sparse.csr_array((weights.ravel(), (rows, columns.ravel())), shape=(size, size))

@@ -118,7 +118,7 @@ def test_it_reaches_a_process_that_lacks_the_plugin(puddle):
     unload()
     world = pickle.loads(pickled)
     assert world.title == "Puddle world"
-    assert world.step_from(np.array([[0.0, 0.0]]), 1).next_states.tolist() == [[0.05, 0.0]]
+    assert world.outcomes_from(np.array([[0.0, 0.0]]), 1).next_states.tolist() == [[0.05, 0.0]]
 
 
 @pytest.mark.parametrize(

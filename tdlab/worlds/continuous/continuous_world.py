@@ -10,10 +10,11 @@ import numpy as np
 
 from tdlab.core import plugins
 from tdlab.core.errors import InputError, quoted
-from tdlab.core.rng import new_rng
+from tdlab.core.rng import Rng, new_rng
 from tdlab.core.rounding import format_number
 from tdlab.tape.record import State
 from tdlab.tape.tape import Tape
+from tdlab.worlds.continuous.stratified_noise import StratifiedNoise
 from tdlab.worlds.coordinates import read_coordinates
 from tdlab.worlds.world import Location, StateListing, ViewKind, World
 
@@ -22,12 +23,14 @@ MAX_POINTS_PER_AXIS = 41
 MAX_POINTS = 16_000
 
 
-class Transitions(NamedTuple):
-    """The results of taking one action in each of several states."""
+class Outcomes(NamedTuple):
+    """What can follow one action in each of several states. Each array has a row per outcome."""
 
-    rewards: np.ndarray  # [state]
-    next_states: np.ndarray  # [state, axis]
-    terminated: np.ndarray  # [state]
+    origins: np.ndarray  # the index of the state in which the action was taken
+    probabilities: np.ndarray
+    rewards: np.ndarray
+    next_states: np.ndarray  # [outcome, axis]
+    terminated: np.ndarray
 
 
 class Rollout(NamedTuple):
@@ -90,7 +93,7 @@ class ContinuousWorld(World):
 
     @property
     def usual_start(self) -> State:
-        env = self.make_env(new_rng())
+        env = self.make_env(_seeded_rng())
         env.reset(0)
         return tuple(env.state.tolist())
 
@@ -161,22 +164,28 @@ class ContinuousWorld(World):
     def has_reference_values(self) -> bool:
         return self.modelled and len(self.box) == 2
 
-    def step_from(self, states: np.ndarray, action: int) -> Transitions:
-        """Take one action in each of `states`, which is [state, axis]."""
-        env = self.make_env(new_rng())
+    def outcomes_from(self, states: np.ndarray, action: int) -> Outcomes:
+        """Take one action in each of `states`, which is [state, axis].
+
+        A step with noise is taken several times, and its outcomes are equally likely.
+        """
+        noise = StratifiedNoise(_seeded_rng().state)
+        env = self.make_env(noise)
         tape = Tape()
-        rewards = np.zeros(len(states))
-        next_states = np.zeros((len(states), len(self.box)))
-        terminated = np.zeros(len(states), bool)
-        for i, state in enumerate(states):
-            env.state[:] = state
-            rewards[i], terminated[i] = env.step(action, tape)
-            next_states[i] = env.state
-        return Transitions(rewards, next_states, terminated)
+        rows = []
+        for origin, state in enumerate(states):
+            for _ in noise.samples():
+                env.state[:] = state
+                reward, terminated = env.step(action, tape)
+                rows.append((origin, reward, terminated, *env.state.tolist()))
+        table = np.array(rows, float)
+        origins = table[:, 0].astype(int)
+        probabilities = 1 / np.bincount(origins)[origins]
+        return Outcomes(origins, probabilities, table[:, 1], table[:, 3:], table[:, 2] != 0)
 
     def rollout(self, select_action: Callable[[State], int]) -> Rollout:
         """Follow a policy from `usual_start` until it terminates or takes `max_rollout_steps`."""
-        env = self.make_env(new_rng())
+        env = self.make_env(_seeded_rng())
         env.state[:] = self.usual_start
         states: list[State] = [tuple(env.state.tolist())]
         actions: list[int] = []
@@ -211,6 +220,13 @@ class ContinuousWorld(World):
     def goal_line(self) -> float | None:
         """The value on the first axis at which episodes end, if that is how they end."""
         return None
+
+
+def _seeded_rng() -> Rng:
+    """Return a generator for simulations apart from a run. An unseeded one begins with 0s."""
+    rng = new_rng()
+    rng.reseed(0, 0, 0)
+    return rng
 
 
 def _blank_plugin_world(source: tuple[Path, bytes], module: str, class_name: str) -> World:
