@@ -66,9 +66,11 @@ class WorldEnv(gym.Env):  # type: ignore[name-defined]
         self._total_steps += 1
         if self._total_steps not in self.world.change_steps:
             return False
-        self._model = self.world.after_step(self._total_steps).model
-        self._env = new_finite_env(self._model, self._env.rng)._replace(state=self._env.state)
-        return not self._model.acting[self._env.state[0]]
+        stage, state = self.world.after_step(self._total_steps), self._env.state
+        self._model = stage.model_or_none
+        self._env = stage.make_env(self._env.rng)
+        self._env.state[:] = state
+        return not stage.can_act_in(tuple(state.tolist()))
 
     def _observation_and_info(self) -> tuple[Any, dict]:
         state = self._env.state

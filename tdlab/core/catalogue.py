@@ -15,6 +15,7 @@ from tdlab.core.parameter import (
     Switch,
     Vector,
 )
+from tdlab.core.puddles import Puddle, Puddles
 
 LONGEST_SIDE = 1024  # of a grid, in cells
 MAX_REWARD = 1e6  # in magnitude
@@ -558,6 +559,36 @@ EXITS = Choice(
     default="entry",
     options={"entry": "End on entry", "action": "Need an exit action"},
 )
+MOTION = Choice(
+    name="motion",
+    title="Motion",
+    help="Whether the agent moves from cell to cell, or is a point that takes noisy steps.",
+    default="cells",
+    options={"cells": "From cell to cell", "continuous": "Continuous"},
+    live=False,
+)
+STEP_LENGTH = Number(
+    name="step_length",
+    title="Step length",
+    help="How far a point moves in a step: 0.5 cells in a grid, and 0.05 in the puddle world.",
+    default=0.5,
+    low=0.01,
+    high=1,
+)
+STEP_NOISE = Number(
+    name="step_noise",
+    title="Step noise",
+    help="The standard deviation of a point's step along each axis, as a fraction of its length.",
+    default=0.2,
+    low=0,
+    high=1,
+)
+PUDDLES = Puddles(
+    name="puddles",
+    title="Puddles",
+    help="Each puddle is all that lies within its radius of the line between two points.",
+    default=(Puddle(0.1, 0.75, 0.45, 0.75, 0.1), Puddle(0.45, 0.4, 0.45, 0.8, 0.1)),
+)
 SIZE = Size(
     name="size",
     title="Size",
@@ -836,6 +867,8 @@ LEARNING = _by_name(
 )
 # A world's rules can change during a run. Its options are fixed when it is made.
 GRID_RULES = _by_name(STEP_REWARD, BUMP_REWARD, SLIP, MOVES, STAY, GUSTS, EXITS)
+STEP_RULES = _by_name(STEP_LENGTH, STEP_NOISE)
+PUDDLE_RULES = STEP_RULES | _by_name(PUDDLES)
 CAR_RULES = _by_name(FORCE, GRAVITY, START_LOW, START_HIGH, GOAL)
 LANDER_RULES = _by_name(FUEL_COST, SAFE_SPEED, VELOCITY_NOISE)
 CART_POLE_RULES = _by_name(CART_FORCE, POLE_LENGTH)
@@ -844,5 +877,7 @@ GAMBLER_RULES = _by_name(HEADS, GOAL)
 BLACKJACK_RULES = _by_name(DEAL)
 GAME_RULES = GAMBLER_RULES | BLACKJACK_RULES
 RULES = GRID_RULES | GAME_RULES | CAR_RULES | LANDER_RULES | CART_POLE_RULES | ACROBOT_RULES
+RULES |= PUDDLE_RULES
 WORLD_OPTIONS = _by_name(SIZE, ACTIONS, STATES)
-OF_WORLDS = WORLD_OPTIONS | RULES
+MOTION_AND_RULES = _by_name(MOTION) | RULES  # which make a variant of a world that exists
+OF_WORLDS = WORLD_OPTIONS | MOTION_AND_RULES

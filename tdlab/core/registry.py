@@ -86,6 +86,11 @@ WORLD_TOPICS: dict[str, dict[str, RegistryEntry]] = {
             "tdlab.worlds.continuous.mountain_car:MountainCar",
             {"actions": 3},
         ),
+        "puddle": RegistryEntry(
+            "Puddle world",
+            "Reach the far corner at −1 a step, round puddles that cost more the deeper they are.",
+            "tdlab.worlds.continuous.puddle:PuddleWorld",
+        ),
         "lander": RegistryEntry(
             "Moon lander",
             "Fall for free, and brake just in time. A soft landing pays 100; fuel costs 1 a step.",

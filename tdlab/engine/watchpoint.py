@@ -150,6 +150,8 @@ class Watchpoint(NamedTuple):
         state = step_log.states[slot, 0]
         next_state = step_log.states[slot, 1]
         if len(self.marked):  # the agent lands on a cliff, but its next state is a start
+            if len(state) > 1:  # a point in a grid, for which only the landing is a cell's number
+                return self.marked[step["landing"]]
             if step["ending"] == TERMINATED and step["landing"] == int(state[0]):
                 return False  # it exits from where it already was
             return self.marked[step["landing"]] or self.marked[int(next_state[0])]

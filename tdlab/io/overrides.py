@@ -9,8 +9,8 @@ from tdlab.core import catalogue
 from tdlab.core.errors import InputError, unknown
 from tdlab.io.maps.legends import TILES_BY_NAME
 from tdlab.io.resolve import parameter_name, pop_parameters, with_rules
+from tdlab.worlds.continuous.continuous_grid import grid_of, with_grid
 from tdlab.worlds.finite import grid_editing
-from tdlab.worlds.finite.grid import Grid
 from tdlab.worlds.finite.scheduled_changes import with_edited_stage
 from tdlab.worlds.finite.tiles import DEFAULT_TILE_REWARDS
 
@@ -21,7 +21,7 @@ def with_changes(config: RunConfig, changes: Mapping[str, object]) -> RunConfig:
     parameters = {
         **catalogue.LEARNING,
         **config.parameters,
-        **catalogue.WORLD_OPTIONS,
+        **catalogue.OF_WORLDS,
         "seed": catalogue.SEED,
     }
     for name in remaining:
@@ -38,7 +38,7 @@ def with_paint(
 
     `amount` is the reward for entering the tile, or None for the tile's default.
     """
-    grid = Grid.or_none(config.world)
+    grid = grid_of(config.world)
     if grid is None:
         raise InputError("Only a grid can be painted.")
     tile = TILES_BY_NAME.get(str(tile_name).lower())
@@ -51,4 +51,4 @@ def with_paint(
     rows, columns = np.divmod(states, grid.shape[1])
     paint = grid_editing.TilePaint(tile, reward)
     painted = grid_editing.painted(grid.after_step(step), (rows, columns), paint)
-    return config.with_world(with_edited_stage(grid, step, painted))
+    return config.with_world(with_grid(config.world, with_edited_stage(grid, step, painted)))

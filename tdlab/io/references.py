@@ -71,7 +71,7 @@ class ConfigFactory:
     def world_of(self, values: Mapping[str, Any]) -> World:
         """Return the world under the options and rules among `values`."""
         options = _select(values, catalogue.WORLD_OPTIONS)
-        rules = _select(values, catalogue.RULES)
+        rules = _select(values, catalogue.MOTION_AND_RULES)
         key: tuple = (*options.items(), *rules.items())
         if key not in self._variants:
             world = resolve.find_world(self._source, options)

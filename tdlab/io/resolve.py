@@ -28,6 +28,7 @@ from tdlab.io.worlds.value_sources import (
 )
 from tdlab.io.worlds.world_format import SUFFIX
 from tdlab.io.worlds.world_reader import has_header, parse_world
+from tdlab.worlds.continuous.continuous_grid import ContinuousGrid, with_motion
 from tdlab.worlds.finite.graph import Graph
 from tdlab.worlds.world import World
 
@@ -35,6 +36,8 @@ from tdlab.worlds.world import World
 Source = str | os.PathLike[str] | Any
 OWNERS_OF_RULES = {
     "grid worlds": catalogue.GRID_RULES,
+    "grids with motion=continuous": catalogue.STEP_RULES,
+    "the puddle world": catalogue.PUDDLE_RULES,
     "mountain car": catalogue.CAR_RULES,
     "the lander": catalogue.LANDER_RULES,
     "cart-pole": catalogue.CART_POLE_RULES,
@@ -168,8 +171,13 @@ def pop_parameters(values: dict[str, Any], parameters: Mapping[str, Parameter]) 
 
 
 def with_rules(world: World, rules: Mapping[str, Any]) -> World:
-    """Return the world with new parameters of its dynamics, such as slip."""
+    """Return the world with new parameters of its dynamics, such as slip, and perhaps motion."""
+    rules = dict(rules)
+    if "motion" in rules:
+        world = with_motion(world, rules.pop("motion"))
     for name in rules:
+        if name == "exits" and ContinuousGrid.or_none(world):
+            raise InputError("exits needs motion=cells. A point ends its episode on entry.")
         if name not in world.rules:
             owners = (owner for owner, its_rules in OWNERS_OF_RULES.items() if name in its_rules)
             raise InputError(f"{name} applies only to {' and '.join(owners)}.")
@@ -185,7 +193,7 @@ def _make_world(source: Source | World, remaining: dict[str, Any]) -> World:
     world = find_world(source, options, remaining.pop("legend", None))
     if "bounds" in remaining:
         world = with_bounds(world, remaining.pop("bounds"))
-    return with_rules(world, pop_parameters(remaining, catalogue.RULES))
+    return with_rules(world, pop_parameters(remaining, catalogue.MOTION_AND_RULES))
 
 
 def _read_episodes_with_actions(path: Path, remaining: dict[str, Any]) -> Graph:

@@ -32,8 +32,9 @@ DESCRIPTIVE_FIELDS = {"title", "notes", "suggested", "method"}  # they change no
 Suggestions = Mapping[str, Mapping[str, Any]]
 Location = Hashable
 Box = tuple[tuple[float, float], ...]  # (low, high) of each axis
-# "plane" shows two continuous axes. "projection" shows any two of a larger number of axes.
-ViewKind = Literal["grid", "graph", "plane", "projection"]
+# "plane" shows two continuous axes, and "map" two that are a place, with the terrain there.
+# "projection" shows any two of a larger number of axes.
+ViewKind = Literal["grid", "graph", "plane", "map", "projection"]
 
 
 def with_default_suggestions(suggested: Suggestions, defaults: Mapping[str, Any]) -> Suggestions:

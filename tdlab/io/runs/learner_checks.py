@@ -351,7 +351,8 @@ def _check_log(learner: Learner, step: int) -> None:
     _require_range(moves["action"], 0, actions, "logged action")
     _require((moves["next"] < actions) | (moves["next"] == NOT_CHOSEN), "logged action")
     _require_range(moves["how"], 0, AS_LEADER + 1, "log of steps")
-    _require_range(moves["landing"], 0, _key_count(learner), "logged state")
+    if learner.config.finite:  # Elsewhere nothing is looked up by a past landing.
+        _require_range(moves["landing"], 0, _key_count(learner), "logged state")
     _require_range(steps["ending"], 0, TRUNCATED + 1, "log of steps")
     _require_range(updates["key"], 0, _key_count(learner), "logged state")
     _require_range(updates["column"], 0, columns, "logged action")

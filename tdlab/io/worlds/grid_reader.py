@@ -12,6 +12,7 @@ from tdlab.core.notices import report_skipped
 from tdlab.io.text.lines import PADDING, Cursor, Lines
 from tdlab.io.worlds import world_format
 from tdlab.io.worlds.world_file import ParsedFile, Reader
+from tdlab.worlds.continuous.continuous_grid import with_motion
 from tdlab.worlds.finite.generate import without_rim
 from tdlab.worlds.finite.grid import Grid, blank_grid
 from tdlab.worlds.finite.grid_editing import why_no_jump
@@ -24,7 +25,7 @@ from tdlab.worlds.finite.tiles import (
     Jumps,
     Tile,
 )
-from tdlab.worlds.world import ANY_METHOD
+from tdlab.worlds.world import ANY_METHOD, World
 
 Shape = tuple[int, int]
 GAPS = PADDING + "\"'"  # characters that may stand between cells
@@ -40,6 +41,7 @@ JUMP_LINE = re.compile(
     re.IGNORECASE,
 )
 REWARD_SETTINGS = {tile: f"{tile.name.lower()}_pays" for tile in REWARD_TILES}
+MOTION_SETTINGS = {"motion": catalogue.MOTION, **catalogue.STEP_RULES}
 
 
 def _parse_amount(text: str) -> float:
@@ -60,7 +62,7 @@ def _build(file: ParsedFile) -> Grid:
     cursor = file.cursor
     if not file.sections.get("map"):
         raise InputError("There is no map. Write 'map:', and its rows below that.")
-    rules = dict(file.settings)
+    rules = {name: value for name, value in file.settings.items() if name not in MOTION_SETTINGS}
     tile_rewards = np.full(len(Tile), np.nan)
     for tile, setting in REWARD_SETTINGS.items():
         tile_rewards[tile] = rules.pop(setting, DEFAULT_TILE_REWARDS.get(tile, np.nan))
@@ -79,6 +81,24 @@ def _build(file: ParsedFile) -> Grid:
     if rules.get("step_reward", -1) >= 0:  # if steps cost nothing, only a discount makes it hurry
         suggested.setdefault(ANY_METHOD, {}).setdefault("gamma", 0.95)
     return joined(stages, steps).with_changes(**rules, suggested=suggested)
+
+
+def with_motion_of(file: ParsedFile, grid: Grid) -> World:
+    """Return the grid itself, or with continuous motion if its file asks for that."""
+    step_rules = {name: file.settings[name] for name in catalogue.STEP_RULES.keys() & file.settings}
+    if file.settings.get("motion") != "continuous":
+        if step_rules:
+            raise InputError(f"{min(step_rules).replace('_', ' ')} needs 'motion: continuous'.")
+        return grid
+    # The file's parameters are meant for continuous motion, so the grid keeps only its discount.
+    shared = grid.suggested.get(ANY_METHOD, {})
+    discount = {ANY_METHOD: {"gamma": shared["gamma"]}} if "gamma" in shared else {}
+    world = with_motion(grid.with_changes(suggested=discount), "continuous")
+    suggested = {
+        algorithm: {**world.suggested.get(algorithm, {}), **grid.suggested.get(algorithm, {})}
+        for algorithm in {**world.suggested, **grid.suggested}
+    }
+    return world.with_changes(suggested=suggested, **step_rules)
 
 
 def _read_stage(
@@ -216,6 +236,7 @@ def _read_jumps(lines: Lines, cursor: Cursor, tiles: np.ndarray) -> Jumps:
 READER = Reader(
     {
         **{name: parameter.parse for name, parameter in catalogue.GRID_RULES.items()},
+        **{name: parameter.parse for name, parameter in MOTION_SETTINGS.items()},
         "order": _parse_order,
         **dict.fromkeys(REWARD_SETTINGS.values(), _parse_amount),
     },

@@ -59,9 +59,13 @@ def parse_world(text: str, source: str, title: str = "Untitled", folder: Path = 
             raise InputError("Only a world with a map can change after a step.")
         _check_caption(file, reader, cursor)
         title = _pop_title(file, cursor) or title
-        world = reader.build(_parse_settings(file, reader, cursor))
-        world = world.with_changes(title=title, notes=tuple(file.notes))
-        return _with_entries(world, file, cursor)
+        parsed = _parse_settings(file, reader, cursor)
+        world = reader.build(parsed).with_changes(title=title, notes=tuple(file.notes))
+        world = _with_entries(world, file, cursor)
+        if reader is grid_reader.READER:
+            cursor.line = 0
+            return grid_reader.with_motion_of(parsed, Grid.require(world))
+        return world
 
 
 def _reader_for(file: WorldFile, cursor: Cursor, folder: Path) -> Reader:

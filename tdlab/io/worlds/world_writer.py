@@ -20,6 +20,7 @@ from tdlab.io.worlds import gym_file, world_format
 from tdlab.io.worlds.continuous_reader import parameter_names
 from tdlab.io.worlds.feature_tables import feature_lines
 from tdlab.io.worlds.value_tables import entry_lines
+from tdlab.worlds.continuous.continuous_grid import ContinuousGrid, grid_of
 from tdlab.worlds.continuous.continuous_world import ContinuousWorld
 from tdlab.worlds.finite.finite_world import WHOLE_STATE, Entries, FiniteWorld
 from tdlab.worlds.finite.graph import Edge, Graph, Node
@@ -47,7 +48,7 @@ def world_text(world: World) -> str:
     for algorithm, suggested in world.suggested.items():
         for name, value in suggested.items():
             lines.append(f"{algorithm} {name}: {catalogue.LEARNING[name].format(value)}".strip())
-    if finite := FiniteWorld.or_none(world):
+    if finite := FiniteWorld.or_none(grid_of(world) or world):
         sections["policy"] = entry_lines(_existing_entries(finite.policy, finite))
         sections["starting values"] = entry_lines(_existing_entries(finite.starting, finite))
         sections["features"] = feature_lines(finite)
@@ -168,6 +169,13 @@ def _grid_parts(grid: Grid) -> _Parts:
         for name, rows in _stage_sections(stage, tile_rewards, before).items():
             sections[f"{name} after step {step}"] = rows
     return _Parts(settings, sections)
+
+
+@_own_parts.register
+def _continuous_grid_parts(world: ContinuousGrid) -> _Parts:
+    settings, sections = _grid_parts(world.grid)
+    of_steps = _parameter_settings(world, list(catalogue.STEP_RULES))
+    return _Parts({"motion": "continuous", **of_steps, **settings}, sections)
 
 
 def _stage_sections(

@@ -111,11 +111,12 @@ class SetupPanel(QWidget):
             for name, parameter in catalogue.LEARNING.items()
             if not parameter.basic and name not in BESIDE_VALUE_FUNCTION[1:]
         ]
-        rules = [self.controls[name] for name in catalogue.OF_WORLDS]
+        rules = [self.controls[name] for name in catalogue.OF_WORLDS if name != "motion"]
         self.more = Disclosure("More parameters", column(*advanced, spacing=9))
         self.rules = Disclosure("World rules", column(*rules, spacing=9))
         self._content = column(
             column(label("World", "caption"), shrinkable(self.world), spacing=3),
+            self.controls["motion"],
             column(
                 self.learners,
                 shrinkable(self.algorithm),
@@ -292,6 +293,8 @@ class SetupPanel(QWidget):
         world = session.config.world
         if name == "seed":
             session.learners.set_seed(value)
+        elif name == "motion":
+            session.runs.change_motion(value)
         elif name in world.rules:
             text = f"change of {catalogue.RULES[name].title.lower()}"
             session.editor.edit(text, world.with_changes(**{name: value}), merging=name == "slip")

@@ -2,12 +2,14 @@
 
 import uuid
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoStack
 
 from tdlab.config.compatibility import algorithm_for
 from tdlab.config.run_config import RunConfig
+from tdlab.core.notices import collecting_notices
 from tdlab.timeline.events import GroupConfig
 from tdlab.timeline.future import TimelineFuture
 from tdlab.timeline.playhead import SeekTarget
@@ -21,6 +23,7 @@ from tdlab.ui.worker.client import WorkerClient
 from tdlab.ui.worker.messages import WorkerReport
 from tdlab.ui.worker.query_client import QueryClient
 from tdlab.ui.worker.run_cache import RunSlot
+from tdlab.worlds.continuous.continuous_grid import with_motion
 from tdlab.worlds.world import Suggestions, World
 
 WORLD_WIDE_PARAMETERS = "gamma", "max_steps"  # saved with a world for every method
@@ -109,14 +112,25 @@ class RunManager(QObject):
         self._remember_parameters()
         if document.suggested is not None:
             document.world = document.world.with_changes(suggested=document.suggested)
-        world = document.world
+        self.start("change of world", document, self._learners_for(document.world))
+
+    def change_motion(self, motion: str) -> None:
+        """Start a run in the same grid with another motion, and with parameters that suit that."""
+        old_world = self.current.newest.world
+        with collecting_notices():  # The message bar says what the motion does not use.
+            world = with_motion(old_world, motion)
+        if world is not old_world:
+            self.restart_in("change of motion", world, self._learners_for(world))
+
+    def _learners_for(self, world: World) -> GroupConfig:
+        """Return the current learners in another world, with its parameters and suitable methods."""
         group_config = self.current.newest
         is_alone = len(group_config.configs) == 1
         configs = []
         for config in group_config.configs:
             algorithm = algorithm_for(world, config.algorithm, is_alone)
             configs.append(replace(config, world=world, overrides={}, algorithm=algorithm))
-        self.start("change of world", document, replace(group_config, configs=tuple(configs)))
+        return replace(group_config, configs=tuple(configs))
 
     def open_timeline(
         self, undo_text: str, document: Document, timeline: Timeline, goal: SeekTarget
@@ -153,14 +167,14 @@ class RunManager(QObject):
         old_world = document.world
         new_world = context.newest.world
 
-        def redo() -> None:
-            document.world = new_world
-            self._activate(context)
+        def activate(run: RunContext, world: World) -> None:
+            if type(world) is not type(document.world):  # Its parameters were for another motion.
+                document.suggested = None
+            document.world = world
+            self._activate(run)
 
-        def undo() -> None:
-            document.world = old_world
-            self._activate(previous)
-
+        redo = partial(activate, context, new_world)
+        undo = partial(activate, previous, old_world)
         self._undo_stack.push(UndoCommand(undo_text, redo, undo))
 
     def return_to(self, future: TimelineFuture) -> None:

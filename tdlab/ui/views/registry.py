@@ -12,6 +12,7 @@ VIEW_CLASSES: dict[ViewKind, type[WorldView[Any]]] = {
     "grid": GridView,
     "graph": GraphView,
     "plane": ContinuousView,
+    "map": ContinuousView,
     "projection": ContinuousView,
 }
 

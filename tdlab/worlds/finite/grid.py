@@ -230,7 +230,7 @@ class Grid(FiniteWorld):
 
     @property
     def shown_parameters(self) -> dict[str, Any]:
-        parameters = self.rules
+        parameters = {**self.rules, "motion": "cells"}
         if not self.wind.any():
             del parameters["gusts"]
         return parameters

@@ -42,15 +42,15 @@ def build_grid_model(
     """
     has_wind = bool(wind.any())
     gust_changes = GUST_CHANGES if gusts and has_wind else (0,)
-    neighbours = _neighbours(tiles, edges, with_diagonals=directions == 8 or has_wind)
+    neighbours = neighbour_table(tiles, edges, with_diagonals=directions == 8 or has_wind)
     landings = _landings(neighbours, wind.reshape(-1, 2), action_names, gust_changes)
-    moves, probabilities = _move_distribution(action_names, directions, slip, len(gust_changes))
+    moves, probabilities = move_distribution(action_names, directions, slip, len(gust_changes))
     jumping = np.ravel_multi_index(_rows_and_columns(jumps), tiles.shape)
     ends = _rows_and_columns(jump.to for jump in jumps.values())
     landings[jumping] = np.ravel_multi_index(ends, tiles.shape)[:, None]
     tiles = tiles.ravel()
     starts = np.flatnonzero(tiles == Tile.START).astype(np.uint32)
-    by_landing = _outcomes_of_landing(tiles, rewards.ravel())
+    by_landing = outcomes_of_landing(tiles, rewards.ravel())
     acting, terminal = can_stand(tiles), is_terminal(tiles)
     if EXIT_ACTION in action_names:
         is_exit_action = np.array(action_names) == EXIT_ACTION
@@ -83,7 +83,7 @@ def _rows_and_columns(cells: Iterable[Cell]) -> tuple[np.ndarray, ...]:
     return tuple(np.array(list(cells), int).reshape(-1, 2).T)
 
 
-def _outcomes_of_landing(tiles: np.ndarray, rewards: np.ndarray) -> np.ndarray:
+def outcomes_of_landing(tiles: np.ndarray, rewards: np.ndarray) -> np.ndarray:
     """Return, for each state, the outcome of any move that lands there."""
     outcomes = np.empty(tiles.size, OUTCOME)
     outcomes["to"] = np.arange(tiles.size)
@@ -115,7 +115,7 @@ def _outcomes_with_exits(
     return outcomes
 
 
-def _neighbours(tiles: np.ndarray, edges: np.ndarray, with_diagonals: bool) -> np.ndarray:
+def neighbour_table(tiles: np.ndarray, edges: np.ndarray, with_diagonals: bool) -> np.ndarray:
     """Return [down + 1, right + 1, state]: the state after trying to move one cell that way."""
     width = tiles.shape[1]
     here = np.arange(tiles.size, dtype=np.int32)
@@ -175,7 +175,7 @@ def _walk(neighbours: np.ndarray, states: np.ndarray, displacements: np.ndarray)
     return states
 
 
-def _move_distribution(
+def move_distribution(
     action_names: tuple[str, ...], directions: int, slip: float, gust_count: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the model's `moves` and `probabilities`. A slip turns to the next direction."""
