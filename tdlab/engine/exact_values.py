@@ -22,9 +22,11 @@ from tdlab.policies.policy import fill_probabilities
 from tdlab.solvers import average_reward
 from tdlab.solvers.bellman import Bellman
 from tdlab.solvers.continuous_reference import reference_values
+from tdlab.solvers.grid_reference import grid_reference_values
 from tdlab.solvers.linear_prediction import reward_process, state_distribution
 from tdlab.solvers.reachability import survey
 from tdlab.solvers.results import Baseline, LinearLimits, Reachability, Solution
+from tdlab.worlds.continuous.continuous_grid import ContinuousGrid
 from tdlab.worlds.continuous.continuous_world import ContinuousWorld
 from tdlab.worlds.finite.finite_world import FiniteWorld
 
@@ -114,6 +116,8 @@ def _approximate_optimal_q(config: RunConfig) -> np.ndarray:
     config.check_modelled("it has no exact values")
     if not config.world.has_reference_values:
         raise InputError(f"{config.world.title} has no reference values to compare with.")
+    if grid := ContinuousGrid.or_none(config.world):
+        return grid_reference_values(grid, config.gamma)
     return reference_values(ContinuousWorld.require(config.world), config.gamma)
 
 

@@ -7,7 +7,6 @@ from scipy import sparse
 
 from tdlab.worlds.continuous.continuous_world import ContinuousWorld, Outcomes
 
-REFINEMENT = 6  # cells of the solver's grid between two plot points
 TOLERANCE = 1e-4  # the largest change in a sweep at which the values count as converged
 MAX_SWEEPS = 3000
 # A value is unbounded if the last sweep changed it by this fraction of the median reward.
@@ -19,13 +18,14 @@ def reference_values(world: ContinuousWorld, gamma: float) -> np.ndarray:
 
     Next states are interpolated bilinearly, and noise is averaged over a few stratified samples.
     """
-    shape = tuple((points - 1) * REFINEMENT + 1 for points in world.plot_grid)
+    refinement = world.reference_refinement
+    shape = tuple((points - 1) * refinement + 1 for points in world.plot_grid)
     states = world.points(shape)
     outcomes = [world.outcomes_from(states, action) for action in range(len(world.action_names))]
     rewards = np.array([expected_rewards(each) for each in outcomes])
     matrices = [_transition_matrix(each, world, shape) for each in outcomes]
     q = value_iteration(rewards, matrices, gamma)
-    return q.T.reshape(*shape, -1)[::REFINEMENT, ::REFINEMENT].copy()
+    return q.T.reshape(*shape, -1)[::refinement, ::refinement].copy()
 
 
 def expected_rewards(outcomes: Outcomes) -> np.ndarray:

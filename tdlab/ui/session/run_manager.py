@@ -123,7 +123,7 @@ class RunManager(QObject):
             self.restart_in("change of motion", world, self._learners_for(world))
 
     def _learners_for(self, world: World) -> GroupConfig:
-        """Return the current learners in another world, with its parameters and suitable methods."""
+        """Return the current learners in another world, with its parameters and fitting methods."""
         group_config = self.current.newest
         is_alone = len(group_config.configs) == 1
         configs = []

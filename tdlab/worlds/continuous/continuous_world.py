@@ -53,6 +53,7 @@ class ContinuousWorld(World):
 
     kind: ClassVar[str] = ""  # its name in the registry, by which a world file refers to it
     max_rollout_steps: ClassVar[int] = 1000
+    reference_refinement: ClassVar[int] = 6  # cells of the solver's grid between two plot points
 
     @property
     def largest_reward(self) -> float:

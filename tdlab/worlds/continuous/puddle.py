@@ -75,6 +75,7 @@ class PuddleWorld(MapWorld):
     box = ((0.0, 1.0), (0.0, 1.0))
     action_names = ("up", "right", "down", "left")
     usual_start = START
+    reference_refinement = 2
 
     @property
     def rules(self) -> dict[str, Any]:
