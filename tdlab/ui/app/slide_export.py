@@ -1,7 +1,9 @@
 """Draws the stages of a lesson's pages without a window: as pictures, or onto any painter."""
 
 import math
+import os
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import TracebackType
 from typing import Self, cast
@@ -64,7 +66,10 @@ class SlideRenderer:
         """Run a study to its end, or recall its results."""
         text = study_lines(study)
         if text not in self._results:
-            *_, self._results[text] = iter_results(study)
+            # An executor's jobs wait for their kernels. Otherwise they would be interpreted
+            # meanwhile, and take the processor from the compiler.
+            with ThreadPoolExecutor(os.cpu_count()) as executor:
+                *_, self._results[text] = iter_results(study, executor)
         return self._results[text]
 
     def show(self, lesson: Lesson, number: int, stage_number: int = -1) -> SlideScene:
