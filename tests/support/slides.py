@@ -4,10 +4,15 @@
         screen = slides.show("three-targets", "One move")
         assert {-6.4, -3.16, -2.8} <= set(screen.numbers("backups"))
 
-The tests in `tests/ui/slides` get the fixture `slides` from their conftest.
+The tests in `tests/ui/slides` get the fixture `slides` from their conftest. The layout of
+every built-in stage is checked by `test_every_lesson.py`, so other tests need check only claims.
 """
 
+import hashlib
+import os
+import pickle
 import re
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -19,6 +24,7 @@ from PySide6.QtGui import QFontMetricsF, QPainter
 from PySide6.QtWidgets import QWidget
 
 from tdlab.engine.loop import NO_LIMIT
+from tdlab.experiments.study_file import study_lines
 from tdlab.teaching.lessons.reading import find_lesson
 from tdlab.ui.app.slide_export import SlideRenderer
 from tdlab.ui.slides import layout
@@ -111,8 +117,11 @@ class Screen:
         faults = [
             f"{run.text!r} is cut off" for run in self.runs if not layout.SLIDE.contains(run.ink)
         ]
-        for index, first in enumerate(self.runs):
-            for second in self.runs[index + 1 :]:
+        runs = sorted(self.runs, key=lambda run: run.ink.top())
+        for index, first in enumerate(runs):
+            for second in runs[index + 1 :]:
+                if second.ink.top() >= first.ink.bottom():
+                    break
                 if first.text != second.text and first.ink.intersects(second.ink):
                     faults.append(f"{first.text!r} overlaps {second.text!r}")
         return self.problems + faults
@@ -179,11 +188,6 @@ class Slides:
         return {place: found for place, found in faults.items() if found}
 
 
-def is_quick(page):
-    """Return whether a page has neither a study nor a run that needs the compiler."""
-    return page.study is None and not _is_long(page)
-
-
 def _is_long(page):
     moments = [stage.moment for stage in page.stages]
     moments += [fact.moment for stage in page.stages for fact in stage.facts if fact.moment]
@@ -202,13 +206,36 @@ def _compile_if_long(page):
                 learner.kernel.load(learner.arguments())
 
 
+class _RendererWithSharedStudies(SlideRenderer):
+    """Keeps the results of studies in a folder, so that a run of the tests computes each once."""
+
+    def __init__(self, folder):
+        self._folder = folder
+        self._loaded = {}
+        super().__init__()
+
+    def results_of(self, study):
+        if study not in self._loaded:
+            path = self._folder / hashlib.sha256(study_lines(study).encode()).hexdigest()
+            if not path.exists():
+                partial = path.with_suffix(f".{os.getpid()}")
+                partial.write_bytes(pickle.dumps(super().results_of(study)))
+                with suppress(PermissionError):  # On Windows, another worker may be reading it.
+                    partial.replace(path)
+            self._loaded[study] = pickle.loads(path.read_bytes())
+        return self._loaded[study]
+
+
 @pytest.fixture(scope="module")
-def slide_renderer(themed):
-    """One renderer for a file of tests, so that each study is run once."""
+def slide_renderer(themed, tmp_path_factory):
+    root = tmp_path_factory.getbasetemp()
+    # The workers of one run of the tests have their folders side by side.
+    folder = (root.parent if "PYTEST_XDIST_WORKER" in os.environ else root) / "studies"
+    folder.mkdir(exist_ok=True)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(KernelLoader, "request", lambda *_: None)
         patch.setattr("tdlab.ui.worker.solver_client.WorkerProcess", lambda: SOLVER)
-        with SlideRenderer() as renderer:
+        with _RendererWithSharedStudies(folder) as renderer:
             yield renderer
 
 
