@@ -7,7 +7,7 @@ from tdlab.worlds.world import World
 
 # The longest side of a grid that can use features, since every frame evaluates every cell.
 MAX_SIDE_WITH_FEATURES = 256
-MAX_RBF_AXES = 2
+MAX_RBF_AXES = 4
 BASES = ("rbf", "tiles", "polynomial", "fourier", "network")  # these need the states' coordinates
 DEFAULT_ALGORITHM = "q-learning"  # in a world that has no method of its own
 
@@ -104,7 +104,7 @@ def explain_unsuitable_value_functions(method: AlgorithmSpec, world: World, kind
         )
     if kind == "network":
         return "A network's values are not linear in its weights."
-    return "RBFs support at most two dimensions."
+    return "RBFs support at most four dimensions."
 
 
 def unsuitable_policies(method: AlgorithmSpec, world: World) -> set[str]:

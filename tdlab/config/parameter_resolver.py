@@ -21,7 +21,6 @@ from tdlab.algorithms.support.spec import AlgorithmSpec
 from tdlab.config import schedule_parameters
 from tdlab.config.actor_defaults import actor_defaults, with_alpha_as_beta
 from tdlab.config.compatibility import (
-    MAX_RBF_AXES,
     supports_bases,
     supports_features,
     unsuitable_policies,
@@ -48,6 +47,8 @@ NETWORK_INPUT_CENTRES = 16  # the default number of Gaussians that encode each i
 MAX_TILES = 200_000  # in one tiling of more than two axes
 MAX_SERIES_FEATURES = 5_000  # of a polynomial or Fourier basis
 USUAL_SERIES_FEATURES = 1_000  # at most, under the default order
+MAX_RBF_FEATURES = 25_000  # of more than two axes
+USUAL_RBF_FEATURES = 1_300  # at most, under the default number of centres
 
 VALUE_FUNCTION_PARAMETERS = {
     "table": ("bins",),
@@ -223,6 +224,8 @@ class ParameterResolver:
             parameters["trace"] = _without_options(catalogue.TRACE, {"replacing"})
         if kind == "network":
             parameters["centres"] = replace(catalogue.CENTRES, default=NETWORK_INPUT_CENTRES)
+        elif len(self._world.plot_grid) > 2:
+            parameters["centres"] = _restricted_centres(len(self._world.plot_grid))
         if self._uses_features(parameters) or self._method.uses_afterstates:
             # α = 1/N counts the visits to one entry of a table, which shared weights do not have.
             parameters["alpha"] = Number(**vars(catalogue.ALPHA))
@@ -272,7 +275,7 @@ class ParameterResolver:
                 ),
             }
         bins = replace(catalogue.BINS, low=1)
-        if axes <= MAX_RBF_AXES:
+        if axes <= 2:
             return {"values": replace(values, default="rbf"), "bins": bins, "order": order}
         max_per_axis = int(MAX_TILES ** (1 / axes))
         return {
@@ -294,6 +297,12 @@ def _restricted_order(axes: int) -> Number:
         high=min(catalogue.ORDER.high, highest(MAX_SERIES_FEATURES)),
         default=min(catalogue.ORDER.default, highest(USUAL_SERIES_FEATURES)),
     )
+
+
+def _restricted_centres(axes: int) -> Number:
+    """Return the numbers of centres that are affordable, as there are centres ^ axes features."""
+    default = max(2, int(USUAL_RBF_FEATURES ** (1 / axes)))
+    return replace(catalogue.CENTRES, high=int(MAX_RBF_FEATURES ** (1 / axes)), default=default)
 
 
 def is_approximate(settings: Mapping[str, Any]) -> bool:

@@ -24,6 +24,7 @@ from tdlab.values.features.coordinates import (
     new_state_numbers,
     new_state_ring,
 )
+from tdlab.values.features.dense_rbf import new_dense_rbf
 from tdlab.values.features.feature_cache import OLDER
 from tdlab.values.features.matrix import new_feature_matrix
 from tdlab.values.features.rbf import new_rbf
@@ -159,7 +160,10 @@ def _new_basis(config: RunConfig, axes: int, columns: int) -> Basis:
         is_fourier = config.value_function_kind == "fourier"
         return new_series_basis(axes, columns, settings["order"], is_fourier)
     if config.value_function_kind == "rbf":
-        return new_rbf(axes, columns, settings["centres"], settings["width"], settings["normalise"])
+        new_basis = new_rbf if axes <= 2 else new_dense_rbf
+        return new_basis(
+            axes, columns, settings["centres"], settings["width"], settings["normalise"]
+        )
     if config.value_function_kind == "tiles":
         return new_tiles(axes, columns, settings["tilings"], settings["tiles"])
     return new_tiles(axes, columns, 1, settings["bins"])  # a table over bins is a single tiling
