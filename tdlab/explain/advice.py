@@ -11,7 +11,7 @@ MIN_TRUNCATED_FRACTION = 0.95
 def truncation_advice(config: RunConfig, curve: Series) -> str:
     """Return advice if nearly all recent episodes were truncated, and otherwise ""."""
     truncated = curve.means[-RECENT_EPISODES:, TRUNCATION]
-    if config.scripted or len(truncated) < RECENT_EPISODES:
+    if config.scripted or config.world.rewards_survival or len(truncated) < RECENT_EPISODES:
         return ""
     if truncated.mean() < MIN_TRUNCATED_FRACTION:
         return ""

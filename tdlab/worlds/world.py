@@ -66,6 +66,8 @@ class World:
     modelled: ClassVar[bool] = True
     # Worlds of this class have one of a few numbers of actions, so a kernel for each is affordable.
     has_few_action_counts: ClassVar[bool] = True
+    # The aim is to keep an episode going, so that reaching the step cap is a success.
+    rewards_survival: ClassVar[bool] = False
 
     @classmethod
     def require(cls, world: "World") -> Self:
@@ -210,6 +212,12 @@ class World:
     def box(self) -> Box:
         """The range of each of `axes`."""
         return ()
+
+    @property
+    def plotted_axes(self) -> tuple[int, int]:
+        """The two of `axes` over which values are shown at first."""
+        # Observations often list positions and then velocities, or one body and then another.
+        return 0, len(self.axes) // 2
 
     @property
     def plot_grid(self) -> tuple[int, ...]:

@@ -19,7 +19,7 @@ from tdlab.worlds.finite.tiles import EXIT_ACTION
 
 Key = Qt.Key
 ACTION_NAMES_BY_KEY: dict[int, tuple[str, ...]] = {
-    Key.Key_Up: ("up",),
+    Key.Key_Up: ("up", "burn"),
     Key.Key_Right: ("right",),
     Key.Key_Down: ("down", "coast"),
     Key.Key_Left: ("left",),
@@ -33,6 +33,9 @@ IGNORED_MODIFIERS = Qt.KeyboardModifier.KeypadModifier | Qt.KeyboardModifier.Shi
 # By the name of the world's picture, or else by its kind of view.
 HINTS = {
     "valley": "←, ↓ and → push the car. A click in the plane puts it there.",
+    "lander": "↑ burns and ↓ coasts. A click in the plane puts the lander there.",
+    "cart-pole": "← and → push the cart. A click in the plane puts it there.",
+    "acrobot": "←, ↓ and → work the motor at the elbow. A click in the plane puts it there.",
     "grid": "Arrow keys or a click on a neighbour move it. A click elsewhere drops it there.",
     "plane": "The keys 1 to 9 take an action. A click in the plane puts the agent there.",
 }

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from tdlab.config.reference_values import GRID_APPROXIMATION
 from tdlab.engine.loop import NO_LIMIT
 from tdlab.experiments.results import Results
 from tdlab.experiments.study import Study
@@ -93,7 +94,11 @@ class SlideDirector(QObject):
         session = self._session
         is_moving = self._stretch_timer.isActive() or self._is_run_outdated
         is_computing = session.worker.progress or session.queries.pending or session.studies.busy
-        return session.worker.settled and not (is_moving or is_computing)
+        # Only a panel that shows a continuous world's reference values asks the solver for them.
+        is_solving = (
+            session.solver.reference_choice == GRID_APPROXIMATION and not session.solver.settled
+        )
+        return session.worker.settled and not (is_moving or is_computing or is_solving)
 
     def _results(self) -> Results | None:
         studies = self._session.studies

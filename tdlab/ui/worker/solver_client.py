@@ -148,7 +148,7 @@ class SolverClient(QObject):
         self._executor.shutdown()
 
     def _choice_for(self, config: RunConfig) -> ReferenceChoice | None:
-        if not config.world.modelled:
+        if not (config.world.modelled and config.world.has_reference_values):
             return None
         if not config.finite:  # These take long, so they are solved only on request.
             return GRID_APPROXIMATION if self._chosen_kind == GRID_APPROXIMATION.kind else None

@@ -128,6 +128,7 @@ class Acrobot(ContinuousWorld):
     )
     action_names = ("left", "coast", "right")  # the way that the motor turns a hanging lower link
     usual_start = (0.0, 0.0, 0.0, 0.0)
+    periodic_axes = (0, 1)
     method = "sarsa-lambda"
     picture = "acrobot"
     max_rollout_steps = 500

@@ -89,6 +89,8 @@ class CartPole(ContinuousWorld):
     box = ((-TRACK_END, TRACK_END), (-3.0, 3.0), (-0.21, 0.21), (-3.5, 3.5))
     action_names = ("left", "right")
     usual_start = (0.0, 0.0, 0.0, 0.0)
+    plotted_axes = (2, 3)
+    rewards_survival = True
     method = "sarsa-lambda"
     picture = "cart-pole"
     max_rollout_steps = 500
@@ -106,14 +108,15 @@ class CartPole(ContinuousWorld):
     def narrate(self, record: StepRecord) -> list[str]:
         if self.can_act_in(record.next_state):
             return []
-        return [f"{_failure(record.next_state).capitalize()}."]
+        return [f"{failure_in(record.next_state).capitalize()}."]
 
     def describe_greedy_rollout(self, rollout: Rollout) -> str:
-        outcome = _failure(rollout.states[-1]) if rollout.terminated else "the pole is still up"
+        outcome = failure_in(rollout.states[-1]) if rollout.terminated else "the pole is still up"
         return (
             f"From rest, under the greedy policy, {outcome} after {len(rollout.actions):,} steps."
         )
 
 
-def _failure(state: State) -> str:
+def failure_in(state: State) -> str:
+    """Return a phrase on why this state is terminal."""
     return "the cart left the track" if abs(state[0]) > TRACK_END else "the pole fell"

@@ -54,6 +54,8 @@ class ContinuousWorld(World):
     kind: ClassVar[str] = ""  # its name in the registry, by which a world file refers to it
     max_rollout_steps: ClassVar[int] = 1000
     reference_refinement: ClassVar[int] = 6  # cells of the solver's grid between two plot points
+    periodic_axes: ClassVar[tuple[int, ...]] = ()  # angles, whose two ends are the same state
+    has_switching_curve: ClassVar[bool] = False  # One curve parts the regions of its two actions.
 
     @property
     def largest_reward(self) -> float:

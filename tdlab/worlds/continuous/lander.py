@@ -81,6 +81,7 @@ class Lander(ContinuousWorld):
     box = ((0.0, CEILING), (MIN_VELOCITY, MAX_VELOCITY))
     action_names = ("coast", "burn")
     usual_start = ((LOWEST_START + CEILING) / 2, 0.0)
+    has_switching_curve = True
     method = "sarsa-lambda"
     picture = "lander"
     max_rollout_steps = 500

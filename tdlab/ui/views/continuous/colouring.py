@@ -51,7 +51,7 @@ def faded_where(colours: np.ndarray, unvisited: np.ndarray | None) -> np.ndarray
     share = unvisited.astype(float)
     if share.shape != colours.shape:
         # Lone points that a path has passed by would only speckle the picture.
-        share = resampled(_blurred(share) ** 3, len(colours))
+        share = resampled(blurred(share) ** 3, len(colours))
     return blended(colours, np.array(argb(theme.ZERO)), UNVISITED_FADE * share)
 
 
@@ -76,7 +76,8 @@ def enlarged(colours: np.ndarray, size: int) -> np.ndarray:
     return np.frombuffer(image.constBits(), np.uint32).reshape(size, size).copy()
 
 
-def _blurred(values: np.ndarray) -> np.ndarray:
+def blurred(values: np.ndarray) -> np.ndarray:
+    """Return the mean of each value and its eight neighbours."""
     padded = np.pad(values, 1, mode="edge")
     rows = padded[:-2] + padded[1:-1] + padded[2:]
     return (rows[:, :-2] + rows[:, 1:-1] + rows[:, 2:]) / 9

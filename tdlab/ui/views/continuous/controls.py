@@ -1,5 +1,7 @@
 """The continuous view's controls that depend on the world's axes and actions."""
 
+from functools import partial
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
@@ -17,6 +19,9 @@ BEST = "best"
 ALL_ACTIONS = "all"
 TIPS = {BEST: "One chart, coloured by the best action", ALL_ACTIONS: "A chart for each action"}
 MOST_SIDE_BY_SIDE = 4  # actions; of more, one at a time is chosen from a list
+AT_START = "Cut at the start"
+AT_AGENT = "Cut at the agent"
+CUT_HELP = "Where the other axes are held. A cut at the agent changes with every move."
 BOUNDS_HELP = "Low and high for each axis, in order. States beyond them count as at the bound."
 
 
@@ -69,11 +74,14 @@ class AxesBar(QWidget):
         super().__init__()
         self._session = session
         self.pickers = Picker("First axis"), Picker("Second axis")
-        for picker in self.pickers:
+        self.cut = Picker("Cut", {AT_START: AT_START, AT_AGENT: AT_AGENT})
+        self.cut.setToolTip(CUT_HELP)
+        for picker in *self.pickers, self.cut:
             picker.setObjectName("small")
-            picker.picked.connect(lambda _: self.picked.emit())
+            picker.picked.connect(partial(self._on_picked, picker))
+        self._chosen = 0, 0
         self.bounds = button("Bounds…", BOUNDS_HELP, self._ask_for_bounds, "toggle")
-        self._choice = row(*self.pickers)
+        self._choice = row(*self.pickers, self.cut)
         self._row = row(self._choice, None, self.bounds, margins=(2, 1, 0, 4))
         fill(self, self._row)
 
@@ -83,22 +91,37 @@ class AxesBar(QWidget):
         first, second = self.pickers
         return first.value, second.value
 
+    @property
+    def follows_agent(self) -> bool:
+        """Whether the other axes are held where the agent is, and not where it starts."""
+        return self.cut.isHidden() or self.cut.value == AT_AGENT
+
     def offer(self, world: World) -> None:
         """Offer a world's axes. The bar takes no room if there is nothing to choose."""
         axis_count = len(world.axes)
-        # Observations often list positions and then velocities, or one body and then another.
-        defaults = 0, axis_count // 2
-        for picker, letter, default in zip(self.pickers, "xy", defaults, strict=True):
+        for picker, letter, default in zip(self.pickers, "xy", world.plotted_axes, strict=True):
             # Saved switches go by their text, and take a list's first entry for its default.
             order = [*range(default, axis_count), *range(default)]
             options = {axis: f"{letter}: {world.axes[axis]}" for axis in order}
             if picker.options != options:
                 picker.offer(options, default)
+        self._chosen = self.value
         has_choice = axis_count > 2
+        self.cut.setVisible(has_choice and world.modelled)  # Otherwise its start is unknown.
         has_bounds = GymBoxWorld.or_none(world) is not None
         self._choice.setVisible(has_choice)
         self.bounds.setVisible(has_bounds)
         self._row.setVisible(has_choice or has_bounds)
+
+    def _on_picked(self, picker: Picker, value: object) -> None:
+        """If both lists now name one axis, give the other list the axis that this one had."""
+        first, second = self.value
+        if first == second and picker in self.pickers:
+            index = self.pickers.index(picker)
+            other = self.pickers[1 - index]
+            other.offer(other.options, self._chosen[index])
+        self._chosen = self.value
+        self.picked.emit()
 
     def _ask_for_bounds(self) -> None:
         world = GymBoxWorld.or_none(self._session.config.world)

@@ -12,10 +12,12 @@ from tdlab.ui.views.charts.text import KeyEntry
 from tdlab.ui.views.charts.ticks import round_range
 from tdlab.ui.views.components import components_of, estimates_action_values, value_estimates
 from tdlab.ui.views.continuous.section import Section
+from tdlab.ui.views.continuous.switching_curve import curve_key
 from tdlab.ui.views.layer_tabs import ERROR, component_tabs
 from tdlab.ui.widgets import theme
 from tdlab.ui.widgets.colours import Scale, centred_on_zero, scale_between, value_scale
 from tdlab.ui.worker.frame import Frame
+from tdlab.worlds.continuous.continuous_world import ContinuousWorld
 
 VALUE = "Value"
 COST = "Cost-to-go"
@@ -23,6 +25,7 @@ ACTION_VALUES = "Q"
 POLICY = "Policy"
 DIFFERENCE = "Difference"
 REFERENCE = "Reference"
+SWITCHING_CURVE = "Switching curve"
 BEST_ACTION = -1  # in place of an action's number, for one chart that is coloured by the best
 VALUE_TIP = "The value of each state, or of its best action"
 
@@ -46,6 +49,8 @@ def tabs_for(config: RunConfig, as_cost: bool) -> dict[str, str]:
         tabs = {VALUE: VALUE_TIP}
     if not learns_values(config):
         tabs = {}
+    if has_switching_curve(config):
+        tabs = {SWITCHING_CURVE: "Where the greedy action changes, and where it should", **tabs}
     estimates_q = estimates_action_values(config) and learns_values(config)
     if not acts_on_values(config):
         tabs[POLICY] = "The probability of each action"
@@ -60,6 +65,12 @@ def tabs_for(config: RunConfig, as_cost: bool) -> dict[str, str]:
         tabs[REFERENCE] = f"The optimal {noun}, approximated by value iteration on a fine grid"
         tabs[ERROR] = f"The learned {noun} minus that approximation"
     return tabs
+
+
+def has_switching_curve(config: RunConfig) -> bool:
+    """Return whether a run has a greedy action, in a world whose best one changes along a curve."""
+    world = ContinuousWorld.or_none(config.world)
+    return config.learns_q and world is not None and world.has_switching_curve
 
 
 def is_by_action(tab: str, config: RunConfig) -> bool:
@@ -83,6 +94,10 @@ def quantities_of(
     """
     config = frame.config
     actions = config.world.action_names
+    if tab == SWITCHING_CURVE and config.learns_q:
+        [best] = _action_values("", section.cut(frame.values), actions, BEST_ACTION)
+        return [best._replace(title="Greedy action", key=best.key + curve_key())]
+
     for component in components_of(frame):
         if component.name == tab:
             values = section.cut(component.values)

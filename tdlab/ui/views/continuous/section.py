@@ -54,6 +54,14 @@ class Section:
             coordinates = np.reshape(states, (-1, len(self._shape)))
         return coordinates[:, self._chosen]
 
+    def last_wrap(self, path: np.ndarray) -> int:
+        """Return the index from which a projected path no longer jumps to an angle's other end."""
+        continuous = ContinuousWorld.or_none(self._world)
+        periodic = np.isin(self._chosen, continuous.periodic_axes if continuous else ())
+        half_lengths = (self._high - self._low)[self._chosen] / 2
+        wraps = np.flatnonzero((periodic & (np.abs(np.diff(path, axis=0)) > half_lengths)).any(1))
+        return int(wraps[-1]) + 1 if len(wraps) else 0
+
     def state_at(self, point: PlanePoint) -> State:
         """Return the state at a point of the plane, kept within the world's bounds."""
         coordinates = self._held_coordinates()
@@ -67,13 +75,13 @@ class Section:
 
     def describe(self) -> str:
         """Return a sentence on where the other axes are held, or "" if there are none."""
-        coordinates = self._held_coordinates().tolist()
+        coordinates = self._held_coordinates().round(10).tolist()
         held = [
             f"{name} {format_number(coordinates[axis], '.3g')}"
             for axis, name in enumerate(self._world.axes)
             if axis not in self._chosen
         ]
-        return f"Cut at {', '.join(held)}." if held else ""
+        return f"Cut at {', '.join(held)}.".replace("-", "−") if held else ""
 
     def _samples_along(self, axis: int) -> np.ndarray:
         """Return the indices at which to sample an axis: at least 2, so that there is an area."""

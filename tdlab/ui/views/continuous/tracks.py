@@ -9,13 +9,14 @@ from PySide6.QtGui import QPainter
 
 from tdlab.explain import symbols
 from tdlab.ui.session.interaction import Highlights
-from tdlab.ui.views.charts.segments import draw_segments, segments_through
+from tdlab.ui.views.charts.segments import dashes_along, draw_segments, segments_through
 from tdlab.ui.views.continuous.section import Section
 from tdlab.ui.views.highlights import draw_ring
 from tdlab.ui.widgets import theme
 from tdlab.ui.worker.frame import VISITS, Frame
 
 NO_POINTS = np.zeros((0, 2))
+NO_SEGMENTS = np.zeros((0, 2, 2))
 RECENT_STEPS = 60  # of the path that are shown
 PATH_OPACITIES = 0.2, 0.5, 0.9  # of its parts, from the oldest
 
@@ -29,6 +30,9 @@ class Tracks(NamedTuple):
     picked: np.ndarray = NO_POINTS  # the state of the value that the user has picked, if any
     unvisited: np.ndarray | None = None  # [first axis, second axis]
     goal: float | None = None  # where on the first axis episodes end
+    # Where the greedy action and the optimal one change, as [segment, end, axis].
+    learned_curve: np.ndarray = NO_SEGMENTS
+    optimal_curve: np.ndarray = NO_SEGMENTS
 
 
 def tracks_of(frame: Frame, section: Section, highlights: Highlights, goal: float | None) -> Tracks:
@@ -41,8 +45,9 @@ def tracks_of(frame: Frame, section: Section, highlights: Highlights, goal: floa
     unvisited = None
     if visits is not None and frame.step > 0:
         unvisited = section.cut(visits).sum(axis=2) == 0
+    path = section.project(np.concatenate([transitions[:1, 0], transitions[:, 1]]))
     return Tracks(
-        path=section.project(np.concatenate([transitions[:1, 0], transitions[:, 1]])),
+        path=path[section.last_wrap(path) :],
         step=section.project(step),
         greedy_path=section.project(highlights.greedy_path),
         picked=section.project([highlights.selected[0]] if highlights.selected else []),
@@ -58,6 +63,7 @@ def draw_tracks(
 ) -> None:
     """Draw the paths, the picked state, and S and S′ in their colours from the formula."""
     painter.setBrush(Qt.BrushStyle.NoBrush)
+    _draw_curves(painter, tracks, to_pixels)
     if len(tracks.path) > 1:
         parts = np.array_split(segments_through(to_pixels(tracks.path))[::-1], len(PATH_OPACITIES))
         for colour, width, strength in (theme.PAPER, 3.2, 0.5), (theme.INK, 1.5, 1.0):
@@ -75,3 +81,19 @@ def draw_tracks(
     if len(tracks.picked):
         x, y = to_pixels(tracks.picked)[0].tolist()
         draw_ring(painter, QPointF(x, y), 6)
+
+
+def _draw_curves(
+    painter: QPainter, tracks: Tracks, to_pixels: Callable[[np.ndarray], np.ndarray]
+) -> None:
+    """Draw the learned switching curve as a line, and the optimal one as dashes."""
+    if len(tracks.learned_curve):
+        painter.setPen(theme.pen(theme.INK, 2))
+        draw_segments(painter, to_pixels(tracks.learned_curve).reshape(-1, 4))
+    if len(tracks.optimal_curve):
+        # Its segments are in no order, so a dashed pen would begin anew with each.
+        ends = to_pixels(tracks.optimal_curve)
+        dashes = dashes_along(ends.reshape(-1, 4))
+        for colour, width in (theme.PAPER, 4), (theme.INK, 1.6):
+            painter.setPen(theme.pen(colour, width))
+            draw_segments(painter, dashes)

@@ -1,6 +1,5 @@
 """The view of a world with axes: its scene, a map of the greedy actions, and charts of values."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -22,9 +21,10 @@ from tdlab.ui.views.continuous.greedy_map import GreedyMap
 from tdlab.ui.views.continuous.learner_view import ContinuousLearnerView
 from tdlab.ui.views.continuous.readout import describe_point, hint_for
 from tdlab.ui.views.continuous.scene import WorldScene
+from tdlab.ui.views.continuous.scenes import SCENES
 from tdlab.ui.views.continuous.section import Section, WorldWithAxes
+from tdlab.ui.views.continuous.switching_curve import with_switching_curves
 from tdlab.ui.views.continuous.tracks import Tracks, tracks_of
-from tdlab.ui.views.continuous.valley import Valley
 from tdlab.ui.views.layer_tabs import ERROR
 from tdlab.ui.views.learner_grid import LearnerGrid
 from tdlab.ui.views.variable_segments import VariableSegments
@@ -45,9 +45,6 @@ from tdlab.ui.worker import frame as extras
 from tdlab.ui.worker.frame import Frame
 from tdlab.worlds.continuous.continuous_world import ContinuousWorld
 from tdlab.worlds.gym import GymDiscreteWorld
-
-# By the name that a world gives in `World.picture`.
-SCENES: dict[str, Callable[[], WorldScene]] = {"valley": Valley}
 
 SURFACE = "3-D"
 HEAT_MAP = "Heat map"
@@ -119,14 +116,14 @@ class ContinuousView(WorldView[WorldWithAxes]):
         return wanted
 
     def draw_world(self, frame: Frame, world: WorldWithAxes) -> None:
-        self._set_scene(world.picture)
         self._update_controls(frame, world)
-        needs_reference = self.tabs.value in (quantities.REFERENCE, ERROR)
+        needs_reference = self.tabs.value in (quantities.REFERENCE, ERROR) or self._shows_curves
         # It is solved only on demand.
         if needs_reference and self._session.solver.reference_choice is None:
             self._session.solver.choose(reference_values.GRID_APPROXIMATION.kind)
         self._draw_charts(world)
         section = self._section(frame, world)
+        self.greedy_map.setVisible(self._has_room_for_map)
         if self.greedy_map.isVisibleTo(self) or self._is_narrow:
             self.greedy_map.draw(frame, section, self._tracks(frame, section), self.overlay.value)
         if self.scene is not None:
@@ -136,13 +133,21 @@ class ContinuousView(WorldView[WorldWithAxes]):
     def resizeEvent(self, event: QResizeEvent) -> None:
         """Where two columns do not fit, put the scene above the charts and leave out the map."""
         layout = box_layout(self._columns)
-        self.greedy_map.setVisible(not self._is_narrow)
+        self.greedy_map.setVisible(self._has_room_for_map)
         direction = QBoxLayout.Direction
         layout.setDirection(direction.TopToBottom if self._is_narrow else direction.LeftToRight)
 
     @property
     def _is_narrow(self) -> bool:
         return self.width() < MIN_WIDTH_FOR_TWO_COLUMNS
+
+    @property
+    def _has_room_for_map(self) -> bool:
+        return not (self._is_narrow or self._shows_curves)  # The curves' chart is such a map.
+
+    @property
+    def _shows_curves(self) -> bool:
+        return self.tabs.value == quantities.SWITCHING_CURVE
 
     @property
     def _shows_cost(self) -> bool:
@@ -157,8 +162,6 @@ class ContinuousView(WorldView[WorldWithAxes]):
 
     def _set_scene(self, name: str) -> None:
         """Replace the scene by the named one, or by none if there is no such scene."""
-        if name == self._scene_name:
-            return
         self._scene_name = name
         if self.scene is not None:
             self.scene.hide()
@@ -169,29 +172,39 @@ class ContinuousView(WorldView[WorldWithAxes]):
             self.scene.show()
 
     def _update_controls(self, frame: Frame, world: WorldWithAxes) -> None:
-        """Offer the axes, actions, tabs and overlays that the run has."""
+        """Offer the scene, axes, actions, tabs and overlays that the run has."""
         config = frame.config
+        has_new_scene = world.picture != self._scene_name
+        if has_new_scene:
+            self._set_scene(world.picture)
         self.axes_bar.offer(world)
         self.overlay.offer_for(config, possible=len(world.axes) == 2)
         # These may change their selection. The drawing that is under way takes that in.
         with QSignalBlocker(self.action), QSignalBlocker(self.tabs):
             self.action.offer(world.action_names)
-            self.tabs.offer_only(quantities.tabs_for(config, self._shows_cost))
+            tabs = quantities.tabs_for(config, self._shows_cost)
+            self.tabs.offer_only(tabs)
+            if has_new_scene and self.tabs.value == quantities.VALUE:
+                self.tabs.buttons[next(iter(tabs))].click()  # which is this world's main picture
         has_plane = len(world.axes) > 1
-        self.style_switch.setVisible(has_plane)
+        self.style_switch.setVisible(has_plane and not self._shows_curves)
         self.action.setVisible(has_plane and quantities.is_by_action(self.tabs.value, config))
 
     def _section(self, frame: Frame, world: WorldWithAxes) -> Section:
-        return Section(world, self.axes_bar.value, through=frame.agent)
+        through = frame.agent if self.axes_bar.follows_agent else world.usual_start
+        return Section(world, self.axes_bar.value, through)
 
     def _tracks(self, frame: Frame, section: Section) -> Tracks:
         continuous = ContinuousWorld.or_none(frame.config.world)
         goal = continuous.goal_line if continuous and self.axes_bar.value[0] == 0 else None
-        return tracks_of(frame, section, self._session.interaction.highlights(frame), goal)
+        tracks = tracks_of(frame, section, self._session.interaction.highlights(frame), goal)
+        if self._shows_curves and frame.config.learns_q:
+            return with_switching_curves(tracks, frame, section, self._session.solver.reference)
+        return tracks
 
     def _draw_charts(self, world: WorldWithAxes) -> None:
         tab = self.tabs.value
-        style = self.style_switch.value
+        style = HEAT_MAP if self._shows_curves else self.style_switch.value
         has_plane = len(world.axes) > 1
         learners = self.learner_grid.arrange(aspect=1.3, min_width=MIN_LEARNER_WIDTH)
         sections = [self._section(frame, world) for _, frame in learners]
@@ -243,7 +256,8 @@ class ContinuousView(WorldView[WorldWithAxes]):
             return False
         first = charted[0]
         is_one_plain_chart = len(charted) == 1 and first.by_action is None and first.action is None
-        return is_one_plain_chart or self._side_column_matters
+        is_one_map = self._shows_curves and len(charted) == 1
+        return is_one_plain_chart or is_one_map or self._side_column_matters
 
     @property
     def _side_column_matters(self) -> bool:
