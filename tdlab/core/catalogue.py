@@ -706,7 +706,7 @@ ELBOW_TORQUE = Number(
 )
 HEADS = Number(
     name="heads",
-    title="Probability of heads",
+    title="Win probability",
     symbol="p",
     help="The probability that the gambler wins a stake.",
     default=0.4,

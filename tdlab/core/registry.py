@@ -112,7 +112,9 @@ WORLD_TOPICS: dict[str, dict[str, RegistryEntry]] = {
             "Gridworld with jumps", "Two cells send the agent elsewhere, with a reward."
         ),
         "russell-norvig": RegistryEntry(
-            "Russell and Norvig's grid", "Two exits, a small cost for each move, and slips."
+            "Russell and Norvig's grid",
+            "Two exits, slips and a cost for each move. With step reward 0 and γ = 0.9 it is "
+            "Berkeley's grid.",
         ),
         "gambler": RegistryEntry(
             "Gambler's problem",

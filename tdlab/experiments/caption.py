@@ -64,7 +64,7 @@ def caption_of(study: Study, aggregates: Sequence[Aggregate]) -> str:
 
 
 def _describe_measure(study: Study, aggregates: Sequence[Aggregate]) -> str:
-    if study.measure.name != "rms":
+    if study.measure.name not in ("rms", "mse"):
         return study.measure.title
     titles = []
     for aggregate in aggregates:
@@ -75,7 +75,7 @@ def _describe_measure(study: Study, aggregates: Sequence[Aggregate]) -> str:
     references = " or ".join(titles[:MAX_REFERENCES_NAMED])
     if len(titles) > MAX_REFERENCES_NAMED:
         references += " and so on"
-    return f"RMS error against {references},"
+    return f"{study.measure.title} against {references},"
 
 
 def _describe_size(study: Study, aggregate: Aggregate) -> str:

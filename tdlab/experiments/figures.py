@@ -10,7 +10,7 @@ import numpy as np
 from tdlab.core.errors import InputError, unknown
 from tdlab.experiments.aggregate import Aggregate
 from tdlab.experiments.caption import BAND_DESCRIPTION, describe_failures, describe_range
-from tdlab.experiments.measures import AVERAGED_MEASURES
+from tdlab.experiments.measures import AVERAGED_MEASURES, ERROR_MEASURES
 from tdlab.experiments.study import Study, describe_settings, symbol_of
 from tdlab.io.references import PARAMETERS
 
@@ -280,9 +280,7 @@ def _automatic_limits(study: Study, lines: list[FigureLine], view: str) -> tuple
 def _typical_values(study: Study, bands: list[np.ndarray], view: str) -> np.ndarray:
     """Return the values that must stay on the scale, or none if no value may be left off it."""
     measure = study.measure
-    if not measure.sign or (
-        view == CURVES and measure.name in ("rms", "ve", "error", "cumulative")
-    ):
+    if not measure.sign or (view == CURVES and measure.name in (*ERROR_MEASURES, "cumulative")):
         return np.zeros(0)
     if view == CURVES:  # all but the first eighth of each curve
         return _finite(np.concatenate([band[:, band.shape[1] // 8 :] for band in bands], axis=1))

@@ -23,6 +23,7 @@ METRICS = {
     "reward": metric_recorder.REWARD,
     "cumulative": metric_recorder.CUMULATIVE_REWARD,
     "rms": metric_recorder.RMS_ERROR,
+    "mse": metric_recorder.SQUARED_ERROR,
     "ve": metric_recorder.RMS_ERROR,
     "error": metric_recorder.SQUARED_ERROR,
     "share": metric_recorder.ACTION_SHARE,
@@ -35,6 +36,7 @@ TITLES = {
     "reward": "Reward per step",
     "cumulative": "Cumulative reward",
     "rms": "RMS error",
+    "mse": "Mean squared error",
     "ve": "√VE, weighted by visits",
     "error": "Squared error of one value",
     "share": "Share of one action",
@@ -52,7 +54,7 @@ OPTIONAL_WORDS = {
     "error": ["of"],
 }
 MEASURES_OF_ONE_VALUE = ("value", "error")
-ERROR_MEASURES = ("rms", "ve", "error")  # against the exact values
+ERROR_MEASURES = ("rms", "mse", "ve", "error")  # against the exact values
 AVERAGED_MEASURES = ("return", "length", "share", "reward")  # the others are taken at each point
 MEASURES_OF_MOVES = ("length", "share", "reward", "cumulative")
 # The settings on which the exact values depend. Arms that agree on them share one solution.

@@ -125,7 +125,8 @@ class MetricRecorder(NamedTuple):
                     weight = self.probe_weights[probe]
                     total += error if self.metric == VALUE else weight * error * error
                     total_weight += weight
-        return math.sqrt(total / total_weight) if self.metric == RMS_ERROR else total
+        mean = total / total_weight
+        return math.sqrt(mean) if self.metric == RMS_ERROR else mean
 
     def measure(self, loop: EpisodeLoop, counter: ActionCounter) -> None:
         """Add what has happened since the last measurement to the run's curve and score."""

@@ -17,6 +17,7 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self
 import numpy as np
 
 from tdlab.core.errors import InputError, unknown
+from tdlab.core.parameter import Parameter
 from tdlab.core.rng import Rng
 from tdlab.tape.record import State, StepRecord
 from tdlab.worlds.env import Env
@@ -128,6 +129,11 @@ class World:
     @property
     def rules(self) -> dict[str, Any]:
         """The parameters of its dynamics that can change during a run, by name."""
+        return {}
+
+    @property
+    def adapted_rules(self) -> Mapping[str, Parameter]:
+        """Its own declarations of rules whose name means something else in another world."""
         return {}
 
     @property

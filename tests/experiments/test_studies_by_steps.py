@@ -105,3 +105,15 @@ def test_the_file_is_written_back_and_runs_from_the_command_line(tmp_path, capsy
 def test_a_contradiction_is_refused(lines, message):
     with pytest.raises(tdlab.InputError, match=message):
         study_of(f"world: cliff\n{lines}")
+
+
+@pytest.mark.parametrize(("measure", "power"), [("mse", 1), ("rms", 0.5)])
+def test_easy21s_error_against_lambda_is_that_of_single_runs_at_their_end(measure, power):
+    settings = {"sweep": {"lambda": [0, 1]}, "runs": 1, "episodes": 20, "score": (20, 20)}
+    results = tdlab.compare("easy21", ["sarsa-lambda"], measure=measure, bin=20, **settings)
+    optimal = tdlab.solve("easy21").q[:210]
+    for arm, score in enumerate(results.scores[0]):
+        run = results.open(arm, 0)
+        run.advance(episodes=20)
+        assert score == pytest.approx(np.mean((run.values[:210] - optimal) ** 2) ** power)
+    assert "error against q*" in results.caption

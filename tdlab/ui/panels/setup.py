@@ -212,10 +212,10 @@ class SetupPanel(QWidget):
     def _add_plugin_controls(self, config: RunConfig) -> None:
         """Add a control, above the seed's, for each parameter that the catalogue lacks.
 
-        Replace one whose name this method uses for something else than the last method did.
+        Replace one whose name this method or world uses for something else than the last did.
         """
         layout = box_layout(self._content)
-        for name, parameter in config.parameters.items():
+        for name, parameter in {**config.parameters, **config.world.adapted_rules}.items():
             old = self.controls.get(name)
             is_shared = isinstance(catalogue.LEARNING.get(name), SharedParameter)
             is_changed = old and (is_shared or old.parameter.help != parameter.help)

@@ -8,6 +8,7 @@ import numpy as np
 
 from tdlab.core import catalogue
 from tdlab.core.compilable import compilable
+from tdlab.core.parameter import Parameter
 from tdlab.core.rng import Rng, new_rng
 from tdlab.core.rounding import format_number
 from tdlab.tape.record import State, StepRecord
@@ -20,6 +21,9 @@ RIGHT_BOUND = 0.6
 MAX_SPEED = 0.07
 MAX_SWING_STEPS = 50_000  # after which the goal counts as out of reach
 # Values start at 0, above any return, and that optimism alone makes the car explore.
+GOAL = replace(
+    catalogue.GOAL, help="An episode ends at this position.", low=LEFT_BOUND, high=RIGHT_BOUND
+)
 SUGGESTED: Suggestions = {
     ANY_METHOD: {"epsilon": 0.0, "temperature": 0.05, "max_steps": 5000},
     "mc-control": {"max_steps": 300},
@@ -85,7 +89,7 @@ class MountainCar(ContinuousWorld):
     picture = "valley"
 
     def __post_init__(self) -> None:
-        replace(catalogue.GOAL, low=LEFT_BOUND, high=RIGHT_BOUND).parse(self.goal)
+        GOAL.parse(self.goal)
 
     @property
     def action_names(self) -> tuple[str, ...]:
@@ -94,6 +98,10 @@ class MountainCar(ContinuousWorld):
     @property
     def rules(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in catalogue.CAR_RULES}
+
+    @property
+    def adapted_rules(self) -> dict[str, Parameter]:
+        return {"goal": GOAL}
 
     @property
     def shown_parameters(self) -> dict[str, Any]:

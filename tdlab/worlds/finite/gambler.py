@@ -5,11 +5,19 @@ from functools import lru_cache
 from typing import Any, Self
 
 from tdlab.core import catalogue
+from tdlab.core.parameter import Parameter
 from tdlab.worlds.finite.graph import MAX_ACTIONS, Edge, Graph, Node
 from tdlab.worlds.finite.state_layout import row_major_layout, state_axis
 from tdlab.worlds.world import ANY_METHOD
 
-GOAL = replace(catalogue.GOAL, default=100, low=2, high=2 * MAX_ACTIONS, whole=True)
+GOAL = replace(
+    catalogue.GOAL,
+    help="The capital with which the gambler has won.",
+    default=100,
+    low=2,
+    high=2 * MAX_ACTIONS,
+    whole=True,
+)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -22,6 +30,10 @@ class Gambler(Graph):
     @property
     def rules(self) -> dict[str, Any]:
         return {"heads": self.heads, "goal": self.goal}
+
+    @property
+    def adapted_rules(self) -> dict[str, Parameter]:
+        return {"goal": GOAL}
 
     def with_changes(self, **changes: Any) -> Self:
         if changes.keys() & self.rules:

@@ -111,3 +111,8 @@ def test_a_control_that_a_method_adapts_keeps_its_button(app):
         app.choose("algorithm", algorithm)
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     assert app.click(panel.by_count).config.alpha_by_count
+
+
+def test_the_goal_has_the_range_that_suits_the_world(start):
+    app = start("gambler")
+    assert app.panel("Set-up").controls["goal"].parameter.span == "2 to 128"

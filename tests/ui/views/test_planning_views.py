@@ -1,5 +1,7 @@
 """Planning methods, jumps and scheduled changes in the window."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -103,3 +105,13 @@ def test_a_study_of_a_changing_world_offers_cumulative_reward_by_steps(start):
     form.unit.pick("episode")
     form.accept()
     assert (form.accepted_study.steps, form.accepted_study.episodes) == (0, 500)
+
+
+def test_a_sweep_can_be_scored_by_the_end_of_its_runs(start):
+    app = start("maze")
+    swept = replace(study_from(app.session), sweeps={"alpha": (0.1, 0.5)}, score=(7, 9))
+    form = StudyForm(app.window, swept, "start")
+    for score, episodes in ("given", (7, 9)), ("tenth", (451, 500)), ("end", (500, 500)):
+        form.score.pick(score)
+        form.accept()
+        assert form.accepted_study.score == episodes

@@ -1,5 +1,6 @@
 """The dialog that defines a study, starting from the current configuration."""
 
+import math
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,7 +21,7 @@ from tdlab.config.run_config import RunConfig
 from tdlab.core.errors import InputError
 from tdlab.core.parameter import Choice, Switch
 from tdlab.core.registry import ALGORITHMS, WORLDS
-from tdlab.experiments.caption import ALWAYS_STATED
+from tdlab.experiments.caption import ALWAYS_STATED, describe_range
 from tdlab.experiments.measures import MEASURES_OF_ONE_VALUE, TITLES, Measure
 from tdlab.experiments.study import (
     COUNTS,
@@ -53,17 +54,26 @@ DEFAULT_SWEEPS = {
     "kappa": "0, 0.0001, 0.001, 0.01",
     "slip": "0 to 0.4 by 0.1",
 }
+SCORE_TITLES = {"all": "the whole run", "tenth": "its last tenth", "end": "its very end"}
 SHARED_SETTINGS_NOTE = "What you set under Set-up holds for all; the rest is each method's default."
 MAX_METHODS_DESCRIBED = 4
 MIN_BINNED_EPISODES = 300  # in a study this long, each point is the mean of a bin of episodes
 BIN = 10
+FIELD_STRETCH = 100  # so that the spacer beside a field counts only while the field is hidden
 MIN_STEPS_AFTER_CHANGE = 2000  # in the study that is offered for a world with scheduled changes
+GIVEN = "given"  # the score of a study's file, which may be any range
 CHECKED = Qt.CheckState.Checked
 UNCHECKED = Qt.CheckState.Unchecked
 
 
 def _bin_for(episodes: int) -> int:
     return BIN if episodes >= MIN_BINNED_EPISODES else 1
+
+
+def _score_ranges(duration: int) -> dict[str, tuple[int, int] | None]:
+    """Return the parts of a run from which the form offers to take its score."""
+    last_tenth = duration - math.ceil(duration / 10) + 1, duration
+    return {"all": None, "end": (duration, duration), "tenth": last_tenth}
 
 
 def study_from(session: Session) -> Study:
@@ -148,6 +158,8 @@ class StudyForm(QDialog):
         self.runs = QLineEdit(str(study.runs))
         self.episodes = QLineEdit(str(study.duration))  # or steps, as `unit` says
         self.unit = Picker("Unit", {"episode": "episodes", "step": "steps"})
+        self.score = Picker("Score", SCORE_TITLES)
+        self.score.setToolTip("The part of each run that a point of the sweep's figure stands for")
         self.error = label(style="error", wrap=True)
         form = QWidget()
         self._form = QFormLayout(form)
@@ -155,10 +167,12 @@ class StudyForm(QDialog):
         self.settings_summary = label(style="caption", wrap=True)
         self._form.addRow("Methods", column(self.methods, self.settings_summary, spacing=4))
         for title, (picker, values) in zip(("Sweep", "and"), self.sweeps, strict=True):
-            self._form.addRow(title, row(picker, (values, 1), None))
+            self._form.addRow(title, row(picker, (values, FIELD_STRETCH), None))
             picker.picked.connect(lambda name, values=values: self._on_sweep(name, values))
-        self._form.addRow("Measure", row(self.measure, (self.subject, 1), None))
+        self._form.addRow("Measure", row(self.measure, (self.subject, FIELD_STRETCH), None))
         self._form.addRow("Runs", row(self.runs, label("of"), self.episodes, self.unit))
+        self._score_row = row(self.score, None)
+        self._form.addRow("Score from", self._score_row)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         buttons.addButton("Compare", QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
         buttons.accepted.connect(self.accept)
@@ -177,6 +191,10 @@ class StudyForm(QDialog):
         self.unit.pick(study.unit)
         self.measure.pick(study.measure.name)
         self.subject.setText(str(study.measure).partition(" of ")[2])
+        ranges = _score_ranges(study.duration)
+        score = next((name for name in ranges if ranges[name] == study.score), GIVEN)
+        given = {GIVEN: describe_range(study, study.score)} if study.score else {}
+        self.score.offer(SCORE_TITLES | given if score == GIVEN else SCORE_TITLES, score)
 
     def _checked_methods(self) -> list[MethodEntry]:
         return [
@@ -217,6 +235,7 @@ class StudyForm(QDialog):
             picker.offer({"": "nothing", **titles}, name)
             values.setVisible(bool(name))
         self._form.setRowVisible(2, any(swept))  # the second sweep
+        self._form.setRowVisible(self._score_row, any(swept))
 
     def _on_sweep(self, name: str, values: QLineEdit) -> None:
         parameter = PARAMETERS.get(name)
@@ -276,7 +295,8 @@ class StudyForm(QDialog):
         study = study.with_sweeps(sweeps)
         if (measure, unit, duration) != (old.measure, old.unit, old.duration):
             size = 1 if study.steps else _bin_for(duration)
-            study = replace(study, score=None, limits=None, bin=size)
+            study = replace(study, limits=None, bin=size)
+        study = replace(study, score=_score_ranges(duration).get(self.score.value, old.score))
         _ = study.arms  # building them checks every combination of settings
         return study
 
