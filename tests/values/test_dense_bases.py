@@ -7,6 +7,7 @@ import pytest
 
 import tdlab
 from tdlab.values.features.basis import HEADER
+from tdlab.values.features.dense_rbf import new_dense_rbf
 from tdlab.values.features.series import new_series_basis
 from tests.support.runs import bits
 
@@ -35,6 +36,36 @@ def test_features_and_plotted_values_follow_the_definition(axes, order, is_fouri
     for index in np.ndindex(shape):
         point = np.array(index) / (np.array(shape) - 1)
         assert plotted[index] == pytest.approx(weights @ by_definition(point, order, is_fourier))
+
+
+@pytest.mark.parametrize("normalised", [False, True])
+@pytest.mark.parametrize("axes", [3, 4])
+def test_rbfs_of_many_axes_are_gaussians_of_the_distance(axes, normalised):
+    rng = np.random.default_rng(axes)
+    basis = new_dense_rbf(axes, 1, 3, 0.7, normalised)
+    centres = np.array(list(product([0, 0.5, 1], repeat=axes)))
+
+    def gaussians(point):
+        features = np.exp(-0.5 * ((point - centres) ** 2).sum(axis=1) / 0.35**2)
+        return features / features.sum() if normalised else features
+
+    encoding = np.zeros(basis.encoding_length())
+    for point in rng.random((5, axes)):
+        encoding[:axes] = point
+        basis.encode(encoding)
+        assert encoding[HEADER : HEADER + basis.size] == pytest.approx(gaussians(point))
+    weights = rng.normal(size=basis.size)
+    shape = (3, 4, 2, 2)[:axes]
+    plotted = basis.project_on_grid(weights, shape)
+    for index in np.ndindex(shape):
+        point = np.array(index) / (np.array(shape) - 1)
+        assert plotted[index] == pytest.approx(weights @ gaussians(point))
+    assert basis.name_feature((5,)).endswith("0, 1, 2)")
+
+
+def test_too_many_centres_for_four_axes_are_refused():
+    with pytest.raises(tdlab.InputError, match=r"centres must be .* to 12"):
+        tdlab.Run("acrobot", "sarsa", values="rbf", centres=13)
 
 
 def test_features_are_named_by_their_formulas():
