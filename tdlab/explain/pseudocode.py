@@ -28,7 +28,7 @@ HOW_CHOSEN = {
     tape.GREEDY: "greedy",
     tape.TIED: "greedy, tied",
     tape.EXPLORED: "exploratory",
-    tape.GREEDY_BY_CHANCE: "explored; greedy",
+    tape.GREEDY_BY_CHANCE: "greedy by chance",
     tape.UNIFORM: "at random",
     tape.BY_FIXED_POLICY: "by the policy",
     tape.AS_RECORDED: "as written",

@@ -69,6 +69,7 @@ class Toolbar(Panel):
 
     def draw(self, frame: Frame) -> None:
         self.buttons["back"].setEnabled(frame.step > 0)
+        self.buttons["end"].setText(frame.unit.title())
         self.modes[DRIVE].setVisible(frame.config.world.program is None)
         self._show_unit()
 

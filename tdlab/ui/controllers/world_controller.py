@@ -1,6 +1,7 @@
 """The commands that create a world, or change the size of a grid."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
@@ -14,6 +15,7 @@ from tdlab.worlds.finite.grid import Grid
 from tdlab.worlds.world import World
 
 DEFAULT_SIZE = 8, 12
+SIZE = replace(catalogue.SIZE, title="Rows × columns")
 
 
 class WorldController:
@@ -29,9 +31,7 @@ class WorldController:
 
     def new_grid(self) -> None:
         note = "An empty grid, with a start and a goal in opposite corners."
-        form = prompts.ParameterDialog(
-            self._parent, "New grid", note, [(catalogue.SIZE, DEFAULT_SIZE)]
-        )
+        form = prompts.ParameterDialog(self._parent, "New grid", note, [(SIZE, DEFAULT_SIZE)])
         if answers := form.answers():
             self._open(generate.open_field(answers["size"], "Untitled"))
             self._start_drawing()
@@ -42,7 +42,7 @@ class WorldController:
 
     def new_maze(self) -> None:
         note = "A maze of thin walls. The same size and seed give the same maze."
-        fields = [(catalogue.SIZE, DEFAULT_SIZE), (catalogue.SEED, 1)]
+        fields = [(SIZE, DEFAULT_SIZE), (catalogue.SEED, 1)]
         if answers := prompts.ParameterDialog(
             self._parent, "Generate a maze", note, fields
         ).answers():
@@ -51,9 +51,7 @@ class WorldController:
     def resize_grid(self) -> None:
         shape = Grid.require(self._session.config.world).shape
         note = "The top left corner stays, with its values."
-        answers = prompts.ParameterDialog(
-            self._parent, "Resize", note, [(catalogue.SIZE, shape)]
-        ).answers()
+        answers = prompts.ParameterDialog(self._parent, "Resize", note, [(SIZE, shape)]).answers()
         grid = Grid.or_none(self._session.config.world)  # It may have changed during the dialog.
         if answers and grid is not None:
             self._session.editor.edit("resize", scheduled_changes.resized(grid, answers["size"]))

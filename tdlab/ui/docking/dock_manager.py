@@ -35,6 +35,8 @@ class DockManager(QObject):
             self.area.addDock(card)
             card.maximise_clicked.connect(partial(self.toggle_maximised, name))
         self._sizer = GroupSizer(self, session, self.area, self.cards)
+        self.area.changed.connect(self._on_tabs_changed)
+        self._was_why_in_front = False
         session.runs.switched.connect(self._uncover_world)
         session.runs.switched.connect(self._show_triad)
         session.interaction.value_selected.connect(self._on_value_picked)
@@ -137,6 +139,8 @@ class DockManager(QObject):
         panel.setAccessibleName(name)
         if hasattr(panel, "commanded"):
             panel.commanded.connect(self._on_commanded)
+        if name == WORLD:
+            panel.editing_changed.connect(self._sizer.schedule)
         return panel
 
     def _on_commanded(self, command: str) -> None:
@@ -149,6 +153,13 @@ class DockManager(QObject):
         self.cards["Weights"].offer(is_linear or triad_of(config) is not None)
         self.cards["Model"].offer(config.method.learns_model)
         self.cards[STUDY].offer(self._session.studies.study is not None)
+
+    def _on_tabs_changed(self) -> None:
+        """Why asks for a click on a value, which would paint on it while the tools are out."""
+        is_in_front = self.cards["Why"].isVisible()
+        if is_in_front and not self._was_why_in_front:
+            self.world.stop_editing()
+        self._was_why_in_front = is_in_front
 
     def _uncover_world(self) -> None:
         if self.cards[STUDY].is_content_visible and not self.cards[WORLD].is_content_visible:

@@ -9,6 +9,7 @@ from tdlab.core.panels import WORLD
 from tdlab.ui.session.session import Session
 from tdlab.ui.widgets.docks import DockCard, DockCardArea
 from tdlab.ui.widgets.tab_group import TabGroup
+from tdlab.worlds.finite.grid import Grid
 
 TALL_SHARE = 0.4  # of the splitter's height, for a table; and the most for a plot
 # A plot has PLOT_HEIGHT pixels of a splitter of LAPTOP_HEIGHT, and PLOT_GROWTH of any more.
@@ -31,7 +32,7 @@ class GroupSizer(QObject):
         self._timer = QTimer(self, singleShot=True)  # One move of a card makes many changes.
         self._timer.timeout.connect(self.update)
         for signal in area.changed, *(card.moved for card in cards.values()):
-            signal.connect(self._schedule)
+            signal.connect(self.schedule)
         area.group_clicked.connect(self.update)
         area.splitter_moved.connect(self._remember_share)
         session.worker.frame_ready.connect(self._on_frame)
@@ -62,7 +63,8 @@ class GroupSizer(QObject):
                     parent.setStretchFactor(index, int(parent.widget(index) is widget))
             widget = parent
 
-    def _schedule(self) -> None:
+    def schedule(self) -> None:
+        """Update once the pending events have been handled."""
         self._timer.start(0)
 
     def _on_frame(self) -> None:
@@ -75,7 +77,7 @@ class GroupSizer(QObject):
         state = folds, frame.config.world, len(self._session.frames)
         if state != self._drawn_for:
             self._drawn_for = state
-            self._schedule()
+            self.schedule()
 
     def _should_fold(self, group: TabGroup) -> bool:
         if group.user_wants_folded is not None:
@@ -83,7 +85,18 @@ class GroupSizer(QObject):
         if group.shares is None:
             return False
         frame = self._session.frame
-        return frame is None or getattr(group.current.content, "is_empty", False)
+        is_empty = frame is None or getattr(group.current.content, "is_empty", False)
+        return is_empty or self._gives_way_to_tools(group)
+
+    def _gives_way_to_tools(self, group: TabGroup) -> bool:
+        """Whether a grid is being drawn that has no room for both its tools and a plot."""
+        world = self._cards[WORLD].content
+        if not (
+            group.splitter and world.view.is_editing and Grid.or_none(self._session.config.world)
+        ):
+            return False
+        is_plot = getattr(group.current.content, "fits_a_strip", False)
+        return is_plot and self._spare_height(group.splitter.height()) < PLOT_HEIGHT
 
     def _resize(self, group: TabGroup) -> None:
         """Set the height of a group that shares its splitter with the world alone."""
@@ -105,9 +118,12 @@ class GroupSizer(QObject):
         if not getattr(card.content, "fits_a_strip", False):
             return TALL_SHARE * total
         strip = PLOT_HEIGHT + PLOT_GROWTH * max(0, total - LAPTOP_HEIGHT)
+        return max(strip, min(self._spare_height(total), TALL_SHARE * total))
+
+    def _spare_height(self, total: int) -> float:
+        """Return how much of a height would not make the world any larger."""
         world = self._cards[WORLD]
-        spare = total - world.content.useful_height((world.group or world).width())
-        return max(strip, min(spare, TALL_SHARE * total))
+        return total - world.content.useful_height((world.group or world).width())
 
     def _remember_share(self, splitter: QSplitter) -> None:
         for card in self._cards.values():

@@ -30,8 +30,10 @@ def scale_focused_panel(docks: DockManager, factor: float) -> None:
             if parent.orientation() not in scaled:
                 index = parent.indexOf(widget)
                 sizes = parent.sizes()
+                total = sum(sizes)
                 sizes[index] = round(factor * sizes[index])
-                parent.setSizes(sizes)  # Qt takes them as proportions.
+                # Qt would take any excess from the panel that stretches, which may be this one.
+                parent.setSizes([round(size * total / sum(sizes)) for size in sizes])
                 docks.area.splitter_moved.emit(parent)
             scaled.add(parent.orientation())
         widget = parent

@@ -1,6 +1,6 @@
 """The base of the panels that plot a series with its moving average."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +27,7 @@ from tdlab.ui.widgets.fields import NumberField
 from tdlab.ui.widgets.labels import label
 from tdlab.ui.widgets.layouts import column, fill, hidden_when_presenting, row
 from tdlab.ui.widgets.line_labels import LineLabel, LineLabels
-from tdlab.ui.widgets.plots import new_plot, on_click
+from tdlab.ui.widgets.plots import UprightLines, new_plot, on_click
 from tdlab.ui.worker.frame import Frame
 
 SMOOTHING = Number(
@@ -49,6 +49,7 @@ LIMIT = Number(
 )
 MAX_MARKERS = 60
 MAX_DOTTED_POINTS = 30  # a curve with more has no dot on each
+LATEST_LEVEL_START = 0.95  # as a share of the plot's width, so that some of its line shows
 AXIS_ROOM = 24  # pixels of the plot's height that lie outside its y axis
 TICK_SPACING = 15  # the least pixels between the numbers of a logarithmic axis
 
@@ -112,6 +113,7 @@ class CurvePanel(Panel):
         self._set_colour(colour)
         for item in self.raw, self.mean, self.points, self.clipped, self.truncated_markers:
             self.plot.addItem(item)
+        self.edit_lines = UprightLines(self.plot)
         self.levels: list[pg.InfiniteLine] = []
         self.other_curves: list[pg.PlotCurveItem] = []
         self._default_colour = colour
@@ -178,16 +180,20 @@ class CurvePanel(Panel):
         levels: list[ReferenceLevel],
         truncated: np.ndarray,
         comparisons: list[Comparison],
+        edits: Sequence[float] = (),
     ) -> None:
-        """Plot a series and others in their colours, with crosses at the `truncated` indices."""
+        """Plot a series and others in their colours, with crosses at the `truncated` indices.
+
+        `edits` are the x at which the world changed. The levels hold only from the last of them.
+        """
         x, y = series.ends, self._values_of(series)
-        window = self.smoothing.value or suitable_window(len(x), self.least_window)
+        window = self.smoothing.value or self._automatic_window(len(x))
         level_values = np.array([level.value for level in levels])
         scale = SymlogScale()
         if self.log.isChecked():
             scale = SymlogScale.logarithmic(np.append(y, level_values))
         others = [self._values_of(other.series) for other in comparisons]
-        low, high = self._limits(scale, [y, *others], level_values)
+        low, high = self._limits(scale, [y, smoothed(y, window), *others], level_values)
 
         def plotted(values: np.ndarray) -> np.ndarray:
             return np.clip(scale(values), low, high)
@@ -219,6 +225,9 @@ class CurvePanel(Panel):
         labels = [LineLabel(own_title, self.mean.opts["pen"].color().name(), x[-1:], mean[-1:])]
         labels = labels if len(x) else [LineLabel(f"no {self._unit} yet", theme.MUTED)]
         labels += self._show_levels(levels, scale, last_x)
+        self.edit_lines.show_at(edits)
+        for line in self.levels:
+            line.setSpan(min(edits[-1] / last_x, LATEST_LEVEL_START) if len(edits) else 0, 1)
         for other, (ends, values, colour) in zip(comparisons, other_lines, strict=True):
             if other.title and len(ends):
                 is_future = colour == theme.FAINT
@@ -226,12 +235,22 @@ class CurvePanel(Panel):
                 labels.append(
                     LineLabel(other.title, ink, ends[-1:], values[-1:], is_optional=is_future)
                 )
+        if len(edits):
+            labels.append(LineLabel("¦ world changed", theme.MUTED, is_optional=True))
         if len(truncated):
             labels.append(LineLabel("× truncated", theme.ALARM, is_optional=True))
         if len(clipped):
             labels.append(LineLabel("▾ off the scale", theme.MUTED, is_optional=True))
         self.line_labels.show_labels(labels, self._unit.title())
         self._show_tooltip(series.width, window)
+
+    def _automatic_window(self, count: int) -> int:
+        """Return the length of the moving average of so many points, if the user has set none."""
+        return suitable_window(count, self.least_window)
+
+    def _range_of(self, values: np.ndarray) -> tuple[float, float]:
+        """Return the part of a line's range that the plot should show."""
+        return robust_range(values)
 
     def _values_of(self, series: Series) -> np.ndarray:
         """Return the chosen quantity, made finite: it can overflow when a run diverges."""
@@ -258,7 +277,7 @@ class CurvePanel(Panel):
         self, scale: SymlogScale, lines: list[np.ndarray], levels: np.ndarray
     ) -> tuple[float, float]:
         """Return a range that holds the levels and the lines, less outliers on a linear axis."""
-        lows, highs = zip(*(robust_range(scale(line)) for line in lines), strict=True)
+        lows, highs = zip(*(self._range_of(scale(line)) for line in lines), strict=True)
         low, high = min(lows), max(highs)
         y = np.concatenate(lines)
         if scale.threshold and len(y):

@@ -11,6 +11,7 @@ from tdlab.engine.loop import LENGTH, RETURN, TRUNCATION
 from tdlab.engine.reward_curve import REWARD
 from tdlab.engine.run_stats import ERROR_SIZE, SIGNED_ERROR
 from tdlab.explain import symbols
+from tdlab.explain.event_labels import EDIT
 from tdlab.ui.panels.curve_panel import Comparison, CurvePanel, ReferenceLevel
 from tdlab.ui.session.session import Session
 from tdlab.ui.widgets import theme
@@ -87,12 +88,26 @@ class LearningCurve(CurvePanel):
             for curve, title in zip(curves, chain(titles, repeat("")), strict=False)
         ]
         learners = self._other_learners(frame, lambda other: other.curve)
-        self.show_series(frame.curve, levels, truncated, learners + futures)
+        edits = _episodes_by(frame.curve, self._edit_steps())
+        self.show_series(frame.curve, levels, truncated, learners + futures, edits)
+
+    def _edit_steps(self) -> list[int]:
+        return [mark.step for mark in self.session.changes_so_far if mark.kind == EDIT]
 
     def _offer(self, quantities: dict[int, str]) -> None:
-        self._quantities = quantities
-        chosen = self.quantity.value
-        self.quantity.offer(quantities, chosen if chosen in quantities else next(iter(quantities)))
+        if quantities is not self._quantities:  # The same column then means something else.
+            self._quantities = quantities
+            self.quantity.offer(quantities, next(iter(quantities)))
+
+    def _automatic_window(self, count: int) -> int:
+        """Sweeps have no noise to average out."""
+        return 1 if self._quantities is SWEEP_QUANTITIES else super()._automatic_window(count)
+
+    def _range_of(self, values: np.ndarray) -> tuple[float, float]:
+        """The first sweeps are no outliers."""
+        if self._quantities is SWEEP_QUANTITIES:
+            return values.min(initial=math.inf), values.max(initial=-math.inf)
+        return super()._range_of(values)
 
     def _choose_automatically(self) -> None:
         """Lengths fall by orders of magnitude as the agent learns, so they get a log axis."""
@@ -120,7 +135,7 @@ class LearningCurve(CurvePanel):
         self._choose_automatically()
         levels = [ReferenceLevel(each.title, each.total) for each in self.session.solver.baselines]
         learners = self._other_learners(frame, _curve_of)
-        self.show_series(_curve_of(frame), levels, np.zeros(0, int), learners)
+        self.show_series(_curve_of(frame), levels, np.zeros(0, int), learners, self._edit_steps())
 
     def go_to(self, number: int) -> None:
         """Seek to the end of an episode, or of the last one that this future has reached."""
@@ -131,6 +146,12 @@ class LearningCurve(CurvePanel):
         elif frame and timeline:
             curve = timeline.background_curves[0] if frame.step < timeline.end else frame.curve
             self.session.playback.seek(episodes=min(number, int(curve.ends.max(initial=0))))
+
+
+def _episodes_by(curve: Series, steps: list[int]) -> list[float]:
+    """Return how many of a curve's episodes had passed by each of some steps."""
+    steps_by_bin = np.cumsum(curve.means[:, LENGTH] * np.diff(curve.ends, prepend=0))
+    return np.interp(steps, np.append(0, steps_by_bin), np.append(0, curve.ends)).tolist()
 
 
 def _curve_of(frame: Frame) -> Series:

@@ -156,6 +156,6 @@ def _chain_summary(origin: ProvenanceAnswer) -> str:
 
 
 def _link_text(link: ProvenanceLink) -> str:
-    weight = "" if link.weight == 1 else f"{brief(link.weight)} × "
+    weight = "" if link.weight == 1 else f" (× {brief(link.weight)})"
     origin = f"from step {link.cause.step:,}" if link.cause else "its starting value"
-    return f"{weight}{link.name} = {numeral(link.value, 3)}, {origin}"
+    return f"{link.name} = {numeral(link.value, 3)}{weight}, {origin}"

@@ -23,7 +23,7 @@ SMALLEST_SIZE = 12  # of a font; a line that is still too long is broken
 MOST_SHRINKING = 3  # of a formula's font, to save a break
 REMARKS_SIZE = 12
 REMARKS_FLAGS = Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextWordWrap
-HOW_CHOSEN = re.compile(r" \([a-z ]+\)$")  # as in "up (greedy)"
+HOW_CHOSEN = re.compile(r" \([a-z, ]+\)$")  # as in "up (greedy)"
 
 
 @theme.cached(1024)

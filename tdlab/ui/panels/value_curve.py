@@ -5,16 +5,20 @@ import pyqtgraph as pg
 from PySide6.QtWidgets import QWidget
 
 from tdlab.debugger.history import Cause, History
+from tdlab.explain.event_labels import EventMark
 from tdlab.explain.symbols import OLD
 from tdlab.ui.session.session import Session
 from tdlab.ui.widgets import theme
 from tdlab.ui.widgets.curve_math import downsampled
 from tdlab.ui.widgets.layouts import fill
-from tdlab.ui.widgets.plots import new_plot, on_click
+from tdlab.ui.widgets.plots import UprightLines, new_plot, on_click
 
 
 class ValueCurve(QWidget):
-    """A value against the step, with a dot on the selected update. A click seeks there."""
+    """A value against the step, with a dot on the selected update. A click seeks there.
+
+    Upright lines mark the changes of the world and of parameters.
+    """
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -25,13 +29,17 @@ class ValueCurve(QWidget):
         self.line = pg.PlotCurveItem(pen=theme.plot_pen(theme.PARTS[OLD], 1.6), antialias=True)
         self.line.setSegmentedLineMode("on")
         self.dot = pg.ScatterPlotItem(size=9, pen=pg.mkPen(theme.PAPER), brush=theme.CHAIN)
+        self.change_lines = UprightLines(self.plot)
         self.plot.addItem(self.line)
         self.plot.addItem(self.dot)
         self.plot.setToolTip("Click to go to that step")
         on_click(self.plot, lambda x, y: session.playback.seek(max(0, round(x))))
         fill(self, self.plot)
 
-    def show_history(self, history: History, selected: Cause | None) -> None:
+    def show_history(
+        self, history: History, selected: Cause | None, changes: list[EventMark]
+    ) -> None:
+        self.change_lines.show_at([mark.step for mark in changes])
         now = self._session.frame.step if self._session.frame else 0
         steps, values = downsampled(*history.curve)
         is_complete = history.searched == 1 and len(history) == history.total

@@ -13,6 +13,7 @@ from tdlab.core.rounding import format_number
 from tdlab.debugger.breakpoints import Condition
 from tdlab.debugger.history import FIRST_LOCATED, Cause, History
 from tdlab.engine.watchpoint import ENTRY
+from tdlab.explain.event_labels import EventMark
 from tdlab.explain.number_format import is_noise, numeral
 from tdlab.ui.panels.provenance import ProvenanceView
 from tdlab.ui.panels.update_columns import UpdateColumn, columns_for, is_moved_by_others, place_of
@@ -68,12 +69,14 @@ class WhyPanel(QueryPanel):
         self.sum = label(style="caption", wrap=True)
         self.origin = ProvenanceView(session)
         self.count = label(style="range")
+        self.latest_change = label(style="caption", wrap=True)
         self.message = label(PLACEHOLDER, "caption", wrap=True)
         close = button("×", "Deselect this value", lambda: self._interaction.pick(None), "toggle")
         self._content = column(
             row((shrinkable(self.name), 1), self.value, close),
             row(self.action, self.component, None, self.until),
             (self.curve, 2),
+            self.latest_change,
             row((shrinkable(self.count), 1), self.unfold),
             (self.table, 5),
             self.sum,
@@ -175,12 +178,16 @@ class WhyPanel(QueryPanel):
             self._entries = important
         else:
             self._entries = history.largest_entries if config.approximate else history.entries[::-1]
-        order = "the largest first" if config.approximate else "newest first"
-        self.count.setText(_count_text(history, len(self._entries), order))
+        kind = "largest" if config.approximate else "latest" if self.unfold.isChecked() else "main"
+        self.count.setText(_count_text(history, len(self._entries), kind))
+        changes = self.session.changes_so_far
+        self.latest_change.setVisible(bool(changes) and history.searched == 1)
+        if changes:
+            self.latest_change.setText(_change_text(history, changes[-1]))
         self.unfold.setVisible(len(important) < history.total)
         self.sum.setText(_sum_text(history, self._entries))
         self.sum.setVisible(history.searched == 1 and len(self._entries) > 0)
-        self.curve.show_history(history, self._selected_cause())
+        self.curve.show_history(history, self._selected_cause(), changes)
 
         columns = columns_for(config, history.future.end, _block_shown_for(value_ref, config))
         self._rows_per_update = 2 if is_moved_by_others(config) else 1
@@ -267,7 +274,7 @@ def _block_shown_for(value_ref: ValueRef, config: RunConfig) -> int:
     return acting[0] if value_ref.component == 0 and len(acting) == 1 else value_ref.component
 
 
-def _count_text(history: History, listed: int, order: str) -> str:
+def _count_text(history: History, listed: int, kind: str) -> str:
     if history.searched < 1:
         return f"Searching the past, {format_number(min(history.searched, 0.99), '.0%')}"
     if history.total == 0:
@@ -275,15 +282,27 @@ def _count_text(history: History, listed: int, order: str) -> str:
     noun = "update" if history.total == 1 else "updates"
     if listed == 0:
         return f"{history.total:,} {noun}, which changed nothing"
-    some = f"{listed:,} of " if listed < history.total else ""
-    return f"{some}{history.total:,} {noun}, {order}"
+    if listed == history.total:
+        return f"{history.total:,} {noun}"
+    return f"{listed:,} {kind} {'update' if listed == 1 else 'updates'} of {history.total:,}"
+
+
+def _change_text(history: History, mark: EventMark) -> str:
+    """Name a change of the world or of a parameter, with the value as it was at that step."""
+    text = f"Step {mark.step:,}: {mark.label}."
+    if len(history) < history.total:  # The updates of that time may not be listed.
+        return text
+    later = history.entries[history.entries["step"] > mark.step]
+    if len(later) == 0:
+        return f"{text} No update has come since."
+    return f"{text} The value was {numeral(float(later[0]['old']), SUM_DECIMALS)}."
 
 
 def _sum_text(history: History, listed: np.ndarray) -> str:
     """Add the value up from its start, the changes that are listed, and the others."""
     shown = float(np.sum(listed["new"] - listed["old"]))
     start = numeral(history.value - history.total_change, SUM_DECIMALS)
-    text = f"From {start}, these add {numeral(shown, SUM_DECIMALS)}"
+    text = f"It began at {start}. These updates add {numeral(shown, SUM_DECIMALS)}"
     if len(listed) < history.total:
-        text += f", the rest {numeral(history.total_change - shown, SUM_DECIMALS)}"
+        text += f", and the others {numeral(history.total_change - shown, SUM_DECIMALS)}"
     return f"{text}."

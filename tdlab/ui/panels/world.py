@@ -28,6 +28,7 @@ class WorldPanel(Panel):
     """Holds a view for each kind of world that has been opened, and shows the current one."""
 
     commanded = Signal(str)  # the name of a command for the window to run
+    editing_changed = Signal()  # The drawing tools have been shown or put away.
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -68,7 +69,7 @@ class WorldPanel(Panel):
             self._pages.addWidget(view)
             box_layout(self._view_headers).addWidget(view.header)
             view.commanded.connect(self.commanded)
-            for tools in view.findChildren(SegmentedControl):  # Inspect also ends drawing.
+            for tools in view.findChildren(SegmentedControl):
                 tools.picked.connect(self._show_draw_button)
             view.editing_changed.connect(self._show_draw_button)
         self.view = self._views[view_class]
@@ -92,6 +93,10 @@ class WorldPanel(Panel):
     def _show_draw_button(self) -> None:
         self.draw_button.setVisible(self.view.can_edit)
         self.draw_button.setChecked(self.view.is_editing)
+        text = "Done" if self.view.is_editing else "Draw"
+        if text != self.draw_button.text():
+            self.draw_button.setText(text)
+            self.editing_changed.emit()
 
     def useful_height(self, width: int) -> float:
         """Return the height beyond which the world would get no larger at this width."""
@@ -119,6 +124,11 @@ class WorldPanel(Panel):
         if not self.session.config.world.program:
             self.view.toggle_editing()
         self._show_draw_button()
+
+    def stop_editing(self) -> None:
+        """Put the drawing tools away, so that a click selects a value."""
+        if self.view.is_editing:
+            self.toggle_editing()
 
     def start_editing(self) -> None:
         """Select the main drawing tool, if the world can be edited."""

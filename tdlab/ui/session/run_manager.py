@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoStack
 
-from tdlab.config.compatibility import algorithm_for
+from tdlab.config.compatibility import DEFAULT_ALGORITHM, algorithm_for
 from tdlab.config.run_config import RunConfig
 from tdlab.core.notices import collecting_notices
 from tdlab.timeline.events import GroupConfig
@@ -128,7 +128,10 @@ class RunManager(QObject):
         is_alone = len(group_config.configs) == 1
         configs = []
         for config in group_config.configs:
-            algorithm = algorithm_for(world, config.algorithm, is_alone)
+            # A method that came with the last world, such as a planner, stays behind with it.
+            came_with_world = is_alone and config.algorithm == config.world.method
+            current = DEFAULT_ALGORITHM if came_with_world else config.algorithm
+            algorithm = algorithm_for(world, current, is_alone)
             configs.append(replace(config, world=world, overrides={}, algorithm=algorithm))
         return replace(group_config, configs=tuple(configs))
 

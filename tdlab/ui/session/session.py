@@ -6,6 +6,7 @@ from PySide6.QtGui import QUndoStack
 from tdlab.api.run import Run
 from tdlab.config.compatibility import DEFAULT_ALGORITHM, algorithm_for
 from tdlab.config.run_config import RunConfig
+from tdlab.explain.event_labels import EDIT, PARAMETER, EventMark
 from tdlab.preparation.compile_queue import CompileQueue
 from tdlab.timeline.events import GroupConfig
 from tdlab.ui.session.document import Document
@@ -99,6 +100,15 @@ class Session(QObject):
     def frames(self) -> list[Frame]:
         """The latest frame of each learner."""
         return self.worker.frames
+
+    @property
+    def changes_so_far(self) -> list[EventMark]:
+        """The changes of the world and of parameters between the first step and the one on show."""
+        timeline, frame = self.worker.timeline, self.frame
+        if timeline is None or frame is None:
+            return []
+        changes = (mark for mark in timeline.marks if mark.kind in (EDIT, PARAMETER))
+        return [mark for mark in changes if 0 < mark.step <= frame.step]
 
     @property
     def is_idle(self) -> bool:

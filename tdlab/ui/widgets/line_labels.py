@@ -62,6 +62,8 @@ class LineLabels(pg.GraphicsWidget):
         self.setZValue(1000)
         self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
         self._item.geometryChanged.connect(self._fit)
+        # A new margin moves the data's area later, and only that area would be painted again.
+        self._item.getViewBox().sigResized.connect(lambda: self.update())
 
     def show_labels(self, labels: Sequence[LineLabel], corner_text: str = "") -> None:
         self.labels = labels

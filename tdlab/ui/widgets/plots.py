@@ -1,7 +1,8 @@
 """pyqtgraph plots in the app's style."""
 
 import html
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import pyqtgraph as pg
@@ -10,6 +11,9 @@ from PySide6.QtCore import QPointF, QSize, Qt
 from tdlab.explain.number_format import tick_labels
 from tdlab.ui.widgets import theme
 from tdlab.ui.widgets.key_cursor import KeyCursor
+
+MOST_UPRIGHT_LINES = 12
+LEAST_TICK_SPACING = 13  # pixels, so that the numbers of a low plot do not touch
 
 
 class Axis(pg.AxisItem):
@@ -27,6 +31,14 @@ class Axis(pg.AxisItem):
         self.setLabel(html.escape(title) or " ")
         self.resizeEvent()  # Only this centres the title.
 
+    def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
+        levels = super().tickSpacing(low, high, size)
+        least = LEAST_TICK_SPACING * abs(high - low) / max(size, 1)
+        if not levels or levels[0][0] >= least:
+            return levels
+        decade = 10.0 ** math.floor(math.log10(least))
+        return [(next(each * decade for each in (1, 2, 5, 10) if each * decade >= least), 0)]
+
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         return tick_labels(values)
 
@@ -36,6 +48,25 @@ class Plot(pg.PlotWidget):
 
     def sizeHint(self) -> QSize:
         return self.minimumSize()  # in a scrolling panel, it would insist on 600 × 480
+
+
+class UprightLines:
+    """Dashed lines across a plot that mark moments. Of very many, the last are drawn."""
+
+    def __init__(self, plot: pg.PlotWidget) -> None:
+        self.positions: Sequence[float] = ()
+        self._plot = plot
+        self._lines: list[pg.InfiniteLine] = []
+
+    def show_at(self, positions: Sequence[float]) -> None:
+        self.positions = positions[-MOST_UPRIGHT_LINES:]
+        while len(self._lines) < len(self.positions):
+            self._lines.append(pg.InfiniteLine(pen=theme.plot_pen(theme.MUTED, dashed=True)))
+            self._plot.addItem(self._lines[-1], ignoreBounds=True)
+        for index, line in enumerate(self._lines):
+            line.setVisible(index < len(self.positions))
+        for line, position in zip(self._lines, self.positions, strict=False):
+            line.setValue(position)
 
 
 def new_plot(x_title: str, y_title: str) -> pg.PlotWidget:

@@ -39,6 +39,19 @@ def test_drawing_tools_show_only_while_drawing(app):
     assert not draw.isVisible()
 
 
+def test_the_curve_gives_way_to_the_drawing_tools_where_the_maze_needs_the_room(start):
+    app = start("maze")
+    app.window.resize(1366, 768)
+    app.go_to(3000)
+    draw = app.window.docks.world.draw_button
+    for text, has_curve in ("Done", False), ("Draw", True):
+        app.click(draw)
+        app.wait(lambda has_curve=has_curve: ("Learning curve" in shown_panels(app)) == has_curve)
+        app.settle()
+        assert draw.text() == text
+        assert 9 * 6 * app.view.canvas.viewport.cell_size**2 >= 1366 * 768 / 3
+
+
 def test_the_lower_tabs_are_folded_while_empty_and_then_as_the_user_leaves_them(start):
     app = start()
     cards = app.window.docks.cards

@@ -43,3 +43,25 @@ def test_a_long_seek_shows_progress_and_can_be_cancelled(app):
     app.click(app.window.time_bar.cancel)
     assert not app.window.time_bar.cancel.isVisible()
     assert shows(app.frame, api_at(app.frame.step))
+
+
+def test_an_edit_is_marked_in_the_episode_in_which_it_was_made(app):
+    episode = app.go_to(600).episode
+    app.take("Brush", "Wall")
+    app.drag((0, 5))
+    app.go_to(1200)
+    panel = app.panel("Learning curve")
+    app.wait(lambda: panel.edit_lines.positions)
+    [position] = panel.edit_lines.positions
+    assert episode - 1 <= position <= episode
+
+
+def test_sweeps_are_plotted_as_they_are_and_the_planner_stays_with_its_world(start):
+    app = start("gambler")
+    frame = app.go_to(1000)
+    panel = app.panel("Learning curve")
+    panel.draw(frame)
+    assert app.window.toolbar.buttons["end"].text() == "Sweep"
+    assert np.array_equal(panel.mean.getData()[1][::-1], frame.curve.means[:, 0])
+    panel.draw(app.choose("world", "maze"))
+    assert (app.frame.config.algorithm, panel.quantity.currentText()) == ("q-learning", "Auto")

@@ -46,13 +46,30 @@ def test_it_leads_with_the_updates_that_mattered_and_shows_the_whole_formula(app
     largest = max(abs(cause.change) for cause in history)
     steps = [f"{cause.step:,}" for cause in history[::-1] if abs(cause.change) >= largest / 20]
     assert [row[0] for row in rows_of(why.table)] == steps
-    assert why.count.text() == f"{len(steps)} of {len(history)} updates, newest first"
+    assert why.count.text() == f"{len(steps)} main updates of {len(history)}"
     assert why.origin.title.text().startswith(f"Step {steps[0]}: ")
     assert len(why.origin.formula.rows) == 4
     for part in why.origin.formula, why.origin.chain:
         assert part.visibleRegion().boundingRect().height() == part.height() > 14
     app.click(why.unfold)
     assert why.table.content.rows == len(history)
+
+
+def test_its_tab_ends_drawing_and_it_names_the_edit_that_changed_a_value(app):
+    before = app.go_to(600).values[24, 1]
+    app.take("Brush", "Wall")
+    app.drag((2, 1))
+    app.go_to(900)
+    why = app.panel("Why")
+    assert not app.view.is_editing
+    app.settle()
+    app.click_at(2.5, 0.85)
+    said = re.fullmatch(r"Step 600: World edited\. The value was (.*)\.", why.latest_change.text())
+    assert float(parse_numeral(said[1])) == pytest.approx(before, abs=5e-4)
+    assert why.curve.change_lines.positions == [600]
+    app.go_to(500)
+    app.answered()
+    assert not why.latest_change.isVisible()
 
 
 def test_with_features_each_row_has_a_place_and_an_overlap_that_give_its_change(start):

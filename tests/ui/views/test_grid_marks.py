@@ -52,7 +52,9 @@ def test_no_mark_changes_a_pixel_of_any_number(start, world, changes, kind):
     app.window.resize(*((1920, 1080) if changes else (1280, 720)))
     app.choose("algorithm", "q-learning")
     app.session.editor.edit("moves", built_in(world).with_changes(**changes))
-    app.click(app.view.numbers)
+    app.settle()
+    if not app.view.numbers.isChecked():
+        app.click(app.view.numbers)
     app.click(app.view.value_kind.buttons[kind])
     app.go_to(300)
     app.click_at(2.5, 0.85)
@@ -74,6 +76,25 @@ def test_no_mark_changes_a_pixel_of_any_number(start, world, changes, kind):
         for box in numbers:
             if viewport.visible_rect.contains(box):
                 assert np.array_equal(within(marked, box), within(bare, box))
+
+
+def test_a_small_grid_has_numbers_and_a_frame_passes_behind_an_exits_tag(start):
+    app = start("russell-norvig")
+    assert app.view.numbers.isChecked()
+    app.click(app.view.numbers)
+    app.keys("d")
+    app.session.interaction.click((2,))
+    while app.keys([Qt.Key.Key_Right]).agent != (
+        3,
+    ):  # The move may slip. The last one reads the exit's value.
+        app.session.interaction.click((2,))
+    scene, viewport = app.view.canvas.scene, app.view.canvas.viewport
+    assert not scene.show_numbers
+    marked, bare = painted(viewport, scene), painted(viewport, replace(scene, show_step=False))
+    cell = viewport.box((0, 3))
+    assert near(within(marked, cell), theme.PARTS[NEXT]).sum() > 500
+    tag = QRectF(cell.left() + 3, cell.top() + 3, 50, 16)
+    assert np.array_equal(within(marked, tag), within(bare, tag))
 
 
 def test_the_move_is_an_arrow_in_its_own_direction(app):

@@ -23,7 +23,10 @@ from tdlab.worlds.finite.tic_tac_toe import EMPTY, SQUARES, free_squares, played
 
 SCALE = Scale("signed", 0, 1, "0", "1")
 SQUARE_COUNT = 9
-LEAST_WIDTH_FOR_GAME = 400  # pixels
+# In pixels.
+LEAST_WIDTH_FOR_GAME = 400
+LARGEST_BOARD = 420
+HEADING_HEIGHT = 26
 NO_VALUES = np.full(SQUARE_COUNT, np.nan)
 RESULT_TEXTS = {"X wins": "The learner wins.", "O wins": "You win.", "draw": "A draw."}
 
@@ -52,7 +55,7 @@ class Board(QWidget):
 
     def square(self, index: int) -> QRectF:
         """Return where a square lies. They are numbered row by row."""
-        side = min(self.width() - 6, self.height() - 6, 270) / 3
+        side = min(self.width() - 6, self.height() - 6, LARGEST_BOARD) / 3
         left = (self.width() - 3 * side) / 2
         down, across = divmod(index, 3)
         return QRectF(left + across * side, 3 + down * side, side, side).adjusted(2, 2, -2, -2)
@@ -107,23 +110,26 @@ class TicTacToeBoards(GraphPicture):
         self._state_title = label("S: moves' values", "caption")
         self._next_state_title = label(style="caption")
         for heading in self._state_title, self._next_state_title, self.new_game:
-            heading.setFixedHeight(26)
+            heading.setFixedHeight(HEADING_HEIGHT)
 
         game_heading = row(None, self.new_game, None)
         self._game_column = column(game_heading, (self.game, 1))
-        boards = row(
+        self._boards = row(
             (column(shrinkable(self._state_title), (self.before, 1)), 1),
             (column(shrinkable(self._next_state_title), (self.next_state, 1)), 1),
             (self._game_column, 1),
             spacing=14,
         )
-        fill(self, column((boards, 1), self.status, margins=(0, 6, 0, 0)))
+        fill(self, column(None, (self._boards, 100), self.status, None, margins=(0, 6, 0, 0)))
         self.game.clicked.connect(self._on_game_square_clicked)
         for board in self.before, self.next_state:
             board.clicked.connect(partial(self._on_value_clicked, board))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._game_column.setVisible(self.width() >= LEAST_WIDTH_FOR_GAME)
+        has_game = self.width() >= LEAST_WIDTH_FOR_GAME
+        self._game_column.setVisible(has_game)
+        side = min(LARGEST_BOARD, self.width() // (3 if has_game else 2))
+        self._boards.setMaximumHeight(side + HEADING_HEIGHT + 6)
 
     def draw(self, shown: StateValues, scale: Scale) -> None:
         frame, solution, show_exact = shown.frame, shown.solution, shown.show_exact

@@ -14,13 +14,15 @@ from tdlab.ui.widgets.fitted_text import fitting_size, text_width
 from tdlab.ui.widgets.labels import CENTRE
 
 WIDEST_OF_THREE_DIGITS = "−00.0"
+LEAST_SHRUNK = 0.78  # of the font size, to show the first digit of a small number
 
 
 @theme.cached(8192)
 def _fitted_label(number: float, digits: int, size: int, width: float) -> tuple[str, int, float]:
     """Return a number's text, font size and width. It is shrunk, and then shortened, to fit."""
     text = cell_label(number, digits)
-    if text == NEARLY_ZERO and text_width(cell_label(number, 3), size - 2) <= width:
+    smaller = min(size - 2, round(LEAST_SHRUNK * size))
+    if text == NEARLY_ZERO and text_width(cell_label(number, 3), smaller) <= width:
         text = cell_label(number, 3)
     size = fitting_size(text, width, size)
     if text_width(text, size) > width and abs(number) < 1:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPaintEngine, QPainter, QPixmap
+from PySide6.QtGui import QPaintEngine, QPainter, QPixmap, QRegion
 
 from tdlab.explain import symbols
 from tdlab.ui.views.components import StateAction, touched_values
@@ -22,15 +22,23 @@ from tdlab.ui.views.step_animation import StepProgress
 from tdlab.ui.widgets import theme
 from tdlab.ui.widgets.colours import argb, image_of
 from tdlab.ui.widgets.pictures import pixel_ratio_of
+from tdlab.ui.worker.frame import Frame
 from tdlab.worlds.finite.grid import Cell, Grid
 from tdlab.worlds.finite.tiles import Tile
 
 FINISHED = StepProgress()
 
 
+class _Tags(NamedTuple):
+    """Where the static layer has labels."""
+
+    boxes: list[QRectF]  # which the reward's tag keeps off
+    elsewhere: QRegion  # to which frames and arrows are clipped, so that they pass behind
+
+
 class _StaticLayer(NamedTuple):
     pixmap: QPixmap
-    tags: list[QRectF]  # the boxes of its labels, which marks keep off
+    tags: _Tags
 
 
 class _OpenCells(NamedTuple):
@@ -48,7 +56,7 @@ class GridRenderer:
     def __init__(self) -> None:
         self._raster: Raster | None = None
         self._static_key: tuple | None = None
-        self._static = _StaticLayer(QPixmap(), [])
+        self._static = _StaticLayer(QPixmap(), _Tags([], QRegion()))
 
     def paint(
         self,
@@ -100,7 +108,7 @@ class GridRenderer:
 
     def _paint_static_layer(
         self, painter: QPainter, raster: Raster, placement: Placement, world: Grid
-    ) -> list[QRectF]:
+    ) -> _Tags:
         """Paint the static layer from its cached pixmap; in an SVG or a PDF, as lines and text."""
         if painter.paintEngine().type() != QPaintEngine.Type.Raster:
             return _draw_static_layer(painter, raster, placement, world)
@@ -128,8 +136,8 @@ def paint_bare_grid(painter: QPainter, viewport: Viewport, world: Grid) -> None:
 
 def _draw_static_layer(
     painter: QPainter, raster: Raster, placement: Placement, world: Grid
-) -> list[QRectF]:
-    """Draw all that does not change from step to step, and return the boxes of its tags."""
+) -> _Tags:
+    """Draw all that does not change from step to step, and return where its tags are."""
     viewport = raster.viewport
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -144,7 +152,10 @@ def _draw_static_layer(
         painter.drawImage(raster.target, image_of(thin_walls))
     tags = tile_labels.draw_tags(painter, placement, world) + draw_jumps(painter, placement, world)
     painter.restore()
-    return tags
+    elsewhere = QRegion(0, 0, *viewport.widget_size)
+    for box in tags:
+        elsewhere -= QRegion(box.toRect())
+    return _Tags(tags, elsewhere)
 
 
 def _restore_old_value(numbers: np.ndarray, raster: Raster, scene: GridScene) -> None:
@@ -219,30 +230,43 @@ def _mark_step(
     world: Grid,
     scene: GridScene,
     progress: StepProgress,
-    tags: list[QRectF],
+    tags: _Tags,
 ) -> None:
     """Draw the debugger's highlights, the move, the update, the agent and its reward."""
     frame = scene.frame
+    painter.save()
+    if tags.boxes:
+        painter.setClipRegion(tags.elsewhere, Qt.ClipOperation.IntersectClip)
     marks.draw_highlights(painter, placement, world, frame.config, scene.highlights)
+    if scene.show_step:
+        _mark_move_and_update(painter, placement, world, frame)
+    painter.restore()
     if not scene.show_step:
         return
     record = frame.moved.record if frame.moved else None
+    taken = tags.boxes
+    agent_cell = _agent_cell(world, scene)
+    if agent_cell is not None:
+        position = moves.agent_position(placement, world, agent_cell, record, progress.glide)
+        moves.draw_agent(painter, placement, position)
+        corner = QPointF(placement.mark_radius, placement.mark_radius)
+        taken = [*taken, QRectF(position - corner, position + corner)]
+    if record is not None and progress.glide >= 1:
+        moves.draw_reward_tag(painter, placement, world, record, taken)
+
+
+def _mark_move_and_update(
+    painter: QPainter, placement: Placement, world: Grid, frame: Frame
+) -> None:
     shown_by_move: StateAction | None = None
-    if record is not None:
+    if frame.moved:
+        record = frame.moved.record
         taken = record.state[0], record.action
         if taken in touched_values(frame)[1]:
             shown_by_move = taken
         colour = theme.PARTS[symbols.OLD] if shown_by_move else theme.INK
         moves.draw_move(painter, placement, world, record, colour)
     marks.draw_update(painter, placement, world, frame, shown_by_move)
-    agent_cell = _agent_cell(world, scene)
-    if agent_cell is not None:
-        position = moves.agent_position(placement, world, agent_cell, record, progress.glide)
-        moves.draw_agent(painter, placement, position)
-        corner = QPointF(placement.mark_radius, placement.mark_radius)
-        tags = [*tags, QRectF(position - corner, position + corner)]
-    if record is not None and progress.glide >= 1:
-        moves.draw_reward_tag(painter, placement, world, record, tags)
 
 
 def _unit_square_to_pixels(viewport: Viewport, points: np.ndarray) -> np.ndarray:

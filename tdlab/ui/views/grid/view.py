@@ -31,6 +31,7 @@ from tdlab.worlds.finite.strokes import BRUSH
 from tdlab.worlds.finite.tiles import Tile
 
 SMALLEST_DIVIDED_CELL = 9  # pixels; a smaller cell shows one value
+MOST_CELLS_WITH_NUMBERS = 25  # unless the user decides
 CHANGE_SPANS = {extras.STEP_CHANGES: "in this step", extras.EPISODE_CHANGES: "in this episode"}
 VALUE_KINDS = {"Q": "A value for each action", "V": "One value a cell"}
 
@@ -54,7 +55,8 @@ class GridView(WorldView[Grid]):
         self.change_span = Picker("Changes", CHANGE_SPANS)
         self.change_span.setObjectName("small")
         self.value_kind = SegmentedControl(VALUE_KINDS, "toggle", 0)
-        self.numbers = toggle("Numbers", "Write the values in the cells", self.redraw)
+        self.numbers = toggle("Numbers", "Write the values in the cells", self._on_numbers_clicked)
+        self._has_chosen_numbers = False  # Until then, they are on in a grid of few cells.
         self.arrows = toggle("Arrows", "Point at the greedy actions", self.redraw, True)
         self.trail = toggle("Trail", "The agent's latest moves", self.redraw, True)
 
@@ -134,6 +136,8 @@ class GridView(WorldView[Grid]):
     def draw_world(self, frame: Frame, world: Grid) -> None:
         self._update_controls(frame)
         rows, columns = world.shape
+        if not self._has_chosen_numbers:
+            self.numbers.setChecked(rows * columns <= MOST_CELLS_WITH_NUMBERS)
         learners = self.learner_grid.arrange(aspect=columns / rows)
         geometries = []
         own_layers = []
@@ -167,6 +171,10 @@ class GridView(WorldView[Grid]):
         self.palette_bar.setVisible(painting and not theme.appearance.presenting)
         self.learner_grid.setCursor(cursors.CrossCursor if painting else cursors.ArrowCursor)
         self.editing_changed.emit()
+        self.redraw()
+
+    def _on_numbers_clicked(self) -> None:
+        self._has_chosen_numbers = True
         self.redraw()
 
     def _on_layer_changed(self) -> None:
@@ -256,7 +264,9 @@ class GridView(WorldView[Grid]):
         if scene.layer.never_ends is not None and scene.layer.never_ends.any():
             return "Hatched or grey: from here the episode never ends."
         if self.palette_bar.is_painting:
-            return "Drag to paint; right-drag erases. Press T to stop drawing."
+            return "Drag to paint; right-drag erases. Done puts the tools away."
+        if len(scene.highlights.chain) > 1:
+            return "The pink line shows where the selected value came from."
         if scene.frame.config.method.learns_model and scene.frame.step:
             return model_layers.HINTS.get(scene.layer.name, model_layers.PLANNING_HINT)
         return "Point at a cell for its learned and exact values. Click to ask why."
