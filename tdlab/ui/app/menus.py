@@ -44,6 +44,7 @@ from tdlab.ui.session.session import Session
 from tdlab.ui.views.world_view import FIT_WHOLE_WORLD
 from tdlab.ui.widgets.buttons import add_item
 from tdlab.ui.widgets.keymap import with_shortcut
+from tdlab.worlds.continuous.continuous_grid import grid_of
 
 MODES = {  # the title and the tooltip of each
     DRIVE: ("&Drive", "Move the agent yourself, and let it learn from that"),
@@ -100,12 +101,13 @@ def update_actions(actions: Mapping[str, QAction], session: Session, presenting:
     is_editable = config.world.program is None
     conditions = {
         ("duplicate",): session.learners.count < MAX_LEARNERS,
-        ("resize",): config.world.view_kind == "grid" and is_editable,
+        ("resize",): grid_of(config.world) is not None and is_editable,
         ("compare",): is_editable,
         # These need the sandbox's tools.
         ("tool",): is_editable and not session.lesson_state.shows_page,
         (DRIVE, PREDICT, "go to"): not session.lesson_state.shows_page,
-        ("map", "zoom in", "zoom out", "fit"): config.world.view_kind == "grid",
+        ("map",): config.world.view_kind == "grid",
+        ("zoom in", "zoom out", "fit"): config.world.view_kind in ("grid", "map"),
         ("starting", "policy", "features"): config.world.is_finite and is_editable,
         ("edit episodes",): bool(config.world.recorded_episodes),
         ("move", "maximise", "larger", "smaller"): not (

@@ -10,6 +10,7 @@ from tdlab.ui.controllers.background import run_in_background
 from tdlab.ui.dialogs import prompts
 from tdlab.ui.session.document import Document
 from tdlab.ui.session.session import Session
+from tdlab.worlds.continuous.continuous_grid import ContinuousGrid, grid_of, with_grid, with_motion
 from tdlab.worlds.finite import generate, graph_editing, scheduled_changes
 from tdlab.worlds.finite.grid import Grid
 from tdlab.worlds.world import World
@@ -49,13 +50,20 @@ class WorldController:
             self._open(run_in_background(generate.random_maze, answers["size"], answers["seed"]))
 
     def resize_grid(self) -> None:
-        shape = Grid.require(self._session.config.world).shape
+        grid = grid_of(self._session.config.world)
+        assert grid is not None
         note = "The top left corner stays, with its values."
-        answers = prompts.ParameterDialog(self._parent, "Resize", note, [(SIZE, shape)]).answers()
-        grid = Grid.or_none(self._session.config.world)  # It may have changed during the dialog.
-        if answers and grid is not None:
-            self._session.editor.edit("resize", scheduled_changes.resized(grid, answers["size"]))
+        answers = prompts.ParameterDialog(
+            self._parent, "Resize", note, [(SIZE, grid.shape)]
+        ).answers()
+        world = self._session.config.world  # It may have changed during the dialog.
+        if answers and (grid := grid_of(world)):
+            resized = scheduled_changes.resized(grid, answers["size"])
+            self._session.editor.edit("resize", with_grid(world, resized))
 
     def _open(self, world: World) -> None:
+        """Open a new world. A grid keeps the motion of the one that it replaces."""
+        if Grid.or_none(world) and ContinuousGrid.or_none(self._session.config.world):
+            world = with_motion(world, "continuous")
         title = self._session.documents.unused_title(world.title)
         self._session.runs.open(Document(title, world, saved=world))

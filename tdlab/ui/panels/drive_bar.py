@@ -37,6 +37,7 @@ HINTS = {
     "cart-pole": "← and → push the cart. A click in the plane puts it there.",
     "acrobot": "←, ↓ and → work the motor at the elbow. A click in the plane puts it there.",
     "grid": "Arrow keys or a click on a neighbour move it. A click elsewhere drops it there.",
+    "map": "Arrow keys move the point. A click on the map puts it there.",
     "plane": "The keys 1 to 9 take an action. A click in the plane puts the agent there.",
 }
 DEFAULT_HINT = "The keys 1 to 9 take an action. A click on a state drops it there."

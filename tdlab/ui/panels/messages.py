@@ -14,6 +14,7 @@ from tdlab.ui.widgets.layouts import box_layout, fill, row
 from tdlab.ui.widgets.message_label import MessageLabel
 from tdlab.ui.worker.frame import Frame
 from tdlab.ui.worker.queries import GreedyPathQuery, ProvenanceQuery
+from tdlab.worlds.continuous.continuous_grid import ContinuousGrid, grid_of
 from tdlab.worlds.finite.finite_world import FiniteWorld
 from tdlab.worlds.finite.grid import Grid
 
@@ -65,11 +66,13 @@ class MessageBar(Panel):
 
     def _news(self, frame: Frame) -> str:
         program = frame.config.world.program
+        continuous_grid = ContinuousGrid.or_none(frame.config.world)
         parts = (
             self.session.worker.news or (program.summary if program else ""),
             # Under the deadly triad, divergence is a result and no fault.
             frame.divergence if has_deadly_triad(frame.config) else "",
             self._deferred_change_text(frame),
+            continuous_grid.unused_parts if continuous_grid else "",
             self.session.interaction.greedy_summary(),
         )
         return " ".join(filter(None, parts))
@@ -94,7 +97,7 @@ class MessageBar(Panel):
         problem = (reachability and reachability.problem) or world.validation_error
         if world.is_continuing and not world.validation_error:  # Having no goal is then no fault.
             problem = ""
-        if problem in MISSING_TILES and world.view_kind == "grid":
+        if problem in MISSING_TILES and grid_of(world):
             return f"This world {problem}. Under Draw, paint one with {MISSING_TILES[problem]}."
         if problem:
             return f"This world {problem}."
@@ -122,7 +125,7 @@ def _unbounded_values_advice(config: RunConfig) -> str:
     """Return advice if a task that never ends is undiscounted, and otherwise an empty string."""
     if config.gamma < 1 or config.method.maximises_average_reward:
         return ""
-    noun = FiniteWorld.require(config.world).goal_noun
+    noun = FiniteWorld.require(grid_of(config.world) or config.world).goal_noun
     return (
         f"This world has no {noun}, so with γ = 1 its values have no bound. "
         "Draw one, lower γ, or choose Differential SARSA."

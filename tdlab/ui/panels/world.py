@@ -18,7 +18,7 @@ from tdlab.ui.widgets.keymap import with_shortcut
 from tdlab.ui.widgets.layouts import box_layout, column, fill, hidden_when_presenting, row
 from tdlab.ui.worker.frame import Frame
 from tdlab.ui.worker.queries import GreedyPathQuery, ProvenanceQuery
-from tdlab.worlds.finite.grid import Grid
+from tdlab.worlds.continuous.continuous_grid import grid_of
 from tdlab.worlds.world import World
 
 GRID_SURROUND = 130  # pixels of height for the title, the drawing tools and the line of text
@@ -100,7 +100,7 @@ class WorldPanel(Panel):
 
     def useful_height(self, width: int) -> float:
         """Return the height beyond which the world would get no larger at this width."""
-        grid = Grid.or_none(self.session.config.world)
+        grid = grid_of(self.session.config.world)
         if grid is None or self.session.learners.count > 1:
             return math.inf
         rows, columns = grid.shape

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from tdlab.ui.views.continuous.map_view import MapView
 from tdlab.ui.views.continuous.view import ContinuousView
 from tdlab.ui.views.graph.view import GraphView
 from tdlab.ui.views.grid.view import GridView
@@ -12,7 +13,7 @@ VIEW_CLASSES: dict[ViewKind, type[WorldView[Any]]] = {
     "grid": GridView,
     "graph": GraphView,
     "plane": ContinuousView,
-    "map": ContinuousView,
+    "map": MapView,
     "projection": ContinuousView,
 }
 

@@ -12,5 +12,5 @@ def continuous_suggestions(grid: Grid) -> Suggestions:
     own = grid.suggested.get(ANY_METHOD, {})
     kept = {name: own[name] for name in KEPT_SUGGESTIONS if name in own}
     side = max(grid.shape)
-    sizes = {"centres": min(max(2 * side + 1, 10), 100)}
+    sizes = {"centres": min(max(2 * side + 1, 10), 100), "width": 1.0, "normalise": False}
     return {ANY_METHOD: {**sizes, "max_steps": 5000, **kept}}

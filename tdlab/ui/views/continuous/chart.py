@@ -19,7 +19,7 @@ from tdlab.ui.views.continuous.axes import (
 )
 from tdlab.ui.views.continuous.camera import Camera
 from tdlab.ui.views.continuous.colouring import action_colours, value_colours
-from tdlab.ui.views.continuous.plane import Plane
+from tdlab.ui.views.continuous.plane import PlaneView
 from tdlab.ui.views.continuous.quantities import Quantity
 from tdlab.ui.views.continuous.surface import Surface
 from tdlab.ui.views.continuous.tracks import Tracks
@@ -65,10 +65,10 @@ class Chart(QStackedWidget):
     pointer_moved = Signal(object)  # a PlanePoint, or None
     clicked = Signal(object, object)  # a PlanePoint, and the quantity's action or None
 
-    def __init__(self, camera: Camera) -> None:
+    def __init__(self, camera: Camera, heat_map: PlaneView) -> None:
         super().__init__()
         self.surface = Surface(camera)
-        self.heat_map = Plane()
+        self.heat_map = heat_map
         self._heat_map_heading = Heading()
         self._heat_map_page = column(self._heat_map_heading, (self.heat_map, 1), spacing=0)
         self._action: int | None = None
@@ -87,6 +87,8 @@ class Chart(QStackedWidget):
         else:
             colours = value_colours(quantity.values, scale, style.is_smooth or style.as_surface)
         if style.as_surface:
+            if tracks.terrain is not None:
+                colours = tracks.terrain.tinted(colours)
             self.setCurrentWidget(self.surface)
             self.surface.axes = axes
             title, key = quantity.title, quantity.key

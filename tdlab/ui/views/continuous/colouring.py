@@ -13,6 +13,7 @@ from tdlab.ui.widgets.colours import Scale, argb, image_of
 
 SMOOTH_SIZE = 101  # points along each axis, at which colours are computed
 UNVISITED_FADE = 0.6
+FAINT_VALUES = 0.04  # the part of a scale over which smooth colours fade to that of 0
 LIGHT = np.array([-0.55, -0.45, 0.7])  # toward the lamp: right, away and up, as the viewer sees it
 SHADOW = 0.42  # the most black that a slope away from the lamp gets
 HIGHLIGHT = 0.9  # the white that a slope toward it gets, for each unit of extra light
@@ -25,7 +26,13 @@ def finite(values: np.ndarray) -> np.ndarray:
 
 def value_colours(values: np.ndarray, scale: Scale, smooth: bool) -> np.ndarray:
     """Return the ARGB colours of [first axis, second axis]."""
-    return scale.colours(resampled(finite(values), SMOOTH_SIZE) if smooth else values)
+    if not smooth:
+        return scale.colours(values)
+    values = resampled(finite(values), SMOOTH_SIZE)
+    # A scale jumps from the colour of 0 to its palest tint, which would look like an edge here.
+    faint = FAINT_VALUES * max(abs(scale.low), abs(scale.high)) or 1.0
+    strength = np.minimum(np.abs(values), faint) / faint
+    return blended(np.array(argb(theme.ZERO)), scale.colours(values), strength)
 
 
 def action_colours(by_action: np.ndarray, smooth: bool) -> np.ndarray:

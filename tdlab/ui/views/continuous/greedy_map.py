@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from tdlab.ui.views.charts.action_colours import REGION_COLOURS, colours_for
 from tdlab.ui.views.continuous.colouring import action_colours
-from tdlab.ui.views.continuous.plane import Plane
+from tdlab.ui.views.continuous.plane import PlaneView
 from tdlab.ui.views.continuous.quantities import has_smooth_values
 from tdlab.ui.views.continuous.section import Section
 from tdlab.ui.views.continuous.tracks import Tracks
@@ -22,9 +22,9 @@ LEGEND_HEIGHT = 30  # pixels
 class GreedyMap(QWidget):
     """Colours the plane by greedy action. For state values it shows the agent's path alone."""
 
-    def __init__(self) -> None:
+    def __init__(self, plane: PlaneView) -> None:
         super().__init__()
-        self.plane = Plane()
+        self.plane = plane
         self._title = label(style="range")
         self._legend = row(self._title, None, spacing=3)
         self._keys: list[QLabel] = []

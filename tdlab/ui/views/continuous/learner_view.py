@@ -1,6 +1,6 @@
 """One learner's part of the continuous view: charts of the plane, slices, or plain lines."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
@@ -9,6 +9,7 @@ from tdlab.ui.views.continuous.axes import Axes
 from tdlab.ui.views.continuous.axis_chart import AxisChart
 from tdlab.ui.views.continuous.camera import Camera
 from tdlab.ui.views.continuous.chart import Chart, ChartStyle, Slices
+from tdlab.ui.views.continuous.plane import PlaneView
 from tdlab.ui.views.continuous.quantities import Quantity
 from tdlab.ui.views.continuous.tracks import Tracks
 from tdlab.ui.widgets.colours import Scale
@@ -23,9 +24,10 @@ class ContinuousLearnerView(QWidget):
     clicked = Signal(object, object)  # a PlanePoint, and the chart's action or None
     turned = Signal()  # the user has rotated a surface
 
-    def __init__(self, camera: Camera) -> None:
+    def __init__(self, camera: Camera, new_plane: Callable[[], PlaneView]) -> None:
         super().__init__()
         self._camera = camera
+        self._new_plane = new_plane
         self._layout = QGridLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
         self._layout.setSpacing(0)
@@ -43,7 +45,7 @@ class ContinuousLearnerView(QWidget):
     ) -> None:
         """Show a chart for each quantity, in place of the slices."""
         for index in range(len(self.charts), len(quantities)):
-            chart = Chart(self._camera)
+            chart = Chart(self._camera, self._new_plane())
             chart.surface.turned.connect(self.turned)
             chart.pointer_moved.connect(self.pointer_moved)
             chart.clicked.connect(self.clicked)

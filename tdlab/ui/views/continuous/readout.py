@@ -36,7 +36,7 @@ def describe_point(
 def hint_for(world: WorldWithAxes, section: Section) -> str:
     """Return the text to show while the pointer is not over a chart."""
     sentences = [] if world.modelled or world.program else ["It runs live, with no exact values."]
-    if len(world.axes) > 1:
+    if len(world.axes) > 1 and world.view_kind != "map":
         sentences.append(section.describe() or "Faded regions were never visited.")
     sentences.append("Point for values, and click to ask why.")
     return " ".join(sentences)

@@ -162,6 +162,9 @@ class Surface(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             box.draw_floor_and_walls(painter, self.values, self._scale)
             self._draw_surface(painter, projection)
+            if self.tracks.terrain is not None:
+                painter.setPen(theme.pen(theme.INK, 1.8))
+                draw_segments(painter, self.to_pixels(self.tracks.terrain.outlines).reshape(-1, 4))
             draw_tracks(painter, self.tracks, self.to_pixels)
             box.draw_labels(painter)
             draw_heading(painter, bounds, self.title, self.key)

@@ -10,7 +10,9 @@ from PySide6.QtGui import QPainter
 from tdlab.explain import symbols
 from tdlab.ui.session.interaction import Highlights
 from tdlab.ui.views.charts.segments import dashes_along, draw_segments, segments_through
+from tdlab.ui.views.continuous.policy_field import PolicyField
 from tdlab.ui.views.continuous.section import Section
+from tdlab.ui.views.continuous.terrain import Terrain
 from tdlab.ui.views.highlights import draw_ring
 from tdlab.ui.widgets import theme
 from tdlab.ui.worker.frame import VISITS, Frame
@@ -33,6 +35,8 @@ class Tracks(NamedTuple):
     # Where the greedy action and the optimal one change, as [segment, end, axis].
     learned_curve: np.ndarray = NO_SEGMENTS
     optimal_curve: np.ndarray = NO_SEGMENTS
+    terrain: Terrain | None = None  # of a world that is a map
+    policy: PolicyField | None = None  # to be drawn there as arrows
 
 
 def tracks_of(frame: Frame, section: Section, highlights: Highlights, goal: float | None) -> Tracks:
@@ -65,14 +69,14 @@ def draw_tracks(
     painter.setBrush(Qt.BrushStyle.NoBrush)
     _draw_curves(painter, tracks, to_pixels)
     if len(tracks.path) > 1:
-        parts = np.array_split(segments_through(to_pixels(tracks.path))[::-1], len(PATH_OPACITIES))
+        parts = np.array_split(_steps_of(tracks.path, tracks, to_pixels)[::-1], len(PATH_OPACITIES))
         for colour, width, strength in (theme.PAPER, 3.2, 0.5), (theme.INK, 1.5, 1.0):
             for segments, opacity in zip(parts[::-1], PATH_OPACITIES, strict=True):
                 painter.setPen(theme.pen(theme.faded(colour, opacity * strength), width))
                 draw_segments(painter, segments)
     if len(tracks.greedy_path) > 1:
         painter.setPen(theme.pen(theme.PATH, 2.2))
-        draw_segments(painter, segments_through(to_pixels(tracks.greedy_path)))
+        draw_segments(painter, _steps_of(tracks.greedy_path, tracks, to_pixels))
     painter.setPen(theme.pen(theme.PAPER, 1.5))
     roles = symbols.OLD, symbols.NEXT
     for (x, y), part in zip(to_pixels(tracks.step).tolist(), roles, strict=False):
@@ -97,3 +101,14 @@ def _draw_curves(
         for colour, width in (theme.PAPER, 4), (theme.INK, 1.6):
             painter.setPen(theme.pen(colour, width))
             draw_segments(painter, dashes)
+
+
+def _steps_of(
+    path: np.ndarray, tracks: Tracks, to_pixels: Callable[[np.ndarray], np.ndarray]
+) -> np.ndarray:
+    """Return a path's segments in pixels. On a map, a jump or a return to the start is NaN."""
+    segments = segments_through(to_pixels(path))
+    if tracks.terrain is not None:
+        lengths = np.abs(np.diff(path, axis=0)).max(axis=1)
+        segments[lengths > tracks.terrain.world.longest_step + 1e-9] = np.nan
+    return segments

@@ -19,6 +19,7 @@ from tdlab.ui.views.continuous.chart import ChartStyle
 from tdlab.ui.views.continuous.controls import ActionChooser, AxesBar
 from tdlab.ui.views.continuous.greedy_map import GreedyMap
 from tdlab.ui.views.continuous.learner_view import ContinuousLearnerView
+from tdlab.ui.views.continuous.plane import Plane, PlaneView
 from tdlab.ui.views.continuous.readout import describe_point, hint_for
 from tdlab.ui.views.continuous.scene import WorldScene
 from tdlab.ui.views.continuous.scenes import SCENES
@@ -63,7 +64,7 @@ WIDE_SIDE_STRETCH = 2  # in place of 1, while the user works with the scene or t
 class ContinuousView(WorldView[WorldWithAxes]):
     """Shows values over two of a world's axes, whatever those and its actions are."""
 
-    world_types = (ContinuousWorld, GymDiscreteWorld)
+    world_types: tuple[type[WorldWithAxes], ...] = (ContinuousWorld, GymDiscreteWorld)
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -76,7 +77,7 @@ class ContinuousView(WorldView[WorldWithAxes]):
         self.style_switch = SegmentedControl(STYLE_TIPS, "toggle", 0)
         self.overlay = overlays.OverlayPicker()
         self.action = ActionChooser()
-        self.greedy_map = GreedyMap()
+        self.greedy_map = GreedyMap(self._new_plane())
         self.plane = self.greedy_map.plane
         self.colour_bar = ColourBar(upright=True)
         self._steady_scale = SteadyScale()
@@ -89,16 +90,17 @@ class ContinuousView(WorldView[WorldWithAxes]):
         self._side_column = column(None, (self.greedy_map, 30), None, spacing=6)
         self._columns = row((self._side_column, 1), (self.learner_grid, CHART_STRETCH), spacing=10)
         self.figure = row((self._columns, 1), self.colour_bar, spacing=0)
-        switches = row(self.style_switch, self.action, None, self.overlay, spacing=14)
+        self.switches = row(self.style_switch, self.action, None, self.overlay, spacing=14)
         footer = row((shrinkable(self.readout), 1))
         footer.setFixedHeight(22)
         parts = (
             hidden_when_presenting(self.axes_bar),
-            hidden_when_presenting(switches),
+            hidden_when_presenting(self.switches),
             (self.figure, 1),
             hidden_when_presenting(footer),
         )
-        fill(self, column(*parts, margins=(8, 2, 4, 0), spacing=0))
+        self.content = column(*parts, margins=(8, 2, 4, 0), spacing=0)
+        fill(self, self.content)
 
         for control in self.tabs, self.axes_bar, self.style_switch, self.action, self.overlay:
             control.picked.connect(self._on_control_changed)
@@ -153,8 +155,11 @@ class ContinuousView(WorldView[WorldWithAxes]):
     def _shows_cost(self) -> bool:
         return self.scene is not None and self.scene.shows_cost
 
+    def _new_plane(self) -> PlaneView:
+        return Plane()
+
     def _new_learner_view(self, learner_index: int) -> ContinuousLearnerView:
-        view = ContinuousLearnerView(self.camera)
+        view = ContinuousLearnerView(self.camera, self._new_plane)
         view.turned.connect(self.update)
         view.pointer_moved.connect(self._on_pointer_moved)
         view.clicked.connect(partial(self._on_click, learner_index))

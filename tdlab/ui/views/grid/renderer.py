@@ -114,15 +114,39 @@ class GridRenderer:
             return _draw_static_layer(painter, raster, placement, world)
         key = raster, world, placement.has_numbers, theme.appearance
         if self._static_key != key:
-            width, height = raster.viewport.widget_size
-            pixmap = QPixmap(round(width * raster.pixel_ratio), round(height * raster.pixel_ratio))
-            pixmap.setDevicePixelRatio(raster.pixel_ratio)
-            pixmap.fill(Qt.GlobalColor.transparent)
+            pixmap = clear_pixmap(raster.viewport, raster.pixel_ratio)
             with QPainter(pixmap) as on_pixmap:
                 tags = _draw_static_layer(on_pixmap, raster, placement, world)
             self._static, self._static_key = _StaticLayer(pixmap, tags), key
         painter.drawPixmap(0, 0, self._static.pixmap)
         return self._static.tags
+
+
+def clear_pixmap(viewport: Viewport, pixel_ratio: float) -> QPixmap:
+    """Return a transparent picture of the size of a viewport's widget."""
+    width, height = viewport.widget_size
+    pixmap = QPixmap(round(width * pixel_ratio), round(height * pixel_ratio))
+    pixmap.setDevicePixelRatio(pixel_ratio)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    return pixmap
+
+
+def paint_tiles_over(
+    painter: QPainter, viewport: Viewport, world: Grid, wall_opacity: float, with_lines: bool
+) -> None:
+    """Paint a grid's walls and tiles, and leave what is under its open cells in sight."""
+    raster = Raster(viewport, WHOLE_CELL, pixel_ratio_of(painter))
+    pixels = raster.pixels(world, np.zeros((*raster.states.shape, 1), np.uint32))
+    painter.save()
+    painter.setClipRect(viewport.visible_rect, Qt.ClipOperation.IntersectClip)
+    if with_lines:
+        static_layer.draw_lines(painter, viewport, world, WHOLE_CELL)
+    painter.save()
+    painter.setOpacity(wall_opacity * painter.opacity())
+    painter.drawImage(raster.target, image_of(pixels))
+    painter.restore()
+    _draw_tiles(painter, raster, Placement(viewport, WHOLE_CELL, has_numbers=False), world)
+    painter.restore()
 
 
 def paint_bare_grid(painter: QPainter, viewport: Viewport, world: Grid) -> None:
@@ -146,16 +170,23 @@ def _draw_static_layer(
     clip = viewport.visible_rect.adjusted(-0.5, -0.5, 0.5, 0.5)
     painter.setClipRect(clip, Qt.ClipOperation.IntersectClip)
     static_layer.draw_lines(painter, viewport, world, raster.geometry)
-    tile_labels.draw_tiles(painter, viewport, world)
-    thin_walls = raster.thin_wall_pixels(world)
-    if thin_walls is not None:
-        painter.drawImage(raster.target, image_of(thin_walls))
-    tags = tile_labels.draw_tags(painter, placement, world) + draw_jumps(painter, placement, world)
+    tags = _draw_tiles(painter, raster, placement, world)
     painter.restore()
     elsewhere = QRegion(0, 0, *viewport.widget_size)
     for box in tags:
         elsewhere -= QRegion(box.toRect())
     return _Tags(tags, elsewhere)
+
+
+def _draw_tiles(
+    painter: QPainter, raster: Raster, placement: Placement, world: Grid
+) -> list[QRectF]:
+    """Draw the labelled tiles, thin walls, tags and jumps, and return the boxes of the tags."""
+    tile_labels.draw_tiles(painter, raster.viewport, world)
+    thin_walls = raster.thin_wall_pixels(world)
+    if thin_walls is not None:
+        painter.drawImage(raster.target, image_of(thin_walls))
+    return tile_labels.draw_tags(painter, placement, world) + draw_jumps(painter, placement, world)
 
 
 def _restore_old_value(numbers: np.ndarray, raster: Raster, scene: GridScene) -> None:

@@ -11,6 +11,7 @@ from tdlab.ui.widgets.buttons import Picker, add_item, menu_button
 from tdlab.ui.widgets.fields import NumberField
 from tdlab.ui.widgets.labels import label
 from tdlab.ui.widgets.layouts import fill, row
+from tdlab.worlds.continuous.continuous_grid import grid_of, with_grid
 from tdlab.worlds.finite import scheduled_changes
 from tdlab.worlds.finite.grid import Grid
 from tdlab.worlds.finite.scheduled_changes import CHANGE_STEP
@@ -68,7 +69,9 @@ class StagePicker(QWidget):
 
     @property
     def _grid(self) -> Grid:
-        return Grid.require(self._session.config.world)
+        grid = grid_of(self._session.config.world)
+        assert grid is not None
+        return grid
 
     def _add(self) -> None:
         step = (max([self.step, *self._grid.change_steps]) // STEPS_AHEAD + 1) * STEPS_AHEAD
@@ -88,7 +91,8 @@ class StagePicker(QWidget):
     def _edit(self, undo_text: str, step: int, edit: Callable[[Grid, int], Grid]) -> None:
         """Edit the schedule at a step, and show the stage that is then in force there."""
         try:
-            self._session.editor.edit(undo_text, edit(self._grid, step))
+            edited = with_grid(self._session.config.world, edit(self._grid, step))
+            self._session.editor.edit(undo_text, edited)
         except InputError as error:
             self._show_error(str(error))
         else:
