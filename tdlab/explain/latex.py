@@ -24,6 +24,7 @@ CHARACTERS = str.maketrans(
         "τ": r"\tau ",
         "φ": r"\phi ",
         "Δ": r"\Delta ",
+        "Π": r"\prod ",
         "Σ": r"\sum ",
         "∇": r"\nabla ",
         "×": r"\times ",

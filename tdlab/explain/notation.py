@@ -11,7 +11,7 @@ from tdlab.explain.symbols import DELTA, NAME, Span
 GERSTNER_REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
-        (r"π\((\S+?) ?\| ?(\S+?)\)", r"π(\2, \1)"),
+        (r"(π|\bb)\((\S+?) ?\| ?(\S+?)\)", r"\1(\3, \2)"),
         ("R̄", "r̄"),
         (r"\bR(_1)?\b", "r_t"),
         (r"\bR_2\b", "r_t+1"),
@@ -43,7 +43,7 @@ class Notation:
         return text
 
     def rows(self, rows: Sequence[FormulaRow]) -> tuple[FormulaRow, ...]:
-        """Rewrite the rows of a formula. The first row must be the one that defines the target."""
+        """Rewrite the rows of a formula."""
         return tuple(rows)
 
 
@@ -64,8 +64,9 @@ class Gerstner(Notation):
 
     def rows(self, rows: Sequence[FormulaRow]) -> tuple[FormulaRow, ...]:
         rewritten = []
+        target_row = next((row for row in rows if row.left.text == "target"), None)
         for row in rows:
-            for left, right in _split_update_row(row, target_row=rows[0]):
+            for left, right in _split_update_row(row, target_row) if target_row else [row]:
                 rewritten.append(FormulaRow(self._span(left), tuple(map(self._span, right))))
         return tuple(rewritten)
 

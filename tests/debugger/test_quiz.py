@@ -39,15 +39,18 @@ def test_an_answer_worked_from_the_printed_digits_is_right(algorithm):
         :20
     ]:
         update, question = explanation.update, explanation.question()
-        working = re.split(" [=≈] ", str(explanation.formula.rows[1]).strip().removeprefix("= "))[0]
         old = round(update.old, explanation.formula.decimals)
         if update.factors:
             error = math.prod(round(factor, 4) for factor in update.factors)
         else:
+            rows = explanation.formula.rows
+            row = rows[[row.left.text for row in rows].index("target") + 1]
+            working = re.split(" [=≈] ", str(row).strip().removeprefix("= "))[0]
             error = float(worked(working)) - old
         answer = old + round(update.alpha, 4) * round(update.reach, 4) * error
         assert run.check_answer(answer, explanation).right
         assert not run.check_answer(update.new + 0.2, explanation).right
-        assert all(
-            span.part not in ("result",) for row in question.formula.rows for span in row.right
-        )
+        asked = question.formula.rows
+        if asked[0].left.text == "ρ":  # which is given, as it comes before the target
+            asked = asked[2:]
+        assert all(span.part != "result" for row in asked for span in row.right)

@@ -56,3 +56,12 @@ def test_no_number_changes_and_no_symbol_of_the_books_is_left(algorithm):
     assert [row for row in rows if not row.left.text] == list(explanation.formula.rows[1::2])
     lines = [GERSTNER.symbols(line.text) for line in explanation.pseudocode]
     assert not re.search(r"α|\b[SAR]\b|\b[SAR]_|\|", " ".join([*map(str, rows), *lines]))
+
+
+def test_the_change_holds_the_target_when_a_ratio_stands_above_it():
+    run = suitable_run("random-walk", "off-policy-mc", sampling="ordinary", alpha=0.5)
+    run.advance(episodes=1)
+    rows = GERSTNER.rows(run.explain().at(0).formula.rows)
+    assert rows[0].left.text == "ρ"
+    [change] = [str(row) for row in rows if row.left.text.startswith("Δ")]
+    assert "[ρ (r_t" in change

@@ -164,7 +164,7 @@ def test_every_method_works_with_every_value_function(world, value_function, alg
         update, found = explanation.update, run.anatomy(explanation)
         before = run.timeline.learner_mid_step(explanation.number, 0, explanation.update_number - 1)
         assert update.old == pytest.approx(before.values_at(update.state)[update.action], abs=1e-9)
-        if method.stores_episodes and not method.learns_policy:  # all targets precede the updates
+        if method.stores_episodes:  # all targets precede the updates
             before = run.timeline.learner_mid_step(explanation.number, 0, 0)
         for term in update.bootstraps():
             assert term.amount == pytest.approx(
