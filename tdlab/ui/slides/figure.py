@@ -63,6 +63,11 @@ class SlideFigure(QWidget):
         """Whether a card stands in for the figure, since it would answer the question."""
         return self.figure.name in self.content.stage.hidden.figures
 
+    @property
+    def takes_clicks(self) -> bool:
+        """Whether it has widgets to click on, so that a click does not mean the next stage."""
+        return self.findChild(QWidget) is not None
+
     def zoom_in(self, size: QSizeF) -> float:
         """Return the factor by which the page is to enlarge the figure in a box of this size."""
         return 1.0

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from PySide6.QtCore import QObject, QPointF, QRectF, Qt
+from PySide6.QtCore import QMarginsF, QObject, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QGraphicsProxyWidget, QGraphicsScene, QWidget
 
@@ -25,6 +25,7 @@ from tdlab.ui.widgets.rich_text import draw_text, fitted_size
 TITLE_SIZE = 40
 HEADING_SIZE = 24
 STATUS_SIZE = 15
+NEAR_MISS = 12  # A click this near a control does not turn the page.
 LEFT_MIDDLE = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
 
@@ -147,6 +148,13 @@ class SlideScene(QGraphicsScene):
         proxy.setPos(box.topLeft())
         proxy.setVisible(content.stage.items_of(figure) != INVISIBLE and not widget.is_covered)
         widget.refresh()
+
+    def takes_clicks_at(self, point: QPointF) -> bool:
+        """Return whether a point is on or near a control, or on a figure that has some."""
+        widgets = [self.controls, *(each for each in self.figures.values() if each.takes_clicks)]
+        margin = QMarginsF(*[NEAR_MISS] * 4)
+        proxies = [proxy_of(widget) for widget in widgets if widget]
+        return any((each.sceneBoundingRect() + margin).contains(point) for each in proxies)
 
     def drawBackground(self, painter: QPainter, rect: object) -> None:
         painter.fillRect(layout.SLIDE, QColor(theme.PAPER))

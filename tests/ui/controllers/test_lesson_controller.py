@@ -4,7 +4,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 
 import tdlab
 from tdlab.explain.notation import GERSTNER
@@ -13,7 +14,7 @@ from tdlab.teaching.lessons.reading import find_lesson, parse_lesson
 from tdlab.timeline.playhead import SeekTarget
 from tdlab.ui.session.document import built_in_document
 from tdlab.ui.widgets import theme
-from tests.support.driver import saving_to
+from tests.support.driver import pixels, saving_to
 
 Key = Qt.Key
 LESSON = """tdlab lesson 2
@@ -59,7 +60,12 @@ def test_the_start_card_leads_to_a_lesson_once(start):
 
 
 @pytest.mark.parametrize(
-    "keys", [(Key.Key_PageDown, Key.Key_PageUp), (Key.Key_Right, Key.Key_Left)]
+    "keys",
+    [
+        (Key.Key_PageDown, Key.Key_PageUp),
+        (Key.Key_Right, Key.Key_Left),
+        (Key.Key_Space, Key.Key_Backspace),
+    ],
 )
 def test_a_clicker_goes_through_every_stage_and_back(app, keys):
     open_mine(app)
@@ -98,6 +104,36 @@ def test_full_screen_keeps_the_page_and_its_words(app):
     assert app.slide.content.words[1] == "And the next?"
     app.keys([Key.Key_Escape])
     assert page.bar.isVisible() and not app.window.isFullScreen()
+
+
+def test_in_full_screen_the_mouse_goes_on_and_back_except_near_a_control(app):
+    view = open_mine(app).view
+    state = app.session.lesson_state
+
+    def click(point, button=Qt.MouseButton.LeftButton):
+        QTest.mouseClick(view.viewport(), button, pos=view.mapFromScene(point))
+        return state.stage_number
+
+    figure = app.slide.boxes["world"].center()
+    assert click(figure) == 0
+    app.keys([Key.Key_F5])
+    assert [click(figure), click(figure), click(figure, Qt.MouseButton.RightButton)] == [1, 2, 1]
+    assert click(app.slide.controls.pos() - QPoint(5, 0)) == 1
+
+
+def test_a_clicker_blanks_the_screen_and_leaves_the_run_alone(app):
+    view = open_mine(app).view
+    app.keys([Key.Key_F5, Key.Key_Period])
+    assert not pixels(view.viewport()).any()
+    app.keys([Key.Key_Period])
+    assert pixels(view.viewport()).mean() > 128
+    assert (app.slide.content.frames[0].step, app.session.lesson_state.stage_number) == (1, 0)
+
+
+def test_after_tab_the_arrow_keys_move_a_slider(app):
+    open_mine(app)
+    app.keys([Key.Key_Tab, Key.Key_Right])
+    assert app.slide.content.words == ("It is worth −1.", "", "")
 
 
 def test_one_click_leads_to_the_sandbox_and_one_back(app):
