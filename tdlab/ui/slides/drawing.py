@@ -34,10 +34,18 @@ def text_width(text: str, font: QFont) -> float:
 
 
 def draw_label(
-    painter: QPainter, point: QPointF, text: str, font: QFont, colour: str, side: Side = MIDDLE
+    painter: QPainter,
+    point: QPointF,
+    text: str,
+    font: QFont,
+    colour: str,
+    side: Side = MIDDLE,
+    backing: str = "",
 ) -> QRectF:
     """Draw plain text on one line beside a point, and return its rectangle."""
     box = _placed(QSizeF(text_width(text, font), 1.15 * font.pixelSize()), point, side)
+    if backing:
+        painter.fillRect(box, QColor(backing))
     painter.setFont(font)
     painter.setPen(QColor(colour))
     painter.drawText(box, CENTRED | Qt.TextFlag.TextDontClip, text)

@@ -67,6 +67,7 @@ class Plot:
         self._painter = painter
         self._x = x
         self._y = y
+        self._exit_labels: list[QRectF] = []
         self._font = theme.text_font(SMALL_SIZE)
         self._label_size = AXIS_SIZE if len(labels) * 26 < box.height() - 90 else SMALL_SIZE - 1
         top = markup_size(y.label, AXIS_SIZE).height() + 12 if y.label else 12
@@ -161,6 +162,26 @@ class Plot:
         """Return the pixel of a point, or the nearest on the axes if it lies above or below."""
         low, high = self._y.limits
         return self.point(x, min(max(y, low), high) if math.isfinite(y) else high)
+
+    def label_exit(self, xs: np.ndarray, ys: np.ndarray, label: EndLabel) -> bool:
+        """Label a line where it leaves the axes for good. Return whether there is such a place."""
+        low, high = self._y.limits
+        inside = np.flatnonzero((low <= ys) & (ys <= high))
+        if not label.text or not inside.size or not np.isfinite(ys[inside[-1] + 1 :][:1]).any():
+            return False
+        last = inside[-1]
+        edge = high if ys[last + 1] > high else low
+        fraction = (edge - ys[last]) / (ys[last + 1] - ys[last])
+        point = self.point(xs[last] + fraction * (xs[last + 1] - xs[last]), edge)
+        box = QRectF(point + QPointF(10, 0), markup_size(label.text, self._label_size, bold=True))
+        if edge == low:
+            box.moveBottom(point.y())
+        if box.right() > self.area.right() or any(map(box.intersects, self._exit_labels)):
+            return False
+        self._exit_labels.append(box)
+        size = self._label_size
+        draw_markup(self._painter, box.center(), label.text, size, label.colour, bold=True)
+        return True
 
     def end_labels(self, labels: Sequence[EndLabel]) -> None:
         """Write each label level with its line's end, but moved apart from the others."""

@@ -11,6 +11,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import (
     QAbstractTextDocumentLayout,
     QColor,
+    QFontMetricsF,
     QPainter,
     QPalette,
     QTextDocument,
@@ -34,6 +35,7 @@ from tdlab.ui.widgets import theme
 
 TOP_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop
 NARROW_SPACE = "<small>&nbsp;</small>"  # Qt would break a line at Unicode's narrow spaces.
+MAX_MATH_ENLARGEMENT = 1.15  # Beyond this, a formula would push its line apart from the others.
 SMALLEST_FONT = 12  # in pixels; text that is fitted to a box shrinks no further
 
 
@@ -49,10 +51,22 @@ def formula_html(nodes: MathList, is_script: bool = False) -> str:
     return "".join(pieces)
 
 
+def _in_font(markup: str, css_class: str, family: str) -> str:
+    return f"""<span class="{css_class}" style="font-family:'{family}'">{markup}</span>"""
+
+
+def _math_size(size: int) -> int:
+    """Return the size at which the smaller letters of formulas match words of this size."""
+    words, math = (
+        QFontMetricsF(font(100)).xHeight() for font in (theme.text_font, theme.math_font)
+    )
+    return round(size * min(max(words / max(math, 1), 1), MAX_MATH_ENLARGEMENT))
+
+
 def _atom_html(atom: Atom) -> str:
     markup = escape(atom.text.replace("∣", "|"))
     if atom.atom_class == AtomClass.TEXT:
-        markup = f"<span style=\"font-family:'{theme.text_font(13).family()}'\">{markup}</span>"
+        markup = _in_font(markup, "words", theme.text_font(13).family())
     if atom.italic:
         markup = f"<i>{markup}</i>"
     return f"<b>{markup}</b>" if atom.bold else markup
@@ -90,7 +104,7 @@ def _render_math(_renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -
         body = formula_html(parse_formula(token.content))
     except InputError:  # Reading a lesson reports it. Other text is shown as it was typed.
         return escape(f"${token.content}$")
-    markup = f"<span style=\"font-family:'{theme.math_font(13).family()}'\">{body}</span>"
+    markup = _in_font(body, "math", theme.math_font(13).family())
     return f'<p align="center">{markup}</p>' if token.type == "math_block" else markup
 
 
@@ -130,6 +144,8 @@ def text_document(
     document.setDefaultStyleSheet(
         f"p, ul, ol, li, h1, h2, h3 {{ margin-top: 0; margin-bottom: {gap}px }}"
         f"h1, h2, h3, strong {{ font-weight: 600 }} h1, h2, h3 {{ font-size: large }}"
+        f".math {{ font-size: {_math_size(theme.legible(size))}px }}"
+        f".words {{ font-size: {theme.legible(size)}px }}"
     )
     document.setHtml(to_html(markup))
     document.setTextWidth(width)

@@ -40,7 +40,7 @@ class TreePainter:
     """Paints a tree from the top of a box down, with one height for every edge."""
 
     def __init__(self, painter: QPainter, box: QRectF, edge_height: float, names: bool) -> None:
-        self.places: dict[str, QRectF] = {}  # for callouts: root, reward, state and leaf
+        self.places: dict[str, QRectF] = {}  # for callouts: root, reward, state, leaf and rows
         self._painter = painter
         self._box = box
         self._edge_height = edge_height
@@ -89,6 +89,8 @@ class TreePainter:
                 box |= self._paint_under(child, point, own_width, len(offsets) > 1)
             else:
                 self._paint_beside(child, point, offset)
+            row = f"row {round((point.y() - self._box.top() - TOP) / self._edge_height)}"
+            self.places[row] = self.places.get(row, QRectF()) | box
             if child.part == NEXT:
                 self.places["leaf"] = box
             if child.shape not in (ACTION, FOLD):

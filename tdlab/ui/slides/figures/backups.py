@@ -100,18 +100,20 @@ class BackupsFigure(SlideFigure):
             for tree in trees
             if tree
         ]
-        edge_height = min([MAX_EDGE_HEIGHT, *heights])
+        edge_height = max(1.0, min([MAX_EDGE_HEIGHT, *heights]))
         used = [TOP + edge_height * depth_of(tree) + room_below(tree) for tree in trees if tree]
         spare = bottom - top - max(used, default=bottom - top)
+        # Beside other diagrams, the titles must stay level with theirs.
+        is_alone = [each.kind for each in self.content.stage.figures].count(self.figure.kind) == 1
+        shift = spare / 2 * is_alone
         for index, (backup, tree) in enumerate(zip(backups, trees, strict=True)):
-            box = QRectF(index * width, top, width, bottom - top - spare)
+            box = QRectF(index * width, top + shift, width, bottom - top - spare)
             with opacity(painter, 1.0 if index < self.revealed else FADED):
-                title_box = title_room.translated(box.left() + 4, 0)
+                title_box = title_room.translated(box.left() + 4, shift)
                 draw_text(painter, title_box, backup.title, size, alignment=CENTRED, bold=True)
                 places = self._paint_backup(painter, index, backup, tree, box, edge_height)
             for name, place in {"": box, **places}.items():
-                key = (f"#{index + 1}", name) if name else (f"#{index + 1}",)
-                self.places[key] = place
+                self.places[f"#{index + 1}", *name.split()] = place
 
     def _paint_backup(
         self,

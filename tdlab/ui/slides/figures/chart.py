@@ -83,7 +83,10 @@ class ChartFigure(SlideFigure):
         )
         self.plotted = [each.values for each in evaluated[: self.revealed]]
         end_labels = []
-        for index, values in enumerate(self.plotted):
+        # Dashed lines are references, and lie under all else.
+        is_solid = [series.style != "dashed" for series in options.series]
+        for index in sorted(range(len(self.plotted)), key=is_solid.__getitem__):
+            values = self.plotted[index]
             boxes = self._paint_series(painter, plot, index, values, evaluated[0].values)
             for position in evaluated[index].hidden[:MAX_DOTS]:
                 centre = QPointF(plot.point(position, 0).x(), plot.area.center().y())
@@ -137,7 +140,9 @@ class ChartFigure(SlideFigure):
                     NUMBER_SIZE if plot.unit_width > 70 else SMALL_SIZE - 1, True
                 )
                 text = brief(value, 3 if plot.unit_width > 70 and len(values) < 8 else 2)
-                label = draw_label(painter, point + QPointF(0, shift), text, font, colour, side)
+                place = point + QPointF(0, shift)
+                backing = theme.PAPER if style == "bars" else ""  # A reference line may pass.
+                label = draw_label(painter, place, text, font, colour, side, backing)
                 boxes[position] |= label
         return boxes
 

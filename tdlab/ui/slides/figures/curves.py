@@ -18,12 +18,13 @@ AXIS_LABELS = {
 MAX_POINTS = 200  # More episodes are averaged in equal groups.
 
 
-def _curve_of(frame: Frame, measure: str) -> tuple[np.ndarray, np.ndarray]:
+def _curve_of(frame: Frame, measure: str, last_episode: float) -> tuple[np.ndarray, np.ndarray]:
     ends, means, _ = frame.curve
     if measure == "episodes":
         steps = np.cumsum(means[:, LENGTH] * np.diff(ends, prepend=0))
         return np.array([0, *steps, frame.step]), np.array([0, *ends, max(ends, default=0)])
-    values = means[:, RETURN if measure == "return" else LENGTH]
+    values = means[ends <= last_episode, RETURN if measure == "return" else LENGTH]
+    ends = ends[: len(values)]
     if len(values) <= MAX_POINTS:
         return ends, values
     starts = np.arange(0, len(values), -(-len(values) // MAX_POINTS))
@@ -37,13 +38,19 @@ class CurvesFigure(LinesFigure):
     def paint(self, painter: QPainter) -> None:
         options: CurvesOptions = self.options
         lines = []
+        # All learners take as many steps, so a better one has finished more episodes than the page
+        # has asked for. Its curve would be longer than the others, and averaged more.
+        goal = self.content.stage.moment.goal
+        counted = self.content.frame(goal.learner_index)
+        is_by_episodes = goal.episodes != NO_LIMIT
+        last_episode = max(counted.curve[0], default=0) if counted and is_by_episodes else np.inf
         for position, index in enumerate(options.learner_indices):
             if frame := self.content.frame(index):
                 is_named = options.labels or len(options.learner_indices) > 1
                 label = (
                     self.label_for(position, self.content.learner_title(index)) if is_named else ""
                 )
-                curve = _curve_of(frame, options.measure)
+                curve = _curve_of(frame, options.measure, last_episode)
                 lines.append(PlottedLine(index + 1, label, series_colour(index), *curve))
         # The axis reaches the page's last stage from the start, so that a curve grows along it.
         goals = [stage.moment.goal for stage in self.content.page.stages]

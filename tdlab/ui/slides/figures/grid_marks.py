@@ -1,5 +1,8 @@
 """What a page adds to the sandbox's drawing of a grid, so that the back row can see it."""
 
+from dataclasses import replace
+from functools import lru_cache
+
 import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter, QPolygonF
@@ -15,13 +18,30 @@ from tdlab.worlds.finite.tiles import DIRECTIONS
 SMALLEST_CELL = 14  # for any of these marks, in pixels
 
 
-def tint_wind(painter: QPainter, viewport: Viewport, grid: Grid, scene: GridScene) -> None:
-    """Tint each windy cell, the more the stronger its wind."""
-    strengths = np.abs(grid.wind).max(axis=2)
-    if viewport.cell_size >= SMALLEST_CELL:
-        for row, column in np.argwhere(strengths).tolist():
-            colour = theme.faded(theme.ACCENT, 0.09 * min(int(strengths[row, column]), 3))
-            painter.fillRect(viewport.box((row, column)), colour)
+@lru_cache(4)
+def without_wind(grid: Grid) -> Grid:
+    """Return a grid for which the sandbox draws no badges, since `draw_wind` takes their place."""
+    return replace(grid, wind=np.zeros_like(grid.wind)) if grid.windy.any() else grid
+
+
+def draw_wind(painter: QPainter, viewport: Viewport, grid: Grid, scene: GridScene) -> None:
+    """Tint each windy cell, and draw a chevron for each cell by which its wind pushes."""
+    if viewport.cell_size < SMALLEST_CELL:
+        return
+    grid = scene.world
+    unit = viewport.cell_size / 7
+    painter.setPen(theme.pen(theme.faded(theme.ACCENT, 0.4), 0.3 * unit))
+    for row, column in np.argwhere(grid.windy).tolist():
+        wind = grid.wind[row, column]
+        strength = int(np.abs(wind).max())
+        box = viewport.box((row, column))
+        painter.fillRect(box, theme.faded(theme.ACCENT, 0.07 * min(strength, 3)))
+        down, right = np.sign(wind).tolist()
+        along, across = QPointF(right, down) * unit, QPointF(-down, right) * unit
+        spacing = min(1.0, 4 / strength)
+        for index in range(strength if grid.acting_cells[row, column] else 0):
+            tip = box.center() + along * (0.5 + spacing * (index - (strength - 1) / 2))
+            painter.drawPolyline(QPolygonF([tip - along + across, tip, tip - along - across]))
 
 
 def draw_trail(painter: QPainter, viewport: Viewport, grid: Grid, scene: GridScene) -> None:

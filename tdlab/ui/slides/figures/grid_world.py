@@ -108,7 +108,7 @@ class GridFigure(WorldFigure):
         """Return what is drawn over the colours. A method's own marks go with its values."""
         decorations = () if self.options.values in (*LAYERS, "none") else DECORATIONS
         if self.options.values == "none":
-            decorations += (grid_marks.tint_wind,)
+            decorations += (grid_marks.draw_wind,)
         return decorations + (grid_marks.draw_trail,) * ("trail" in self.options.marks)
 
     def paint(self, painter: QPainter) -> None:
@@ -144,7 +144,9 @@ class GridFigure(WorldFigure):
         )
         painter.save()
         painter.scale(ZOOM, ZOOM)
-        self._renderer.paint(painter, viewport, grid, scene, self._animation.progress)
+        draws_wind = options.values == "none" and viewport.cell_size >= grid_marks.SMALLEST_CELL
+        drawn = grid_marks.without_wind(grid) if draws_wind else grid
+        self._renderer.paint(painter, viewport, drawn, scene, self._animation.progress)
         painter.setClipRect(viewport.visible_rect.adjusted(-3, -3, 3, 3))
         if has_arrows:
             grid_marks.draw_action_arrows(painter, viewport, grid, amounts)

@@ -62,7 +62,10 @@ class LinesFigure(SlideFigure):
                 for x, y in zip(line.x.tolist(), line.y.tolist(), strict=True):
                     if axes[1].limits[0] <= y <= axes[1].limits[1]:
                         draw_disc(painter, plot.point(x, y), 4, line.colour)
-            labels.append(EndLabel(line.label, line.colour, line.y[np.isfinite(line.y)][-1]))
+        for line in self.plotted:
+            label = EndLabel(line.label, line.colour, line.y[np.isfinite(line.y)][-1])
+            if not plot.label_exit(line.x, line.y, label):
+                labels.append(label)
         plot.end_labels(labels)
         return plot
 
