@@ -3,8 +3,8 @@
 xvfb-run -s "-screen 0 1366x768x24" python tests/benchmarks/lesson_pages.py [OPTION] [LESSON ...]
 
 Run `tdlab prepare` first. Each page gets three times, in seconds of the clock and of this process's
-CPU: until its words and its world are painted; until its first picture, which is the run at the
-page's moment or a study's first curves; and until all of it is there. With --empty, the cache is
+CPU: until its words and its world are painted; until its first picture, which is the run at its
+first stage or a study's first curves; and until all of it is there. With --empty, the cache is
 empty and only the first of these is measured. With --at-launch, the first page is opened before
 numba has been imported, as by `tdlab lesson`.
 """
@@ -31,28 +31,31 @@ def wait_until(condition):
     QApplication.processEvents()  # the paint
 
 
-def time_page(window, lesson, number, stage_count):
-    """Open a page, and return (clock, CPU) seconds until each stage."""
+def time_page(window, lesson, number, milestone_count):
+    """Open a page, and return (clock, CPU) seconds until each milestone."""
     session = window.session
     page = lesson.pages[number]
 
+    def slide():
+        return window.theme_controller.lesson_page.view.slide
+
     def shows_world():
-        return window.theme_controller.lesson_page.view.slide.content.frames or not page.has_run
+        return slide().content.frames or not page.has_run
 
     def shows_picture():
-        if page.study and "Study" in page.shown:
-            results = session.studies.results
+        if page.study:
+            results = slide().content.results
             return results and results.share
         return session.worker.settled
 
     def is_complete():
-        return session.is_idle and not session.studies.busy
+        return slide().director.is_settled
 
     start = time.perf_counter(), time.process_time()
     session.lesson_state.open(lesson, number)
     times = []
-    for has_reached_stage in (shows_world, shows_picture, is_complete)[:stage_count]:
-        wait_until(has_reached_stage)
+    for has_reached in (shows_world, shows_picture, is_complete)[:milestone_count]:
+        wait_until(has_reached)
         times.append((time.perf_counter() - start[0], time.process_time() - start[1]))
     return times
 
@@ -98,16 +101,16 @@ def main(folder):
     if "--at-launch" not in sys.argv:
         wait_until(lambda: window.session.is_idle)
         print_row("longest planning gap", [longest_gap_while_planning(window)])
-    stages = ["world"] if is_empty else ["world", "picture", "all"]
-    print(" " * 24 + "".join(f"{stage:>9}{'CPU':>6}" for stage in stages))
+    milestones = ["world"] if is_empty else ["world", "picture", "all"]
+    print(" " * 24 + "".join(f"{name:>9}{'CPU':>6}" for name in milestones))
     rows = []
     for name in names or lessons():
         lesson = find_lesson(name)
         for number in range(len(lesson.pages)):
-            rows.append(time_page(window, lesson, number, len(stages)))
+            rows.append(time_page(window, lesson, number, len(milestones)))
             print_row(f"{name} {number + 1}", rows[-1])
-    by_stage = zip(*rows, strict=True)
-    print_row("worst", [tuple(map(max, zip(*times, strict=True))) for times in by_stage])
+    by_milestone = zip(*rows, strict=True)
+    print_row("worst", [tuple(map(max, zip(*times, strict=True))) for times in by_milestone])
     window.shut_down()
 
 

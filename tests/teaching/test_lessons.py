@@ -1,4 +1,7 @@
-"""Every page opens, its figures are the published ones, and its claims hold on other seeds."""
+"""The list of lessons, the command that exports one, and the answers of the released lessons.
+
+Those are of format 1. The claims of today's pages are checked on screen, in `tests/ui/slides`.
+"""
 
 import csv
 import re
@@ -18,14 +21,15 @@ from tdlab.teaching.lessons.facts import answering, facts_in
 from tdlab.teaching.lessons.index import lessons
 from tdlab.teaching.lessons.reading import find_lesson, parse_lesson
 from tests.support import processes
-from tests.ui.conftest import start, themed  # noqa: F401
 
+FORMAT_1 = Path(__file__).parents[1] / "samples" / "format-1-lessons"
 SEEDS = pytest.mark.parametrize("seed", [0, 1])
 
 
 @cache
 def page_of(name, number, seed=0):
-    page = find_lesson(name).pages[number - 1]
+    [path] = FORMAT_1.glob(f"??-{name}.lesson")
+    page = find_lesson(path).pages[number - 1]
     configs = tuple(replace(each, seed=seed) for each in page.group_config.configs)
     study = page.study and replace(page.study, seed=seed)
     return replace(page, group_config=replace(page.group_config, configs=configs), study=study)
@@ -92,7 +96,7 @@ def test_all_are_listed_and_the_released_names_remain():
     ],
 )
 @SEEDS
-def test_exact_answers(name, number, facts, seed):
+def test_exact_answers(name, number, facts, seed, interpreted):
     assert [fact for fact in facts if fact not in answers(name, number, seed)] == []
 
 
@@ -109,25 +113,10 @@ def test_bellman_and_three_targets(seed):
 
 
 @SEEDS
-def test_monte_carlo_and_its_rivals(seed):
+def test_monte_carlo(seed):
     assert -0.052 < numbers("monte-carlo", 2, seed)[-1] <= -0.0465
     [run] = runs_of("monte-carlo", 4, seed)
     assert 63 <= np.count_nonzero(run.learner.step_log.totals.all_visits()) <= min(run.step, 4000)
-    online, whole, batch = results_of("ten-episodes", 3, seed).curves[:, 29]
-    assert batch < online < whole
-    td, mc = results_of("batch", 2, seed).curves
-    assert td[0] == pytest.approx(mc[0]) and (td[2:] < mc[2:]).all()
-    assert near(td[[9, 24, 49, 99]], [0.122, 0.075, 0.053, 0.037], [0.03, 0.019, 0.013, 0.009])
-    assert near(mc[[9, 24, 49, 99]], [0.176, 0.113, 0.080, 0.056], [0.035, 0.023, 0.017, 0.012])
-
-
-@SEEDS
-def test_the_car(seed):
-    boxes, table, bumps, network = results_of("table-to-rbf", 4, seed).curves
-    assert boxes[-10:].mean() > 500 > table[-10:].mean() and network[-1] < 250
-    assert bumps[9] < table[9] / 2
-    semi, full = results_of("gradients", 5, seed).curves[:, -1]
-    assert semi < 200 and full > 900
 
 
 def test_a_lesson_writes_its_figure_or_data(tmp_path):
@@ -140,7 +129,6 @@ def test_a_lesson_writes_its_figure_or_data(tmp_path):
     assert "Did you mean cliff" in processes.tdlab("lesson", "clif", *outs).stderr
 
 
-FORMAT_1 = Path(__file__).parents[1] / "samples" / "format-1-lessons"
 TEXT = (FORMAT_1 / "07-n-step-or-traces.lesson").read_text("utf-8") + (
     FORMAT_1 / "13-cliff.lesson"
 ).read_text("utf-8").partition("\n\n")[2]
