@@ -123,7 +123,8 @@ def test_in_full_screen_the_mouse_goes_on_and_back_except_near_a_control(app):
 
 def test_a_clicker_blanks_the_screen_and_leaves_the_run_alone(app):
     view = open_mine(app).view
-    app.keys([Key.Key_F5, Key.Key_Period])
+    app.keys([Key.Key_F5])
+    app.keys([Key.Key_Period])
     assert not pixels(view.viewport()).any()
     app.keys([Key.Key_Period])
     assert pixels(view.viewport()).mean() > 128
