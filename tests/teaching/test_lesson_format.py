@@ -103,6 +103,12 @@ def test_a_mistake_is_named_with_its_line(text, message):
         page_of(text)
 
 
+def test_no_break_spaces_are_read_as_spaces():
+    text = f"{RUN}figure: world as map\n    numbers: no\ncaption: A few words.\n"
+    [stage] = page_of(text.replace(" ", "\N{NO-BREAK SPACE}")).stages
+    assert (stage.figures[0].name, stage.caption) == ("map", "A few words.")
+
+
 def test_a_lesson_reads_only_files_in_its_own_folder(tmp_path):
     folder = tmp_path / "lesson"
     folder.mkdir()

@@ -48,10 +48,12 @@ def parse_lesson(text: str, source: str, folder: Path, path: Path | None = None)
     The fields before the first page are defaults for every page.
     """
     check_field_count(text, source, "page", MAX_PAGES)
+    # Text that is pasted from a web page may have only no-break spaces, and could then not wrap.
+    plain_text = text.replace("\N{NO-BREAK SPACE}", " ")
     header: list[TextField] = []
     defaults: list[TextField] = []
     sections: list[list[TextField]] = []  # each is a "page" field and then that page's fields
-    for field in read_fields(text, source, "lesson", ALL_FIELDS, VERSION):
+    for field in read_fields(plain_text, source, "lesson", ALL_FIELDS, VERSION):
         if field.name == "page":
             sections.append([field, *field.inner])
         elif sections:

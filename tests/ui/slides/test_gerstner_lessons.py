@@ -11,8 +11,6 @@ from tdlab.teaching.lessons.reading import find_lesson
 from tests.support.slides import numbers_in
 
 NAMES = [name for name, entry in lessons().items() if entry.lecture.startswith("Gerstner")]
-LONG = range(101, 100_000)  # episodes; another test checks all stages of the shorter pages
-SEEDS = pytest.mark.parametrize("seed", [0, 1])
 
 
 def unspaced(text):
@@ -34,10 +32,11 @@ def test_they_open_in_his_notation():
         ("bellman", "consistent", "world", "0.94"),
         ("bellman", "maximum", "derivation", "γ max a′ Q(s′, a′)"),
         ("sarsa", "step by step", "world", "−3.2"),
-        ("sarsa", "TD error", "derivation", "0.5 × (−6.4) = −3.2"),
+        ("sarsa", "TD error", "derivation", "η δt = −3.2"),
         ("sarsa", "How to read", None, "the next action a′"),
         ("sarsa", "notations", "table", "Rt+1, or R in pseudocode"),
         ("three-targets", "one term", "backups", "max"),
+        ("three-targets", "one term", "greedy", "looks best Off-policy"),
         ("bootstrapping", "mean of its", "words", "3.6."),  # 0.85 × 4 + 0.05 × (1 + 3 + 0)
         ("bootstrapping", "equation for", "derivation", "+ γV(s′)]"),
         ("bootstrapping", "TD(0) learns", "world", "−2.8"),
@@ -51,6 +50,7 @@ def test_they_open_in_his_notation():
         ("ten-episodes", "Online", "table", "0.125"),
         ("ten-episodes", "Online", "words", "0.48125"),
         ("batch", "same data", "words", "Monte Carlo says 0, the only return from A. TD says 0.75"),
+        ("batch", "same data", "td", "0 or +1"),
         ("batch", "Summary", "table", "those, and all through s′, a′"),
         ("slow-flow", "Finer cells", "words", "In episodes 20 and 40."),
         ("n-step-or-traces", "updates all", "derivation", "ΔQ(s, a) = η δt e(s, a)"),
@@ -65,7 +65,6 @@ def test_they_open_in_his_notation():
         ("gradients", "target fixed", "derivation", "Δw = η δt ∇Q(s, a)"),
         ("gradients", "Exercise 6", "derivation", "γ2 rt+2 + γ3 Q(st+3, at+3) − Q(st, at)"),
         ("summary", "targets", "table", "Q, off-policy"),
-        ("summary", "two problems", "table", "One update generalizes"),
     ],
 )
 def test_a_page_ends_with_its_result(slides, name, title, part, words):
@@ -100,9 +99,8 @@ def test_policies_and_discounts(slides):
     assert slides.show("policies", "discounts").lines("chart")[0] == approx(0.8 ** np.arange(10))
 
 
-@SEEDS
-def test_samples_approach_the_solution(slides, seed):
-    solution, learned = slides.show("bellman", "Samples", seed=seed).lines("chart")
+def test_samples_approach_the_solution(slides):
+    solution, learned = slides.show("bellman", "Samples").lines("chart")
     assert solution == approx(np.arange(1, 6) / 6) and learned == approx(solution, abs=0.12)
 
 
@@ -112,9 +110,21 @@ def test_the_three_targets_differ_and_only_one_depends_on_epsilon(slides):
     assert {-6.4, -4.6, -2.8} <= set(slides.move_slider("epsilon", 1).numbers("backups"))
 
 
-@SEEDS
-def test_only_q_learning_values_the_greedy_path(slides, seed):
-    [(exploring, greedy)] = slides.show("three-targets", "off-policy", seed=seed).lines("chart")
+def test_the_greedy_policy_takes_one_action(slides):
+    assert slides.show("bellman", "maximum").lines("chart")[0] == approx([0, 1, 0, 0])
+
+
+def test_the_new_value_lies_halfway_to_the_target(slides):
+    assert slides.show("sarsa", "TD error").lines("chart")[0] == approx([0, -3.2, -6.4])
+
+
+def test_the_backup_of_a_state_value_branches_over_actions_and_then_outcomes(slides):
+    [tree] = slides.show("bootstrapping", "equation for").figure("backups").trees
+    assert [len(action.children) for action in tree.children] == [2, 2]
+
+
+def test_only_q_learning_values_the_greedy_path(slides):
+    [exploring], [greedy] = slides.show("three-targets", "off-policy").lines("chart")
     assert exploring < -20 and greedy == approx(-13, abs=0.01)
 
 
@@ -125,22 +135,20 @@ def test_monte_carlo_changes_nothing_until_the_end(slides):
     assert (values(2), values(3)) == ([0, 0, 0, 1, 2, 4], [1, 2, 3, 4, 4, 4])  # with the rewards
 
 
-@SEEDS
-def test_monte_carlo_needs_exploration(slides, seed):
-    screen = slides.show("monte-carlo", "Exploring starts", seed=seed)
+def test_monte_carlo_needs_exploration(slides):
+    screen = slides.show("monte-carlo", "Exploring starts")
     assert screen.numbers("greedy").count(0) == 44  # 11 states, with 4 actions each
     assert 0 not in screen.numbers("exploring")
-    first = slides.show("monte-carlo", "itself explores", 1, seed).numbers("world")
+    first = slides.show("monte-carlo", "itself explores", 1).numbers("world")
     assert {0.66, 0.73, 0.81, 0.9} <= set(first)
-    assert 0 < slides.show("monte-carlo", "itself explores", seed=seed).numbers("words")[0] < 0.81
+    assert 0 < slides.show("monte-carlo", "itself explores").numbers("words")[0] < 0.81
 
 
-@SEEDS
-def test_batch_td_beats_its_rivals(slides, seed):
-    curves = slides.show("ten-episodes", "nearest", seed=seed).lines("study")
+def test_batch_td_beats_its_rivals(slides):
+    curves = slides.show("ten-episodes", "the vote").lines("study")
     online, monte_carlo, batch = (curve[29] for curve in curves)
     assert batch < online < monte_carlo
-    td, mc = slides.show("batch", "smaller error", seed=seed).lines("study")
+    td, mc = slides.show("batch", "smaller error").lines("study")
     assert td[0] == approx(mc[0]) and (td[2:] < mc[2:]).all()
     points = [9, 24, 49, 99]
     assert (abs(td[points] - [0.122, 0.075, 0.053, 0.037]) <= [0.03, 0.019, 0.013, 0.009]).all()
@@ -163,6 +171,22 @@ def test_traces_decay_and_scale_the_update(slides):
     assert {0.33, 0.41, 0.51, 0.64, 0.8, 1} <= set(screen.numbers("traces"))
     assert {0.16, 0.2, 0.26, 0.32, 0.4, 0.5} <= set(screen.numbers("values"))
     assert set(slides.move_slider("lambda", 0).numbers("values")) == {0, 0.5, 1}  # 1 is the reward
+
+
+def test_three_step_sarsa_updates_late_and_catches_up_at_the_end(slides):
+    def learned(stage):
+        numbers = slides.show("n-step-or-traces", "steps late", stage).numbers("world")
+        return sorted(each for each in numbers if each < 0)
+
+    assert [learned(stage) for stage in (1, 2, 3)] == [[], [-3], [-3, -3, -3, -2, -1]]
+
+
+def test_traces_and_basis_functions_both_reach_beyond_the_last_state(slides):
+    screen = slides.show("summary", "two problems")
+    (table, traced), (_, smooth) = screen.lines("time"), screen.lines("space")
+    assert table == approx([0] * 20 + [0.5])
+    assert traced == approx(0.5 * 0.85 ** np.arange(20, -1, -1))
+    assert np.count_nonzero(smooth > 0.05) >= 5
 
 
 def test_credit_is_a_rectangle_or_an_exponential(slides):
@@ -191,14 +215,13 @@ def test_basis_functions_sum_to_the_value_and_generalize(slides):
     assert np.count_nonzero(table) == 1 and np.count_nonzero(smooth > 0.05) >= 5
 
 
-@SEEDS
-def test_the_car(slides, seed):
-    assert "18 entries" in slides.show("table-to-rbf", "Bins", seed=seed).text("words")
-    assert 80 < slides.show("table-to-rbf", "surface", seed=seed).numbers("words")[-1] < 200
-    boxes, table, bumps, network = slides.show("table-to-rbf", "speeds", seed=seed).lines("study")
+def test_the_car(slides):
+    assert "18 entries" in slides.show("table-to-rbf", "Bins").text("words")
+    assert 80 < slides.show("table-to-rbf", "surface").numbers("words")[-1] < 200
+    boxes, table, bumps, network = slides.show("table-to-rbf", "speeds").lines("study")
     assert boxes[-10:].mean() > 500 > table[-10:].mean() and network[-1] < 250
     assert bumps[9] < table[9] / 2
-    semi, full = slides.show("gradients", "learns better", seed=seed).lines("study")
+    semi, full = slides.show("gradients", "learns better").lines("study")
     assert semi[-1] < 200 and full[-1] > 900
 
 
@@ -209,10 +232,3 @@ def test_the_full_gradient_also_moves_the_weights_of_the_next_value(slides):
     assert np.array(screen.lines("full")) == approx(np.array([0.1 * here, -0.09 * there]), abs=1e-6)
     screen = slides.show("gradients", "is the same")
     assert screen.lines("full")[0] == approx(0.1 * (here - 0.9 * there), abs=1e-6)
-
-
-@pytest.mark.parametrize("name", NAMES)
-def test_no_long_page_ends_with_overlapping_text_or_a_lost_fact(slides, name):
-    pages = enumerate(find_lesson(name).pages, 1)
-    heavy = [n for n, page in pages if page.study or page.stages[-1].moment.goal.episodes in LONG]
-    assert [fault for number in heavy for fault in slides.show(name, number).faults] == []

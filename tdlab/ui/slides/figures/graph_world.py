@@ -12,7 +12,17 @@ from tdlab.explain.number_format import brief
 from tdlab.explain.symbols import NEXT, OLD, REWARD
 from tdlab.teaching.lessons.markup import as_markup
 from tdlab.ui.slides import drawing
-from tdlab.ui.slides.drawing import draw_arrow, draw_disc, draw_label, square_around
+from tdlab.ui.slides.drawing import (
+    LEFT_OF,
+    OVER,
+    RIGHT_OF,
+    UNDER,
+    Side,
+    draw_arrow,
+    draw_disc,
+    draw_label,
+    square_around,
+)
 from tdlab.ui.slides.figure import LABEL_SIZE, SMALL_SIZE
 from tdlab.ui.slides.figures.world import WorldFigure
 from tdlab.ui.views.components import touched_values
@@ -27,6 +37,14 @@ DOT_RADIUS = 8
 MAX_FAN_SPACING = 96  # between the dots of actions that lead the same way
 MOST_NAMED_ACTIONS = 4  # of one fan; more have no room for names and rewards
 LONGEST_INNER_NAME = 3  # characters that fit into a circle
+# From an action's dot to the centres of its name and its value, by the side that has room.
+LABEL_SHIFTS = {
+    None: ((0, -24), (0, 28)),
+    OVER: ((0, -48), (0, -24)),
+    UNDER: ((0, 48), (0, 24)),
+    LEFT_OF: ((-46, -30), (-46, -6)),
+    RIGHT_OF: ((46, -30), (46, -6)),
+}
 
 
 def _length(vector: QPointF) -> float:
@@ -40,6 +58,20 @@ def _unit(vector: QPointF) -> QPointF:
 def _outcome_label(edge: Edge, shows_zero: bool) -> str:
     reward = f"{'+' * (edge.reward > 0)}{brief(edge.reward)}"
     return reward if edge.reward or shows_zero else ""
+
+
+def _outcomes_label(edges: list[Edge], shows_zero: bool) -> str:
+    """Name the rewards of outcomes that share one arrow."""
+    labels = (_outcome_label(edge, shows_zero or len(edges) > 1) for edge in edges)
+    return " or ".join(dict.fromkeys(labels))
+
+
+def _with_primes(name: str) -> str:
+    return name.replace("'''", "‴").replace("''", "″").replace("'", "′")
+
+
+def _is_steep(vector: QPointF) -> bool:
+    return abs(vector.y()) > 0.6 * abs(vector.x())
 
 
 class GraphFigure(WorldFigure):
@@ -120,10 +152,10 @@ class GraphFigure(WorldFigure):
         draw_arrow(painter, start, tip, colour, width, control)
         return (start + control * 2 + tip) / 4
 
-    def _paint_reward(self, painter: QPainter, point: QPointF, text: str, above: bool) -> None:
+    def _paint_reward(self, painter: QPainter, point: QPointF, text: str, side: Side) -> None:
         font = theme.math_font(LABEL_SIZE + 2)
-        side, shift = (drawing.OVER, -7) if above else (drawing.UNDER, 7)
-        draw_label(painter, point + QPointF(0, shift), text, font, theme.PARTS[REWARD], side)
+        shift = QPointF(28 * (0.5 - side[0]), 14 * (0.5 - side[1]))
+        draw_label(painter, point + shift, text, font, theme.PARTS[REWARD], side)
 
     def _paint_transitions(self, painter: QPainter, frame: Frame) -> None:
         edges = [edge for each in self._graph.branches.values() for edge in each]
@@ -135,9 +167,10 @@ class GraphFigure(WorldFigure):
             bend = 0.8 * self._radius * ((edge.to, edge.state) in pairs)
             bend *= -4 if edge.state == edge.to else 1
             middle = self._arrow_to(painter, start, edge, bend, self._is_taken(frame, edge))
-            text = _outcome_label(edge, "rewards" in self.options.marks)
-            above = not bend or end.x() > start.x()
-            self._paint_reward(painter, middle - QPointF(0, 14 * (self._radius < 24)), text, above)
+            alike = [each for each in edges if (each.state, each.to) == (edge.state, edge.to)]
+            text = _outcomes_label(alike, "rewards" in self.options.marks)
+            side = OVER if not bend or end.x() > start.x() else UNDER
+            self._paint_reward(painter, middle - QPointF(0, 14 * (self._radius < 24)), text, side)
 
     def _paint_actions(self, painter: QPainter, frame: Frame) -> None:
         graph = self._graph
@@ -157,11 +190,24 @@ class GraphFigure(WorldFigure):
                 if along.x() < 0 and not has_way_back:
                     offset = -offset  # The first action is the highest, whichever way they lead.
                 dot = start + along * reach + across * (offset * spacing)
-                self._paint_action(painter, frame, dot, edges, len(fan) <= MOST_NAMED_ACTIONS)
+                outward = None
+                if _is_steep(along):
+                    outward = RIGHT_OF if across.x() * (offset or 1) > 0 else LEFT_OF
+                elif has_way_back:
+                    outward = OVER if across.y() < 0 else UNDER
+                has_room = len(fan) <= MOST_NAMED_ACTIONS
+                self._paint_action(painter, frame, dot, edges, has_room, outward)
 
     def _paint_action(
-        self, painter: QPainter, frame: Frame, dot: QPointF, edges: list[Edge], has_room: bool
+        self,
+        painter: QPainter,
+        frame: Frame,
+        dot: QPointF,
+        edges: list[Edge],
+        has_room: bool,
+        outward: Side | None,
     ) -> None:
+        """`outward` is the only side that has room for labels, unless it is None."""
         graph = self._graph
         name, action_name = edges[0].state, edges[0].action
         state, action = graph.parse_state(name)[0], graph.action_names.index(action_name)
@@ -174,19 +220,22 @@ class GraphFigure(WorldFigure):
             middle = self._arrow_to(painter, dot, edge, bend, self._is_taken(frame, edge))
             text = _outcome_label(edge, "rewards" in self.options.marks)
             if all(other.to == edge.to for other in edges):  # Their arrows are one and the same.
-                labels = (_outcome_label(other, "rewards" in self.options.marks) for other in edges)
-                text = " or ".join(filter(None, labels))
+                text = _outcomes_label(edges, "rewards" in self.options.marks)
             else:
                 text = ", ".join(filter(None, [f"{brief(100 * edge.probability)}%", text]))
             if has_room:
-                self._paint_reward(painter, middle, text, middle.y() <= dot.y() + 1)
+                side = outward or (OVER if middle.y() <= dot.y() + 1 else UNDER)
+                self._paint_reward(painter, middle, text, side)
         colour = self._outlines.get((state, action), theme.INK)
         box = draw_disc(painter, dot, DOT_RADIUS + 3 * (colour != theme.INK), colour)
+        name_shift, value_shift = (QPointF(*each) for each in LABEL_SHIFTS[outward])
+        has_value = self._values.shape[1] > 1 and self.options.numbers
         if has_room:
+            place = dot + (value_shift if outward and not has_value else name_shift)
             font = theme.text_font(SMALL_SIZE + 2)
-            draw_label(painter, dot - QPointF(0, 12), action_name, font, theme.MUTED, drawing.OVER)
-        if self._values.shape[1] > 1 and self.options.numbers:
-            place = dot + QPointF(0, 28) if has_room else dot
+            box |= draw_label(painter, place, action_name, font, theme.MUTED)
+        if has_value:
+            place = dot + value_shift if has_room else dot
             box |= self._paint_value(painter, place, state, action, colour, is_tag=not has_room)
         self.places[name.lower(), action_name.lower()] = box
 
@@ -235,11 +284,11 @@ class GraphFigure(WorldFigure):
         writes_value = has_value and self.options.numbers and self._radius >= 19
         if writes_value and not node.terminal:
             self._paint_value(painter, centre, state, 0, ink)
-        if len(node.name) <= LONGEST_INNER_NAME and not writes_value:
+        name = _with_primes(node.name)
+        if len(name) <= LONGEST_INNER_NAME and not writes_value:
             size = round(min(LABEL_SIZE + 4, 1.1 * self._radius))
-            draw_label(painter, centre, node.name, theme.text_font(size, True), ink)
+            draw_label(painter, centre, name, theme.text_font(size, True), ink)
         elif not node.terminal or self._radius > 24:
             below = QRectF(centre.x() - 80, box.bottom() + 7, 160, 0)
             size = SMALL_SIZE + 2 * (self._radius > 24)
-            name = as_markup(node.name)
-            draw_text(painter, below, name, size, alignment=Qt.AlignmentFlag.AlignHCenter)
+            draw_text(painter, below, as_markup(name), size, alignment=Qt.AlignmentFlag.AlignHCenter)
