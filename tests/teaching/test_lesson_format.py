@@ -125,6 +125,10 @@ def test_a_lesson_reads_only_files_in_its_own_folder(tmp_path):
     ):
         with pytest.raises(tdlab.InputError, match="outside the lesson's folder"):
             page_of(text, folder)
+    format_1 = "tdlab lesson 1\npage: One\nlearner: sarsa\nworld: {}\n"
+    assert parse_lesson(format_1.format("map.txt"), "a.lesson", folder).pages
+    with pytest.raises(tdlab.InputError, match="outside the lesson's folder"):
+        parse_lesson(format_1.format("../map.txt"), "a.lesson", folder)
 
 
 @given(st.integers(0, len(STAGES)), st.integers(0, 30), st.text(":= \n01{}#|@->(", max_size=4))

@@ -55,6 +55,7 @@ class Stage:
     question: LessonQuestion | None = None
     is_answered: bool = False
     hidden: Hidden = field(default_factory=Hidden)
+    line: int = 0  # the number of the line in the file from which it is described
 
     def items_of(self, figure: PageFigure) -> int:
         """Return how many of a figure's items are on show, or `INVISIBLE`."""
@@ -107,6 +108,11 @@ class Page:
         """The page's questions, in the order in which they are asked."""
         asked = {id(stage.question): stage.question for stage in self.stages if stage.question}
         return list(asked.values())
+
+    def stages_at(self, line: int) -> list[int]:
+        """Return the indices of the stages that the line of this number in the file belongs to."""
+        start = max((stage.line for stage in self.stages if stage.line <= line), default=0)
+        return [index for index, stage in enumerate(self.stages) if stage.line == start] or [0]
 
     def timeline(self) -> Timeline:
         """Return a new timeline of the page's run, at step 0."""

@@ -1,7 +1,6 @@
 """Parses a lesson's text into its pages. Nothing in a lesson is ever run as code."""
 
 import os
-from contextlib import nullcontext
 from pathlib import Path
 
 from tdlab.core.errors import InputError, unknown
@@ -78,8 +77,7 @@ def parse_lesson(text: str, source: str, folder: Path, path: Path | None = None)
         inherited = [field for field in defaults if field.name not in own_names]
         if any(map(marks_main_page, own_fields)):
             main_page = index
-        # Format 1 could name a world's file anywhere, and such lessons still open.
-        with page_field.blamed(), nullcontext() if is_format_1 else confined_to(folder):
+        with page_field.blamed(), confined_to(folder):
             pages.append(parse(page_field, inherited + own_fields, folder))
     title = next((field.prose for field in header if field.name == "title"), Path(source).stem)
     return Lesson(title, tuple(pages), main_page, _notation_in(header), text, path)

@@ -42,6 +42,8 @@ class StageReader:
         once_each(fields, REPEATABLE_FIELDS)
         stage = self._stages[-1] if self._stages else Stage(())
         stage = replace(stage, callouts=(), notes="", seconds=0.0, hidden=Hidden())
+        if self._stages and fields:
+            stage = replace(stage, line=fields[0].line)
         self._later_items = []
         # "focus" goes first, because "pick" names a value of the learner that has the focus.
         for field in sorted(fields, key=lambda field: field.name != "focus"):
@@ -165,6 +167,9 @@ class StageReader:
         texts = {"question": "", "answer": ""}
         moment = stage.moment
         hidden = None
+        lines = {field.name: field.line for field in fields}
+        if self._stages and self._stages[-1].line >= stage.line:  # A stage's second question.
+            stage = replace(stage, line=lines["question"])
         for field in fields:
             with field.blamed():
                 if field.name == "hide":
@@ -183,7 +188,7 @@ class StageReader:
         self._stages.append(asked)
         if question.answer:
             answered = replace(asked, is_answered=True, hidden=Hidden(), moment=moment, seconds=0.0)
-            self._stages.append(answered)
+            self._stages.append(replace(answered, line=lines["answer"]))
 
     def _hidden_for(self, question: LessonQuestion, on_screen: PageMoment) -> Hidden:
         """Hide the facts of an answer, except those of moments that are not on screen."""

@@ -49,6 +49,16 @@ study:
 figure: study
 caption: The mean of 20 runs.
 """,
+    "Chart": r"""page: A chart
+world: random-walk
+learner: td
+at: 50 episodes
+figure: chart
+    dashed: {{exact-values}} as True
+    line: {{values}} as Learned
+    x label: State
+caption: The values after {{episodes}} episodes.
+""",
     "Derivation": r"""page: A derivation
 figure: derivation
     line: G_t &= R_{t+1} + \gamma R_{t+2} + \cdots

@@ -16,7 +16,7 @@ from tdlab.io.text.fields import version_of
 from tdlab.teaching.lessons import outline
 from tdlab.teaching.lessons.draft import LessonDraft
 from tdlab.teaching.lessons.index import SUFFIX
-from tdlab.teaching.lessons.lesson import Lesson
+from tdlab.teaching.lessons.lesson import Lesson, Page
 from tdlab.teaching.lessons.templates import PAGE_TEMPLATES
 from tdlab.ui.dialogs import prompts
 from tdlab.ui.session.lesson_state import LessonState
@@ -48,6 +48,7 @@ class LessonEditor(QWidget):
         self._lesson: Lesson | None = None  # that the text stands for, unless it has an error
         self._parsed_text = ""
         self._error_line: int | None = None
+        self._followed_line = 0  # where the cursor stood when the preview last followed it
         self._timer = QTimer(self, singleShot=True, interval=TYPING_PAUSE)
         self._create_widgets()
         self.source.textChanged.connect(self._on_text_changed)
@@ -109,7 +110,7 @@ class LessonEditor(QWidget):
         self.title.setText(f"{self.draft.name}{mark}")
 
     def follow_text(self) -> None:
-        """Back the text up, read it if it has changed, and preview the page at the cursor."""
+        """Back the text up, read it if it has changed, and preview the stage at the cursor."""
         self._timer.stop()
         text = self.source.text
         index = outline.page_at(text, self.source.line)
@@ -119,14 +120,28 @@ class LessonEditor(QWidget):
         self._show_title()
         self._list_pages(text, index)
         lesson, state = self._lesson, self._state
-        if lesson and (lesson is not state.lesson or index != state.number):
-            stage = state.stage_number if state.lesson and index == state.number else 0
-            index = min(index, len(lesson.pages) - 1)
-            focused = self.window().focusWidget()
+        if lesson is None:
+            return
+        index = min(index, len(lesson.pages) - 1)
+        stage = self._stage_to_show(lesson.pages[index], index)
+        focused = self.window().focusWidget()
+        if lesson is not state.lesson or index != state.number:
             self.shown_lesson = lesson
-            state.open(lesson, index, min(stage, len(lesson.pages[index].stages) - 1))
-            if focused and self.isAncestorOf(focused):
-                focused.setFocus()  # A page takes the focus when it opens.
+            state.open(lesson, index, stage)
+        elif stage != state.stage_number:
+            state.go_to_stage(stage)
+        if focused and self.isAncestorOf(focused):
+            focused.setFocus()  # A page takes the focus when it changes.
+
+    def _stage_to_show(self, page: Page, index: int) -> int:
+        """Keep the stage that the user has clicked to, until the cursor goes into another."""
+        state, line = self._state, self.source.line
+        has_moved, self._followed_line = line != self._followed_line, line
+        at_cursor = page.stages_at(line + 1)
+        is_same_page = state.lesson is not None and index == state.number
+        if is_same_page and (not has_moved or state.stage_number in at_cursor):
+            return min(state.stage_number, len(page.stages) - 1)
+        return at_cursor[0]
 
     def _follow_window(self) -> None:
         """Take the cursor to the page that the user has turned to."""
@@ -176,6 +191,7 @@ class LessonEditor(QWidget):
         spans = outline.page_spans(self.source.text)
         if 0 <= index < len(spans):
             self.source.go_to_line(spans[index].start)
+            self._followed_line = self.source.line
         self.follow_text()
 
     def _edit_pages(self, change: Callable[[str, int], tuple[str, int]]) -> None:

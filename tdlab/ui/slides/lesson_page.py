@@ -64,7 +64,10 @@ class LessonPage(QWidget):
             "small",
         )
         self.tools = row(self.more, self.sandbox, self.present)
-        self.tools.setMinimumWidth(self.tools.sizeHint().width())  # The titles give way first.
+        # In a narrow window the titles give way, and the buttons do not.
+        self.title.setMinimumWidth(1)
+        self.page_picker.setMinimumWidth(60)
+        self.tools.setMinimumWidth(self.tools.sizeHint().width())
         self.bar = column(
             row(
                 self.back,

@@ -4,8 +4,10 @@ import pytest
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QTextCursor
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from tdlab.ui.dialogs import prompts
+from tdlab.ui.slides.lesson_page import LessonPage
 
 LESSON = """tdlab lesson 2
 page: One
@@ -55,6 +57,30 @@ def test_the_page_follows_the_text_and_an_error_names_its_line(app, path):
     assert editor.message.text().startswith("mine.lesson, line 4: ")
     assert [mark.cursor.blockNumber() for mark in editor.source.extraSelections()] == [3]
     assert state.stage.caption == "Second s page."
+
+
+def test_the_preview_shows_the_stage_at_the_cursor(app, path):
+    editor, state = editor_of(app, path), app.session.lesson_state
+
+    def stage_at(line):
+        editor.source.go_to_line(line)
+        editor.follow_text()
+        return state.number, state.stage_number
+
+    assert [stage_at(line) for line in (6, 7, 3, 10, 7)] == [(0, 1), (0, 2), (0, 0), (1, 0), (0, 2)]
+    assert app.window.focusWidget() is editor.source
+    state.advance(-1)
+    assert stage_at(7) == (0, 1)  # The cursor has not moved, so the clicker has its way.
+
+
+def test_the_buttons_above_the_page_have_room_beside_the_editor(app, path):
+    path.write_text(LESSON.replace("page: One", f"title: {'Long ' * 20}\npage: {'Long ' * 20}"))
+    app.window.resize(1366, 720)
+    editor_of(app, path)
+    page = app.window.findChild(LessonPage)
+    app.wait(lambda: page.width() < 900)
+    QApplication.processEvents()
+    assert page.tools.geometry().right() < page.previous.geometry().left()
 
 
 def test_pages_are_reordered_by_button_and_by_dragging_and_saved(app, path):

@@ -291,4 +291,5 @@ class GraphFigure(WorldFigure):
         elif not node.terminal or self._radius > 24:
             below = QRectF(centre.x() - 80, box.bottom() + 7, 160, 0)
             size = SMALL_SIZE + 2 * (self._radius > 24)
-            draw_text(painter, below, as_markup(name), size, alignment=Qt.AlignmentFlag.AlignHCenter)
+            centred = Qt.AlignmentFlag.AlignHCenter
+            draw_text(painter, below, as_markup(name), size, alignment=centred)
