@@ -3,6 +3,7 @@
 from tdlab.algorithms.support.spec import AlgorithmSpec
 from tdlab.core.registry import ALGORITHMS
 from tdlab.worlds.finite.recorded_program import RecordedProgram
+from tdlab.worlds.gym import GymWorld
 from tdlab.worlds.world import World
 
 # The longest side of a grid that can use features, since every frame evaluates every cell.
@@ -26,6 +27,10 @@ def incompatibility(algorithm: str, world: World) -> str:
         return "it sums ratios for each state, and these states are continuous"
     if method.needs_table and not world.is_finite:
         return "it keeps a table, and these states are continuous"
+    if method.learns_from_minibatches and (world.program or not supports_bases(world)):
+        return "it needs coordinates as its network's inputs, as a grid or a continuous world has"
+    if method.learns_from_minibatches and _masks_unnumbered_states(world):
+        return "it does not keep the environment's action masks in its replay buffer"
     if method.maximises_average_reward and not world.is_continuing:
         return "it is for a task that never ends, such as access-control or a grid with no goal"
     if method.uses_afterstates and world.afterstates is None:
@@ -39,6 +44,12 @@ def incompatibility(algorithm: str, world: World) -> str:
     if method.policies and set(method.policies) <= unsuitable_policies(method, world):
         return "it can follow no policy that is available here"
     return ""
+
+
+def _masks_unnumbered_states(world: World) -> bool:
+    """Return whether a live environment masks actions, in states that a policy cannot look up."""
+    live = GymWorld.or_none(world)
+    return live is not None and live.source.uses_masks and not world.is_finite
 
 
 def algorithm_for(world: World, current: str, is_alone: bool = True) -> str:
@@ -81,6 +92,8 @@ def unsuitable_value_functions(method: AlgorithmSpec, world: World) -> set[str]:
     """Return the options of the `values` parameter that do not work here."""
     if not supports_features(method, world):
         return {*BASES, "matrix"}
+    if method.learns_from_minibatches:
+        return {"table", "matrix", *BASES} - {"network"}
     unsuitable = set() if supports_bases(world) else set(BASES)
     if not world.feature_count:
         unsuitable.add("matrix")
@@ -95,6 +108,8 @@ def explain_unsuitable_value_functions(method: AlgorithmSpec, world: World, kind
     """Return a sentence on why this kind of value function is not offered here."""
     if method.needs_table:
         return "This method needs a table."
+    if method.learns_from_minibatches:
+        return "This method needs a network."
     if kind == "matrix":
         return "Give a matrix as features, with a row for each state of a finite world."
     if not supports_bases(world):

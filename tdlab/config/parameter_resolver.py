@@ -26,6 +26,7 @@ from tdlab.config.compatibility import (
     unsuitable_policies,
     unsuitable_value_functions,
 )
+from tdlab.config.dqn_defaults import DEPENDENT_PARAMETERS, dqn_defaults
 from tdlab.config.off_policy_defaults import default_target, off_policy_defaults
 from tdlab.config.value_function_defaults import defaults_for_value_function
 from tdlab.core import catalogue
@@ -80,6 +81,8 @@ class ParameterResolver:
         for_any_method = world.suggested.get(ANY_METHOD, {})
         if method.learns_policy:
             for_any_method = actor_defaults(method, world) | with_alpha_as_beta(for_any_method)
+        if method.learns_from_minibatches:
+            for_any_method = dqn_defaults(for_any_method)
         self._suggestions = {**for_any_method, **for_this_method}
         self._sources: list[Mapping[str, Any]] = [overrides, for_this_method]
         if world.has_policy and (self._method.is_prediction or world.recorded_episodes):
@@ -102,7 +105,7 @@ class ParameterResolver:
         if self._method.is_prediction and settings["policy"] == "uniform":
             gamma = replace(catalogue.GAMMA, default=GAMMA_OF_UNIFORM_POLICY)
             settings["gamma"] = self._value_of(gamma)
-        if is_approximate(settings):
+        if is_approximate(settings) and not self._method.learns_from_minibatches:
             defaults = defaults_for_value_function(settings, self._world, self._method)
             for name, default in defaults.items():
                 if not self._is_explicit(parameters[name], settings["values"]):
@@ -162,6 +165,9 @@ class ParameterResolver:
                 names.remove("epsilon")
         if self._world.program:  # it has a schedule of its own for each step
             names.discard("schedule_by")
+        for switch, dependent in DEPENDENT_PARAMETERS.items():
+            if method.learns_from_minibatches and self._value_of(parameters[switch]):
+                names.update(dependent)
         if method.maximises_average_reward:
             names.remove("gamma")
         return names - self._unused_by_an_actor(parameters)
@@ -185,7 +191,7 @@ class ParameterResolver:
             return set()
         kind = self._value_of(parameters["values"])
         names = set(VALUE_FUNCTION_PARAMETERS[kind])
-        if kind == "network" and self._value_of(parameters["inputs"]) == "raw":
+        if kind == "network" and self._value_of(parameters["inputs"]) != "coded":
             names.remove("centres")
         if not supports_bases(self._world):
             names.discard("bins")
@@ -222,6 +228,8 @@ class ParameterResolver:
             parameters["visits"] = _without_options(catalogue.VISITS, {"first"})
         if kind not in ("table", "tiles"):  # replacing traces need binary features
             parameters["trace"] = _without_options(catalogue.TRACE, {"replacing"})
+        if self._world.is_finite or not self._method.learns_from_minibatches:
+            parameters["inputs"] = _without_options(catalogue.INPUTS, {"unscaled"})
         if kind == "network":
             parameters["centres"] = replace(catalogue.CENTRES, default=NETWORK_INPUT_CENTRES)
         elif len(self._world.plot_grid) > 2:
@@ -261,6 +269,8 @@ class ParameterResolver:
     def _restricted_value_function_parameters(self) -> dict[str, Parameter]:
         unsuitable = unsuitable_value_functions(self._method, self._world)
         values = _without_options(catalogue.VALUES, unsuitable)
+        if self._method.learns_from_minibatches and self._supports_features:
+            return {"values": values}
         axes = len(self._world.plot_grid)
         order = _restricted_order(axes)
         if self._world.is_finite:

@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
+Class = TypeVar("Class", bound=type)
+
 CACHE_LINE = 64  # bytes
+_SCRATCH_CLASSES: set[type] = set()
 
 
 def unsigned(number: Any) -> int:
@@ -23,10 +26,10 @@ def records(shape: int | tuple[int, ...], **fields: str) -> np.ndarray:
     return np.zeros(shape, np.dtype(list(fields.items()), align=True))
 
 
-def aligned_zeros(*shape: int) -> np.ndarray:
+def aligned_zeros(*shape: int, dtype: type = float) -> np.ndarray:
     """Return zeros that start on a cache line, so that no SIMD load straddles two lines."""
     size = math.prod(shape)
-    padded = np.zeros(size + CACHE_LINE // 8)
+    padded: np.ndarray = np.zeros(size + CACHE_LINE // np.dtype(dtype).itemsize, dtype)
     offset = (-padded.ctypes.data % CACHE_LINE) // padded.itemsize
     return padded[offset : offset + size].reshape(shape)
 
@@ -49,9 +52,18 @@ def as_bytes(array: np.ndarray) -> np.ndarray:
     return array.view(f"V{array.itemsize}")
 
 
+def scratch(tuple_class: Class) -> Class:
+    """Mark a NamedTuple whose arrays carry nothing from one step to the next.
+
+    They are no part of a run's state, so checkpoints and saved runs leave them out.
+    """
+    _SCRATCH_CLASSES.add(tuple_class)
+    return tuple_class
+
+
 def changing_arrays(tree: object) -> Iterator[np.ndarray]:
     """Yield every writable array in nested tuples. They hold all that a step can change."""
-    if isinstance(tree, tuple):
+    if isinstance(tree, tuple) and type(tree) not in _SCRATCH_CLASSES:
         for field in tree:
             yield from changing_arrays(field)
     elif isinstance(tree, np.ndarray) and tree.flags.writeable:
@@ -60,7 +72,7 @@ def changing_arrays(tree: object) -> Iterator[np.ndarray]:
 
 def with_arrays(tree: Any, arrays: Iterator[np.ndarray]) -> Any:
     """Rebuild nested NamedTuples with other writable arrays, in the order of `changing_arrays`."""
-    if hasattr(tree, "_make"):
+    if hasattr(tree, "_make") and type(tree) not in _SCRATCH_CLASSES:
         return tree._make([with_arrays(field, arrays) for field in tree])
     if isinstance(tree, np.ndarray) and tree.flags.writeable:
         return next(arrays)

@@ -58,6 +58,16 @@ ACTOR_ALPHA = Number(
     high=100,
     basic=True,
 )
+OPTIMISER_ALPHA = Number(
+    name="alpha",
+    title="Step size",
+    symbol="α",
+    help="The learning rate of the optimiser. Adam moves each weight by about this much at most.",
+    default=0.002,
+    low=0,
+    high=1,
+    basic=True,
+)
 BETA = Number(
     name="beta",
     title="Second step size",
@@ -279,6 +289,77 @@ KAPPA = Number(
     high=10,
     basic=True,
 )
+REPLAY = Switch(
+    name="replay",
+    title="Experience replay",
+    help="On, a minibatch is drawn at random from a buffer. Off, it is the latest transitions.",
+    default=True,
+    live=False,
+    basic=True,
+)
+TARGET_NETWORK = Switch(
+    name="target_network",
+    title="Target network",
+    help="On, targets come from an older copy Q⁻ of the network, and so hold still for a while.",
+    default=True,
+    live=False,
+    basic=True,
+)
+DOUBLE = Switch(
+    name="double",
+    title="Double DQN",
+    help="The network selects the best next action, and the target network evaluates it.",
+    default=False,
+    live=False,
+    basic=True,
+)
+MINIBATCH = Number(
+    name="minibatch",
+    title="Minibatch size",
+    help="How many transitions one step of the weights averages over.",
+    default=32,
+    low=1,
+    high=256,
+    whole=True,
+    live=False,
+)
+BUFFER = Number(
+    name="buffer",
+    title="Buffer size",
+    help="How many of the latest transitions the replay buffer holds.",
+    default=10_000,
+    low=1,
+    high=100_000,
+    whole=True,
+    live=False,
+)
+WARM_UP = Number(
+    name="warm_up",
+    title="Warm-up steps",
+    help="How many steps only fill the replay buffer, before the first update.",
+    default=0,
+    low=0,
+    high=1e9,
+    whole=True,
+)
+TARGET_PERIOD = Number(
+    name="target_period",
+    title="Steps per copy",
+    symbol="C",
+    help="After every so many steps, the target network becomes a copy of the network.",
+    default=100,
+    low=1,
+    high=1e9,
+    whole=True,
+)
+OPTIMISER = Choice(
+    name="optimiser",
+    title="Optimiser",
+    help="SGD follows the gradient. Adam smooths it, and scales each weight's step to about α.",
+    default="adam",
+    options={"adam": "Adam", "sgd": "SGD"},
+    live=False,
+)
 TIES = Choice(
     name="ties",
     title="Ties go to",
@@ -463,10 +544,20 @@ INITIAL_WEIGHTS = Vector(
     largest=MAX_REWARD,
     live=False,
 )
+LAYERS = Number(
+    name="layers",
+    title="Hidden layers",
+    help="With one, DQN has the network of the other methods.",
+    default=2,
+    low=1,
+    high=2,
+    whole=True,
+    live=False,
+)
 UNITS = Number(
     name="units",
     title="Hidden units",
-    help="How many rectified linear units the network's hidden layer has.",
+    help="How many rectified linear units each hidden layer of the network has.",
     default=32,
     low=1,
     high=256,
@@ -476,9 +567,9 @@ UNITS = Number(
 INPUTS = Choice(
     name="inputs",
     title="Inputs",
-    help="Coded inputs are Gaussians along each axis. Raw ones seldom learn mountain car.",
+    help="Gaussians along each axis, each axis scaled to ±1, or for DQN the state as it is.",
     default="coded",
-    options={"coded": "Coded by Gaussians", "raw": "Raw coordinates"},
+    options={"coded": "Coded by Gaussians", "raw": "Raw coordinates", "unscaled": "Unscaled state"},
     live=False,
 )
 CENTRES = Number(
@@ -831,6 +922,14 @@ LEARNING = _by_name(
     BATCH,
     PLANNING,
     KAPPA,
+    REPLAY,
+    TARGET_NETWORK,
+    DOUBLE,
+    MINIBATCH,
+    BUFFER,
+    WARM_UP,
+    TARGET_PERIOD,
+    OPTIMISER,
     IN_PLACE,
     THETA,
     MAX_SWEEPS,
@@ -863,6 +962,7 @@ LEARNING = _by_name(
     TILES,
     ORDER,
     INITIAL_WEIGHTS,
+    LAYERS,
     UNITS,
 )
 # A world's rules can change during a run. Its options are fixed when it is made.

@@ -364,6 +364,13 @@ FAMILIES = {
             "Plans backward from the values that have changed most.",
         ),
     },
+    "Deep learning": {
+        "dqn": _method(
+            "DQN",
+            "dqn:DQN",
+            "Q-learning with a neural network, replayed minibatches and a target network.",
+        ),
+    },
 }
 # These replay the values of a student's program. Nobody can choose them, so no list shows them.
 RECORDED_METHODS = {

@@ -52,6 +52,8 @@ def why_not(candidate: Candidate, config: RunConfig) -> str:
         return "it needs an average reward R̄, which this run does not learn"
     if config.method.maximises_average_reward and not other.method.maximises_average_reward:
         return "it needs discounted values, and this run's are differential"
+    if other.method.learns_from_minibatches and not config.method.learns_from_minibatches:
+        return "it needs a replay buffer and a target network, which this run does not have"
     components = other.components
     if not components and not acts_on_values(config):
         return "it needs a policy that acts on values, and this run's acts on preferences"

@@ -143,9 +143,8 @@ class Comparison:
     @cached_property
     def _learner(self) -> Learner:
         """Fetched as late as possible, since the timeline's next look at the past changes it."""
-        updates_before = max(0, self.explanation.update_number - 1)
         return self._timeline.learner_mid_step(
-            self.explanation.number, self._learner_index, updates_before
+            self.explanation.number, self._learner_index, self.explanation.updates_before
         )
 
     @cached_property
@@ -196,8 +195,14 @@ class Comparison:
             yield Target(candidate.title, None, why_not=f"Not here: {reason}.")
             return
         config = config_of(candidate, ours.config)
-        if (config.method.components or config.method.maximises_average_reward) and ours.update:
-            # Only the run's own method can have components or R̄ here, so its update is the answer.
+        method = config.method
+        if method.learns_from_minibatches and not ours.update:
+            yield Target(candidate.title, None, why_not="It would make no update here.")
+            return
+        has_parts = method.components or method.learns_from_minibatches
+        if (has_parts or method.maximises_average_reward) and ours.update:
+            # Only the run's own method can have components, a target network or R̄ here, so its
+            # update is the answer.
             yield Target(
                 candidate.title, Explanation(ours.number, ours.config, ours.record, ours.index)
             )

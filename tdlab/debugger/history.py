@@ -37,7 +37,7 @@ class Cause(NamedTuple):
 
     If an event or a recorded program made it, `target`, `error` and `alpha` are NaN. If an
     increment made it, `target` is NaN, `error` is the product of the increment's factors, and
-    `alpha` is its step size.
+    `alpha` is its step size. If a minibatch made it, `target`, `error` and `share` are NaN.
     """
 
     step: int
@@ -81,6 +81,8 @@ def cause_of(entry: np.void, future: TimelineFuture, learner_index: int) -> Caus
     cause = Cause(step, index, _source_name(config, key, column), *numbers)
     if config.method.is_recorded:
         return cause._replace(target=math.nan, error=math.nan, alpha=math.nan)
+    if config.method.learns_from_minibatches:  # all its samples have made the change together
+        return cause._replace(source="minibatch", target=math.nan, error=math.nan, share=math.nan)
     if config.approximate:
         # With linear features this is φ(S)·φ(s), or φ(s)·e with traces.
         push = cause.alpha * cause.error
@@ -232,7 +234,7 @@ def histories(
         if progress >= 1 and not (ends_interval and is_finite):
             progress = UNFINISHED
         yield replace(history, searched=progress)
-    if not is_finite:
+    if not (is_finite or timeline.learners[learner_index].config.method.learns_from_minibatches):
         for batch in np.split(history.largest_entries, [FIRST_LOCATED]):
             for key, source in _replayed_sources(timeline, learner_index, batch):
                 history = replace(history, sources={**history.sources, key: source})

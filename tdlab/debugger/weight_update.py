@@ -85,6 +85,8 @@ def weight_update_of(
     update = explanation.update
     if not explanation.config.approximate:
         raise InputError("This run keeps a table, so an update moves values and no weights.")
+    if explanation.config.method.learns_from_minibatches:
+        raise InputError("A whole minibatch moves these weights. The Minibatch panel shows it.")
     if update is None:
         raise InputError("This step waits for its update.")
     column = weight_column(explanation.config, update.action)

@@ -9,6 +9,7 @@ from tdlab.config.run_config import RunConfig
 from tdlab.config.value_ref import ValueRef
 from tdlab.core.arrays import as_bytes, changing_arrays, with_arrays
 from tdlab.core.errors import InputError
+from tdlab.core.paged_copy import PagedCopy, paged_copy
 from tdlab.core.plugins import blaming_plugins
 from tdlab.engine.action_override import ActionOverride, new_action_override
 from tdlab.engine.bins import Series
@@ -30,6 +31,8 @@ from tdlab.values.value_function import QueryBuffer, new_query_buffer
 from tdlab.worlds.env import Env
 from tdlab.worlds.gym_env import GymEnv
 
+SavedArrays = list[np.ndarray | PagedCopy]  # copies of a learner's writable arrays
+
 NO_OVERRIDE = new_action_override()
 # One more than the log holds, because a step's entry has a choice that the step before it made.
 LOGGED_STEPS = RECENT_STEPS + 1
@@ -46,6 +49,7 @@ class Learner:
     def __init__(self, config: RunConfig, episode_config: EpisodeConfig | None = None) -> None:
         """`episode_config` is the leader's, if learners share their experience."""
         self._steps_for_fast_kernel = 0
+        self._replay_copy: PagedCopy | None = None  # the latest that was made or restored
         # It has the world's scheduled changes, whereas `config` has the stage that is in force.
         self.scheduled_config = config
         self._build(config.after_step(0), episode_config)
@@ -199,8 +203,20 @@ class Learner:
         """Every array that a step can change."""
         return list(changing_arrays((self.loop, self.step_log)))
 
+    def copy_arrays(self) -> SavedArrays:
+        """Copy `arrays`. A replay buffer's copy shares its unchanged pages with the one before."""
+        replay_rows = self.loop.rule.replay_rows()
+        copies: SavedArrays = []
+        for array in self.arrays():
+            if array is replay_rows:
+                self._replay_copy = paged_copy(array, self._replay_copy)
+                copies.append(self._replay_copy)
+            else:
+                copies.append(as_bytes(array).copy().view(array.dtype))
+        return copies
+
     def restore(
-        self, config: RunConfig, episode_config: EpisodeConfig | None, arrays: list[np.ndarray]
+        self, config: RunConfig, episode_config: EpisodeConfig | None, arrays: SavedArrays
     ) -> None:
         """Return to the moment at which `arrays` were copied, under its configuration."""
         if config is not self.scheduled_config or episode_config != self.episode_config:
@@ -208,7 +224,10 @@ class Learner:
             self._build(config.after_step(0), episode_config)
         ours = self.arrays()
         for index, saved in enumerate(arrays):
-            if ours[index].shape == saved.shape:
+            if isinstance(saved, PagedCopy):
+                self._replay_copy = saved
+                np.concatenate(saved.pages, out=ours[index])
+            elif ours[index].shape == saved.shape:
                 as_bytes(ours[index])[...] = as_bytes(saved)  # in place, to keep its alignment
             else:
                 ours[index] = saved.copy()  # a buffer that has grown

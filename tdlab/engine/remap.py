@@ -5,6 +5,7 @@ value.
 """
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 import numpy as np
 
@@ -14,10 +15,12 @@ from tdlab.engine.loop import EpisodeLoop
 from tdlab.engine.step_log import StepLog
 from tdlab.engine.value_functions import weights_of
 from tdlab.policies.schedules import VisitSchedule
+from tdlab.values.deep.deep_network import DeepNetwork
 from tdlab.values.linear import Linear
 from tdlab.values.network import Network
 from tdlab.worlds.world import World
 
+Approximator = TypeVar("Approximator", Linear, Network, DeepNetwork)
 IndexPairs = Sequence[tuple[int, int]]  # (old index, new index)
 
 
@@ -131,13 +134,18 @@ def _copy_entries(
         target[new_states[is_legal], new_column] = values[is_legal]
 
 
-def _copy_weights(source: Linear | Network, target: Linear | Network, columns: IndexPairs) -> None:
+def _copy_weights(source: Approximator, target: Approximator, columns: IndexPairs) -> None:
     """Copy each column's weights as they are, so that the features stretch over the new size."""
     if isinstance(target, Network):  # all columns share its hidden layer
         target.weights[: target.layers.inputs] = source.weights[: target.layers.inputs]
+    if isinstance(target, DeepNetwork):
+        hidden_rows = target.layers.starts[2 * target.layers.depth]
+        target.weights[:hidden_rows] = source.weights[:hidden_rows]
     for old_column, new_column in columns:
         weights = source.of_action(source.weights, old_column)
         target.of_action(target.weights, new_column)[...] = weights
+    if isinstance(target, DeepNetwork):
+        target.copy_to_target()
 
 
 def _world_independent_arrays(loop: EpisodeLoop, step_log: StepLog) -> list[np.ndarray]:

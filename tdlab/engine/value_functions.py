@@ -17,9 +17,12 @@ from tdlab.values.column_traces import (
 )
 from tdlab.values.components import Components
 from tdlab.values.counted_traces import CountedTraces
+from tdlab.values.deep.deep_network import DeepNetwork, new_deep_network
+from tdlab.values.deep.dense_layers import new_dense_layers
 from tdlab.values.features.basis import Basis
 from tdlab.values.features.coordinates import (
     Coordinates,
+    StateRing,
     new_state_coordinates,
     new_state_numbers,
     new_state_ring,
@@ -30,6 +33,7 @@ from tdlab.values.features.matrix import new_feature_matrix
 from tdlab.values.features.rbf import new_rbf
 from tdlab.values.features.series import new_series_basis
 from tdlab.values.features.tiles import new_tiles
+from tdlab.values.input_coding import new_input_coding
 from tdlab.values.layers import new_layers
 from tdlab.values.linear import Linear, new_linear, with_initial_weights
 from tdlab.values.network import Network, new_network
@@ -114,6 +118,8 @@ def _new_approximator(config: RunConfig, blocks: int) -> Any:
         coordinates = new_state_ring(world.box, LONGEST_STORED_EPISODE)
     else:  # the ring must keep each state until its update
         coordinates = new_state_ring(world.box, config.method.update_delay(settings))
+    if config.method.learns_from_minibatches:
+        return _new_deep_network(config, coordinates, plot_grid)
     trace = settings.get("trace", "accumulating") if config.method.traced else ""
     if config.value_function_kind == "network":
         layers = new_layers(axes, columns, settings["units"], settings.get("centres", 0), blocks)
@@ -130,6 +136,26 @@ def _new_approximator(config: RunConfig, blocks: int) -> Any:
     if trace and config.method.learns_policy:
         return with_column_traces(linear)
     return with_traces(linear, config.replacing_traces) if trace else linear
+
+
+def _new_deep_network(
+    config: RunConfig, coordinates: Coordinates, plot_grid: np.ndarray
+) -> DeepNetwork:
+    settings = config.settings
+    coding = new_input_coding(len(plot_grid), settings.get("centres", 0))
+    layers = new_dense_layers(
+        coding.input_count(), settings["units"], settings["layers"], config.columns
+    )
+    return new_deep_network(
+        layers,
+        coordinates,
+        coding,
+        plot_grid,
+        has_unscaled_inputs=settings["inputs"] == "unscaled",
+        start=config.initial_value,
+        minibatch=settings["minibatch"],
+        uses_adam=settings["optimiser"] == "adam",
+    )
 
 
 def _with_weight_by_action(linear: Linear, weights: np.ndarray) -> Linear:
@@ -191,7 +217,11 @@ def key_count(world: World, value_function: Any) -> int:
     """How many numbers can stand for a state in this value function."""
     if world.is_finite:
         return world.state_count
-    return len(weights_of(value_function).cache.coordinates.states)
+    holder = weights_of(value_function)
+    coordinates = (
+        holder.coordinates if isinstance(holder, DeepNetwork) else holder.cache.coordinates
+    )
+    return len(cast(StateRing, coordinates).states)
 
 
 def copy_weights(value_function: Any) -> np.ndarray:
@@ -209,6 +239,8 @@ def put_weights(value_function: Any, weights: np.ndarray) -> None:
         inner.settle()
     holder = weights_of(inner)
     holder.weights[...] = weights
+    if isinstance(holder, DeepNetwork):
+        holder.copy_to_target()
     if isinstance(holder, Linear | Network):
         for slot, key in enumerate(holder.cache.keys[:OLDER].tolist()):
             if key >= 0:

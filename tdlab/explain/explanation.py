@@ -9,6 +9,7 @@ from tdlab.explain.diagram import DiagramNode, diagram_of
 from tdlab.explain.formula import MIN_DECIMALS, Formula, formula_of, givens_of, symbolic_formula
 from tdlab.explain.gradient import Gradient, gradient_of
 from tdlab.explain.latex import latex_of
+from tdlab.explain.minibatch import is_sample, sample_remarks, warm_up_remark
 from tdlab.explain.notation import BOOK, Notation
 from tdlab.explain.number_format import numeral
 from tdlab.explain.planning import is_planned, planning_remarks, planning_title
@@ -125,8 +126,9 @@ class Explanation(Position):
         if self._is_one_of_several_updates and self.update and is_planned(self.update):
             return f"{step}, {planning_title(record, self.update)}: {self.subject}"
         if self._is_one_of_several_updates:
+            noun = "sample" if is_sample(self.update) else "update"
             return (
-                f"{step}, update {self.update_number:,} of {len(record.updates):,}: {self.subject}"
+                f"{step}, {noun} {self.update_number:,} of {len(record.updates):,}: {self.subject}"
             )
         return f"{step}: {self._move}"
 
@@ -134,6 +136,8 @@ class Explanation(Position):
     def _is_one_of_several_updates(self) -> bool:
         if self.config.method.learns_model:
             return self.index >= 0 and is_planned(self.update)
+        if is_sample(self.update) and self.config.settings["replay"]:
+            return True  # even the only sample is seldom the step's own move
         return len(self.record.updates) > 1 and self.index >= 0
 
     @property
@@ -165,6 +169,8 @@ class Explanation(Position):
             return remarks
         if self.config.method.is_recorded:
             return [*remarks, self._recorded_remark()]
+        if self.config.method.learns_from_minibatches:
+            return self._minibatch_remarks(remarks)
         if self.config.method.learns_model:
             if self.update_number > 1 and self.index >= 0:
                 remarks = []  # The transition goes with the step's first update.
@@ -189,6 +195,13 @@ class Explanation(Position):
                 "The episode is cut off here; the last state is not terminal, so it bootstraps."
             )
         return remarks
+
+    def _minibatch_remarks(self, on_transition: list[str]) -> list[str]:
+        if self.update is None:
+            return [*on_transition, warm_up_remark(self.config)]
+        decimals = self.formula.decimals
+        on_sample = sample_remarks(self.config, self.record, self.number, self.update, decimals)
+        return [*(on_transition if self.index <= 0 else []), *on_sample]
 
     def _recorded_remark(self) -> str:
         if self.update is None:

@@ -24,7 +24,7 @@ class Gradient:
 
     rows: tuple[FormulaRow, ...]
     loss: float
-    updated: int | None  # how many weights the rule updates; None if traces decide that
+    updated: int | None  # how many weights the rule updates; None with traces or a minibatch
     weights: int  # how many there are
     summary: str  # a summary for the user
 
@@ -39,13 +39,16 @@ def gradient_of(update: Update, config: RunConfig, decimals: int) -> Gradient:
     loss_row = FormulaRow(Span("E"), (Span("= ½ δ^2 = "), *worked_loss))
     rows = (loss_row, *_gradient_rows(update, bootstraps, config, printer))
 
+    weights = _blank_approximator(config).weight_count()
+    if config.method.learns_from_minibatches:
+        summary = f"One step of the {weights:,} weights follows the minibatch's mean gradient."
+        return Gradient(rows, loss, None, weights, summary)
     updated = None
     if not config.method.traced:
         addresses = [(update.state, update.action)]
         if config.full_gradient:
             addresses += [addend.source for addend in bootstraps]
         updated = _count_weights_behind(config, addresses)
-    weights = _blank_approximator(config).weight_count()
     summary = _summary(config.full_gradient, bool(bootstraps), updated, weights)
     return Gradient(rows, loss, updated, weights, summary)
 

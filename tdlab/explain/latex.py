@@ -37,6 +37,7 @@ CHARACTERS = str.maketrans(
         "′": "'",
         "−": "-",
         "*": "^*",
+        "⁻": "^-",
     }
 )
 # The pieces of a span that need more than a character replaced.

@@ -6,6 +6,7 @@ from typing import Self
 
 from tdlab.config.run_config import RunConfig
 from tdlab.explain.components import increment_of
+from tdlab.explain.minibatch import CLOSING_PARTS, is_sample
 from tdlab.explain.planning import BOOKKEEPING_PARTS, PLANNING_PARTS, is_planned
 from tdlab.explain.pseudocode import HEADING_PARTS, UPDATE_PARTS, increment_parts, is_skipped
 from tdlab.explain.sweeps import IMPROVEMENT_PARTS, is_improvement
@@ -50,8 +51,13 @@ class Position:
         if self.planning_is_done:
             return len(self.record.updates)
         if self.update is not None and not self.has("write"):
-            return self.update_number - 1
+            return self.updates_before
         return self.update_number
+
+    @property
+    def updates_before(self) -> int:
+        """How many updates had been written when this one's target was built."""
+        return 0 if is_sample(self.update) else max(0, self.update_number - 1)
 
     @property
     def is_over(self) -> bool:
@@ -67,7 +73,7 @@ class Position:
         """The line to highlight. For a whole update, that is its last line of substance."""
         if self.line is not None:
             return self.line
-        minor_parts = "advance", "sweep", *BOOKKEEPING_PARTS
+        minor_parts = "advance", "sweep", "copy", *BOOKKEEPING_PARTS
         lines = (line for line, part in self._stops.items() if part not in minor_parts)
         return max(lines, default=0)
 
@@ -75,6 +81,8 @@ class Position:
         """Return whether every line of this part has run. That is so if there are none."""
         if self.line is None:
             return True
+        if part == "write" and is_sample(self.update) and part not in self._stops.values():
+            return False  # it comes after the minibatch's last sample
         return all(line <= self.line for line, each in self._stops.items() if each == part)
 
     @cached_property
@@ -93,6 +101,9 @@ class Position:
                 continue
             if part in update_parts:
                 stops[line] = update_parts[part]
+            elif part in CLOSING_PARTS:
+                if is_last:
+                    stops[line] = CLOSING_PARTS[part]
             elif part not in other_updates and (is_last if part == "advance" else is_first):
                 stops[line] = part
         return stops
@@ -140,6 +151,8 @@ class Position:
         # An increment and a recorded value have a write, but no target.
         if is_planned(self.update) and part in PLANNING_PARTS.values():
             first = min(line for line, each in self._stops.items() if each == part)
+        elif is_sample(self.update) and part == "write":
+            first = parts.index("descend")
         elif is_improvement(self.update):
             first = min(self._stops if part == "target" else [max(self._stops)])
         elif part in UPDATE_PARTS and not (part in self._update_parts() and part in parts):

@@ -8,8 +8,9 @@ Each line has a part, which ties it to a moment of the step:
     look ahead, improve                 the improvement of a policy
     average                             the update of R̄ that goes with it
     ratio, total                        its importance-sampling ratio, and the sum of such ratios
-    remember, assume, queue             what a real transition does to a learned model
+    remember, assume, queue             what a real transition does to a model or a buffer
     recall, planned target, …           a planning update, as `explain.planning` lists them
+    descend, copy                       after a minibatch: its one write, and the target network
     the name of a component             an increment of that component
 """
 
@@ -17,6 +18,7 @@ from dataclasses import dataclass
 
 from tdlab.config.run_config import RunConfig
 from tdlab.explain.components import increment_of
+from tdlab.explain.minibatch import minibatch_notes
 from tdlab.explain.number_format import numeral
 from tdlab.explain.planning import PLANNING_PARTS, is_planned, planning_notes
 from tdlab.explain.sweeps import IMPROVEMENT_PARTS, is_improvement
@@ -38,7 +40,7 @@ HOW_CHOSEN = {
 }
 HEADING_PARTS = ("loop", "when", "then")
 UPDATE_PARTS = ("ratio", "total", "target", "error", "average", "trace", "write", "then", "sweep")
-FIXED_INDENTS = {"then": 0, "advance": 1}  # these close the blocks above them
+FIXED_INDENTS = {"then": 0, "descend": 1, "advance": 1}  # these close the blocks above them
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,8 @@ def pseudocode_of(
     notes = _notes(config, record) if record and record.state else {}
     if record and config.method.learns_model:
         notes |= planning_notes(config, record, update)
+    if record and config.method.learns_from_minibatches:
+        notes |= minibatch_notes(record)
     lines = []
     indent = 0
     for number, (part, template) in enumerate(config.method.pseudocode):
@@ -108,7 +112,9 @@ def is_skipped(part: str, config: RunConfig, record: StepRecord, update: Update 
         return True
     if part == "sweep":
         return update is None or not update.annotations.get(tape.SWEEP)
-    if part in UPDATE_PARTS or part in increment_parts(config):
+    if part == "copy":
+        return tape.TARGET_COPIED not in record.annotations
+    if part in (*UPDATE_PARTS, "descend") or part in increment_parts(config):
         return update is None
     if part == "act":
         return not record.state

@@ -15,6 +15,7 @@ from numba.extending import infer_getattr, lower_builtin, register_jitable
 
 from tdlab.core import plugins
 from tdlab.core.compilable import MARKED, OUT_OF_LINE
+from tdlab.jit import block_code  # noqa: F401 (it registers its operations with numba)
 from tdlab.jit.pipelines import CalleeCompiler
 from tdlab.jit.references import TupleReference, holds_reference, without_private_copy
 

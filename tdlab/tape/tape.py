@@ -70,6 +70,11 @@ BONUS = 41  # of a branch: the part of its reward that is a bonus for exploratio
 STEPS_SINCE_TRIED = 42  # τ
 PRIORITY = 43  # with which the updated pair was queued
 PRIORITY_OF_MOVE = 44  # of the step's real transition
+# Annotations of learning from a minibatch.
+SAMPLE_AGE = 70  # of an update: how many steps ago its transition was made
+BUFFER_SIZE = 71  # of the step: how many transitions are stored
+TARGET_AGE = 72  # of the step: how many steps lie between the target network's copy and this one
+TARGET_COPIED = 73  # of the step: it ended with a new copy
 
 # How a step leaves its episode.
 ONGOING = 0

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tdlab.core.paged_copy import PagedCopy
+from tdlab.engine.learner import SavedArrays
 from tdlab.timeline.events import Event, GroupConfig
 from tdlab.timeline.future import TimelineFuture, TimelinePoint
 
@@ -23,7 +25,7 @@ class Checkpoint(NamedTuple):
     point: TimelinePoint
     group_config: GroupConfig
     episodes: list[int]  # the number finished, by learner
-    arrays: list[list[np.ndarray]]  # the writable arrays, by learner
+    arrays: list[SavedArrays]  # the writable arrays, by learner
 
     @property
     def step(self) -> int:
@@ -33,6 +35,12 @@ class Checkpoint(NamedTuple):
     def size(self) -> int:
         """The size of the arrays, in bytes."""
         return sum(array.nbytes for arrays in self.arrays for array in arrays)
+
+    @property
+    def page_sizes(self) -> dict[int, int]:
+        """The part of that size which other checkpoints may share: bytes by the id of a page."""
+        copies = (each for arrays in self.arrays for each in arrays if isinstance(each, PagedCopy))
+        return {id(page): page.nbytes for copy in copies for page in copy.pages}
 
     def reordered(
         self,
@@ -53,10 +61,11 @@ class Checkpoint(NamedTuple):
 
 
 class _Entry(NamedTuple):
-    """A checkpoint with its size, which is too slow to sum again at every eviction."""
+    """A checkpoint with its sizes, which are too slow to sum again at every eviction."""
 
     checkpoint: Checkpoint
-    size: int
+    own_size: int
+    page_sizes: dict[int, int]
 
 
 class Checkpoints:
@@ -77,14 +86,22 @@ class Checkpoints:
     def add(self, new: Checkpoint, future: TimelineFuture) -> None:
         """Cache a checkpoint of this future, and evict others to stay within the budget."""
         self.keep(lambda old: old.point != new.point)
-        insort(self._cache, _Entry(new, new.size), key=lambda entry: entry.checkpoint.step)
+        page_sizes = new.page_sizes
+        entry = _Entry(new, new.size - sum(page_sizes.values()), page_sizes)
+        insort(self._cache, entry, key=lambda each: each.checkpoint.step)
         while len(self._cache) > 2 and self._is_over_budget():
             self._evict_one(new.step, future)
 
     def _is_over_budget(self) -> bool:
-        if len(self._cache) > MAX_CHECKPOINTS:
-            return True
-        return sum(entry.size for entry in self._cache) > MAX_BYTES
+        return len(self._cache) > MAX_CHECKPOINTS or self.size > MAX_BYTES
+
+    @property
+    def size(self) -> int:
+        """The bytes in the checkpoints that are not pinned. A shared page counts once."""
+        page_sizes: dict[int, int] = {}
+        for entry in self._cache:
+            page_sizes |= entry.page_sizes
+        return sum(entry.own_size for entry in self._cache) + sum(page_sizes.values())
 
     def _evict_one(self, present_step: int, future: TimelineFuture) -> None:
         """Evict the checkpoint that leaves the smallest gap for its distance from the present."""
@@ -104,7 +121,7 @@ class Checkpoints:
     ) -> Checkpoint | None:
         """Return the latest checkpoint on this future for which `accept` is true, if any."""
         candidates = []
-        for checkpoint, _ in reversed(self._cache):
+        for checkpoint, *_ in reversed(self._cache):
             if accept(checkpoint) and future.passes_through(checkpoint.point):
                 candidates.append(checkpoint)
                 break

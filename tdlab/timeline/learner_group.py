@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdlab.core.arrays import as_bytes
 from tdlab.engine.action_override import ActionOverride, new_action_override
 from tdlab.engine.build import EpisodeConfig, episode_config_of
-from tdlab.engine.learner import NO_OVERRIDE, Learner
+from tdlab.engine.learner import NO_OVERRIDE, Learner, SavedArrays
 from tdlab.engine.step_log import NOT_CHOSEN, RECENT_STEPS
 from tdlab.engine.time_slices import SliceSizer
 from tdlab.engine.watchpoint import Watchpoint
@@ -181,14 +180,11 @@ class LearnerGroup:
             for index in event.learner_indices:
                 self.learners[index].drop(state)
 
-    def copy_arrays(self) -> list[list[np.ndarray]]:
+    def copy_arrays(self) -> list[SavedArrays]:
         """Return a copy of each learner's writable arrays, for a checkpoint."""
-        return [
-            [as_bytes(array).copy().view(array.dtype) for array in learner.arrays()]
-            for learner in self.learners
-        ]
+        return [learner.copy_arrays() for learner in self.learners]
 
-    def restore(self, group_config: GroupConfig, arrays: list[list[np.ndarray]]) -> None:
+    def restore(self, group_config: GroupConfig, arrays: list[SavedArrays]) -> None:
         """Return to the state that `copy_arrays` copied under this configuration."""
         self.group_config = group_config
         for learner, config, saved in zip(self.learners, group_config.configs, arrays, strict=True):

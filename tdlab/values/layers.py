@@ -6,8 +6,7 @@ import numpy as np
 
 from tdlab.core.compilable import compilable, disjoint_arrays, out_of_line
 from tdlab.values.features.basis import HEADER
-from tdlab.values.features.coordinates import unit_linspace
-from tdlab.values.features.gaussians import GaussianBasis1D, activations_on_grid, new_gaussian_basis
+from tdlab.values.input_coding import InputCoding, new_input_coding
 from tdlab.values.vectors import dot, fill_zeros
 
 
@@ -23,9 +22,7 @@ class Layers(NamedTuple):
     groups learn independently.
     """
 
-    gaussians: GaussianBasis1D
-    has_gaussian_inputs: bool  # otherwise each axis is one input, from −1 to 1
-    axes: int
+    coding: InputCoding
     inputs: int
     units: int
     outputs: int
@@ -34,14 +31,7 @@ class Layers(NamedTuple):
     @out_of_line
     def encode(self, encoding: np.ndarray) -> None:
         """Write the inputs into an encoding whose point has been written."""
-        centres = self.gaussians.centres
-        for axis in range(self.axes):
-            if self.has_gaussian_inputs:
-                self.gaussians.activate(
-                    encoding[axis], encoding[HEADER + axis * centres :][:centres]
-                )
-            else:
-                encoding[HEADER + axis] = 2.0 * encoding[axis] - 1.0
+        self.coding.encode(encoding, encoding[HEADER:])
         encoding[HEADER + self.inputs - 1] = 1.0
 
     @out_of_line
@@ -97,24 +87,16 @@ class Layers(NamedTuple):
     def encoding_length(self) -> int:
         return self.derivatives_offset(self.outputs)
 
-    def inputs_on_grid(self, points: int) -> np.ndarray:
-        """Return one axis's inputs at evenly spaced points, as [point, input]."""
-        if self.has_gaussian_inputs:
-            return activations_on_grid(self.gaussians, points)
-        return 2 * unit_linspace(points)[:, None] - 1
-
 
 def new_layers(axes: int, outputs: int, units: int, centres: int, groups: int = 1) -> Layers:
     """Make layers with `units` hidden units in each group.
 
     Each axis has `centres` Gaussian inputs. If that is 0, its coordinate is the input.
     """
-    inputs_per_axis = max(1, centres)
+    coding = new_input_coding(axes, centres)
     return Layers(
-        gaussians=new_gaussian_basis(inputs_per_axis, 0.5, normalised=False),
-        has_gaussian_inputs=centres > 0,
-        axes=axes,
-        inputs=axes * inputs_per_axis + 1,
+        coding=coding,
+        inputs=coding.input_count() + 1,
         units=units * groups,
         outputs=outputs,
         groups=groups,

@@ -9,6 +9,7 @@ from tdlab.core.compilable import out_of_line
 from tdlab.core.rng import Rng, new_rng
 from tdlab.values.features.coordinates import Coordinates
 from tdlab.values.features.feature_cache import CachedValues, FeatureCache, new_feature_cache
+from tdlab.values.input_coding import sums_on_grid
 from tdlab.values.layers import Layers
 from tdlab.values.value_function import QueryBuffer, value_function_class
 from tdlab.values.vectors import add_scaled, scale_in_place
@@ -140,10 +141,8 @@ class Network(NamedTuple):
     def all_values(self) -> np.ndarray:
         layers = self.layers
         bias_row = layers.inputs - 1
-        sums = self.weights[bias_row]
-        weights_by_axis = np.split(self.weights[:bias_row], layers.axes)
-        for points, weights in zip(self.plot_grid.tolist(), weights_by_axis, strict=True):
-            sums = sums[..., None, :] + layers.inputs_on_grid(points) @ weights
+        inputs = [layers.coding.inputs_on_grid(points) for points in self.plot_grid.tolist()]
+        sums = sums_on_grid(inputs, self.weights[:bias_row], self.weights[bias_row])
         return np.maximum(sums, 0.0) @ self.weights[layers.inputs :].T + self.start
 
     def overwrite(self, query_buffer: QueryBuffer, column: int, value: float) -> None:

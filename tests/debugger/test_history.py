@@ -18,7 +18,7 @@ def many_intervals(interpreted, monkeypatch):
     monkeypatch.setattr(playhead, "CHECKPOINT_EVERY", 0.001)
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", [name for name in ALGORITHMS if name != "dqn"])
 def test_the_listed_updates_sum_to_the_change(algorithm):
     world, state = ("tic-tac-toe", 0) if algorithm == "afterstate-td" else ("frozen-lake", 0)
     run = suitable_run(world, algorithm, initial=0.25, gamma=0.9)

@@ -31,7 +31,9 @@ def test_an_answer_is_judged_and_a_slip_named(answer, words):
     assert verdict.right == (words == "Right")
 
 
-@pytest.mark.parametrize("algorithm", sorted(set(ALGORITHMS) - {"afterstate-td", "true-online-td"}))
+@pytest.mark.parametrize(
+    "algorithm", sorted(set(ALGORITHMS) - {"afterstate-td", "true-online-td", "dqn"})
+)
 def test_an_answer_worked_from_the_printed_digits_is_right(algorithm):
     run = suitable_run("frozen-lake", algorithm, step_reward=-1 / 3, gamma=0.93)
     run.advance(steps=200)

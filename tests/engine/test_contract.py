@@ -9,6 +9,7 @@ import tdlab
 from tdlab.config.compatibility import incompatibility
 from tdlab.core.registry import ALGORITHMS, WORLDS
 from tdlab.io.resolve import built_in
+from tests.support.methods import SMALL_DQN
 from tests.support.reading import check_lines
 from tests.support.runs import bits, check_compiled_equals_interpreted
 
@@ -22,6 +23,8 @@ def options(world, algorithm):
     given = {"max_steps": 12, "gamma": 0.9}
     if "planning" in offered:  # A queue stays empty for as long as every TD error is 0.
         given |= {"initial": 0.5, "planning": 2}
+    if "minibatch" in offered:
+        given |= SMALL_DQN
     return {name: value for name, value in given.items() if name in offered}
 
 

@@ -14,6 +14,8 @@ pytestmark = pytest.mark.usefixtures("interpreted")
 def test_latex_is_plain_and_balanced(algorithm, values):
     method = ALGORITHMS[algorithm].load()
     given = {} if method.needs_table or method.needs_linear else {"values": values}
+    if method.learns_from_minibatches:
+        given = {}
     if method.learns_model:  # A queue stays empty for as long as every TD error is 0.
         given = {"initial": 0.5}
     run = suitable_run(

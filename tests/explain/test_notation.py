@@ -53,7 +53,11 @@ def test_no_number_changes_and_no_symbol_of_the_books_is_left(algorithm):
     run.advance(episodes=3)
     explanation = run.explain().at(0)
     rows = GERSTNER.rows(explanation.formula.rows)
-    assert [row for row in rows if not row.left.text] == list(explanation.formula.rows[1::2])
+    worked = [row for row in rows if not row.left.text]
+    expected = list(explanation.formula.rows[1::2])
+    if run.config.value_function_kind == "network":  # its last row names the value that moves
+        expected[-1] = GERSTNER.rows(expected)[-1]
+    assert worked == expected
     lines = [GERSTNER.symbols(line.text) for line in explanation.pseudocode]
     assert not re.search(r"α|\b[SAR]\b|\b[SAR]_|\|", " ".join([*map(str, rows), *lines]))
 

@@ -21,7 +21,9 @@ VALUE_FUNCTIONS = {
     "network": {"values": "network", "units": 5, "centres": 3},
     "raw": {"values": "network", "units": 5, "inputs": "raw"},
 }
-WITH_FEATURES = [name for name, entry in ALGORITHMS.items() if not entry.load().needs_table]
+WITH_FEATURES = [  # DQN has a network of its own, and tests of its own
+    name for name, entry in ALGORITHMS.items() if not entry.load().needs_table and name != "dqn"
+]
 
 pytestmark = pytest.mark.usefixtures("interpreted")
 

@@ -30,7 +30,7 @@ from tdlab.tape.tape import (
     Tape,
 )
 from tdlab.values.components import ComponentView
-from tdlab.values.value_function import ColumnTraced, Traced, ValueFunction
+from tdlab.values.value_function import ColumnTraced, Readable, Traced, ValueFunction
 
 STATE_VALUE = 0  # V(s) is stored as the value of this action
 
@@ -89,6 +89,10 @@ class Agent(NamedTuple):
         """As `component`. In a method with only state values, component i is column i."""
         view = ComponentView(self.value_function, first_column)
         return Agent(view, self.policy, self.step_sizes, self.script, self.tape, first_column)  # type: ignore[arg-type]
+
+    def with_values(self, values: Readable) -> "Agent":
+        """The same agent, to build a target from other values, such as a target network's."""
+        return Agent(values, self.policy, self.step_sizes, self.script, self.tape, 0)  # type: ignore[arg-type]
 
     # Reading values, with no note on the tape
 
@@ -342,8 +346,7 @@ class Agent(NamedTuple):
         tape = self.tape
         column = self.first_column + action
         new = self.value_function.read_updated(state, action)
-        if not abs(new) < self.step_sizes.divergence_bound:
-            self.step_sizes.diverged_value[0] = new
+        self.check_divergence(new)
         tape.watchpoint.observe_update(
             tape.step_log, self.value_function, state, column, old, old + product, step_size
         )
@@ -363,11 +366,26 @@ class Agent(NamedTuple):
         self, state: int, action: int, old: float, target: float, alpha: float, gain: float
     ) -> None:
         """Check the new value and record the update. `gain` is its change for each unit of α δ."""
-        tape = self.tape
-        column = self.first_column + action
         new = self.value_function.read_updated(state, action)
+        self.check_divergence(new)
+        self.record_update(state, action, old, target, alpha, gain, new)
+
+    def check_divergence(self, new: float) -> None:
         if not abs(new) < self.step_sizes.divergence_bound:
             self.step_sizes.diverged_value[0] = new
+
+    def record_update(
+        self,
+        state: int,
+        action: int,
+        old: float,
+        target: float,
+        alpha: float,
+        gain: float,
+        new: float,
+    ) -> None:
+        tape = self.tape
+        column = self.first_column + action
         tape.watchpoint.observe_update(
             tape.step_log, self.value_function, state, column, old, target, alpha
         )

@@ -72,6 +72,10 @@ class Rule:
         """A copy of the model that the rule learns and plans with, if it has one."""
         return None
 
+    def replay_rows(self) -> np.ndarray | None:
+        """The array of the rule's replay buffer, whose unchanged rows checkpoints share."""
+        return None
+
     def action_scores(self) -> np.ndarray | None:
         """[state, action] scores that define a greedy policy, for a rule that learns no Q."""
         return None

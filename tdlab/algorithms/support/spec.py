@@ -62,6 +62,7 @@ class AlgorithmSpec:
     """
 
     # Makes the rule from the settings and the world's model, which is None if it is continuous.
+    # The settings also have "state_size", the length of a row for `Agent.store_state`.
     rule: Callable[[Settings, Any], Any]
 
     # Presentation
@@ -116,6 +117,8 @@ class AlgorithmSpec:
     uses_importance_sampling: bool = False
     can_be_unstable: bool = False  # with features it diverges at any α, on some worlds
     has_random_updates: bool = False  # the transitions alone do not decide them
+    # It needs a `DeepNetwork`. A step's updates are the samples of one change of the weights.
+    learns_from_minibatches: bool = False
     offers_full_gradient: bool = False
 
     # What it needs

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tdlab.algorithms.batch import BatchRule
+from tdlab.algorithms.dqn import Dqn
 from tdlab.algorithms.dyna_q import DynaQ, DynaQPlus
 from tdlab.algorithms.dynamic_programming import DynamicProgramming
 from tdlab.algorithms.lambda_return import OfflineLambdaReturn
@@ -16,6 +17,7 @@ from tdlab.algorithms.off_policy_mc import OffPolicyMonteCarlo
 from tdlab.algorithms.policy_iteration import PolicyIteration
 from tdlab.algorithms.prioritized_sweeping import PrioritizedSweeping
 from tdlab.algorithms.reinforce import Reinforce, ReinforceWithBaseline
+from tdlab.algorithms.support import replay_buffer
 from tdlab.algorithms.support.empirical_model import NONE
 from tdlab.algorithms.support.sample_model import SampleModel
 from tdlab.algorithms.support.trajectory import TrajectoryBuffer
@@ -32,6 +34,7 @@ from tdlab.policies.masked_policy import MaskedPolicy
 from tdlab.policies.schedules import VisitSchedule
 from tdlab.tape.tape import AS_LEADER, NO_ACTION, TRUNCATED
 from tdlab.values.column_traces import LINEAR_WITH_TRACES, TABLES_WITH_TRACES, ColumnTracedTable
+from tdlab.values.deep.deep_network import DeepNetwork
 from tdlab.values.features.basis import HEADER
 from tdlab.values.features.coordinates import StateRing
 from tdlab.values.features.feature_cache import FLAGS, NEWER_SLOT, NO_KEY, OLDER_IS_VALID
@@ -119,7 +122,7 @@ def _check_magnitudes(learner: Learner, fresh: Learner) -> None:
             numbers = array[field]
             if numbers.dtype.kind == "f":
                 is_ruled_out = np.isneginf(numbers) & np.isneginf(starting[name][field])
-                _require((np.abs(numbers) < LARGEST_NUMBER) | is_ruled_out, name)
+                _require((np.abs(numbers, dtype=float) < LARGEST_NUMBER) | is_ruled_out, name)
 
 
 def _check_state(learner: Learner, states: np.ndarray, what: str) -> None:
@@ -177,6 +180,16 @@ def _check_values(learner: Learner) -> None:
         _check_traced_states(values)
     if isinstance(approximator := weights_of(values), Linear | Network):
         _check_feature_cache(approximator, _key_count(learner))
+    if isinstance(values, DeepNetwork):
+        _check_deep_network(values, _key_count(learner))
+
+
+def _check_deep_network(network: DeepNetwork, keys: int) -> None:
+    if isinstance(network.coordinates, StateRing):
+        _require_range(network.coordinates.newest, 0, keys, "newest state")
+    optimiser = network.optimiser
+    _require(optimiser.squares >= 0, "optimiser's state")
+    _require((optimiser.decays >= 0) & (optimiser.decays <= 1), "optimiser's state")
 
 
 def _check_traced_pairs(table: TracedTable) -> None:
@@ -240,11 +253,22 @@ def _check_rule(learner: Learner) -> None:
         _require_range(rule.episode.trajectory.entries["probability"], 0, 2, "probability")
     if isinstance(rule, BatchRule):
         _check_batch(rule)
+    if isinstance(rule, Dqn):
+        _check_replay_buffer(learner, rule.buffer)
     if isinstance(rule, DynaQ | DynaQPlus | PrioritizedSweeping):
         _check_sample_model(rule.model)
     if isinstance(rule, PrioritizedSweeping):
         _check_queue(rule)
         _check_predecessors(rule)
+
+
+def _check_replay_buffer(learner: Learner, buffer: replay_buffer.ReplayBuffer) -> None:
+    what = "replay buffer"
+    _require_range(buffer.added, 0, LARGEST_COUNT, what)
+    rows = buffer.rows[: buffer.size()]
+    _require(np.abs(rows) < LARGEST_NUMBER, what)
+    _require_range(rows[:, replay_buffer.ACTION], 0, _action_count(learner), what)
+    _check_state(learner, rows[:, replay_buffer.STATES :], what)
 
 
 def _check_sample_model(model: SampleModel) -> None:

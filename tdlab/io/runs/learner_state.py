@@ -13,6 +13,7 @@ from tdlab.algorithms.actor_critic import OneStepActorCritic, TracedActorCritic
 from tdlab.algorithms.batch import BatchRule
 from tdlab.algorithms.compound_return import CompoundReturn
 from tdlab.algorithms.differential_sarsa import DifferentialSarsa
+from tdlab.algorithms.dqn import Dqn
 from tdlab.algorithms.dyna_q import DynaQ, DynaQPlus
 from tdlab.algorithms.dynamic_programming import DynamicProgramming
 from tdlab.algorithms.lambda_return import OfflineLambdaReturn
@@ -31,7 +32,8 @@ from tdlab.algorithms.support.trajectory import TrajectoryBuffer
 from tdlab.algorithms.true_online_td import TrueOnlineTd
 from tdlab.core.arrays import changing_arrays
 from tdlab.core.errors import InputError
-from tdlab.engine.learner import Learner
+from tdlab.core.paged_copy import PagedCopy
+from tdlab.engine.learner import Learner, SavedArrays
 from tdlab.engine.reward_curve import RewardCurve
 from tdlab.engine.step_log import StepLog
 from tdlab.policies.actor_policy import ActorPolicy
@@ -41,7 +43,8 @@ from tdlab.values.afterstate_table import AfterstateTable
 from tdlab.values.column_traces import LINEAR_WITH_TRACES, ColumnTracedTable
 from tdlab.values.components import Components
 from tdlab.values.counted_traces import CountedTraces
-from tdlab.values.features.coordinates import StateRing
+from tdlab.values.deep.deep_network import DeepNetwork
+from tdlab.values.features.coordinates import Coordinates, StateRing
 from tdlab.values.features.feature_cache import FeatureCache
 from tdlab.values.network import Network
 from tdlab.values.table import Table, TracedTable
@@ -61,6 +64,7 @@ GROWING = (  # their length doubles as needed
     "queue/places",
 )
 REWARD_SUMS, REWARD_WIDTH = "reward curve/sums", "reward curve/log2 width"  # since version 0.3.0
+REPLAY_ROWS = "replay/transitions"  # stored in pages, which checkpoints share
 GYM_HISTORY = "environment/history"  # stored as bytes, and left out if there are none
 
 # For each array of records, {field in the file: field in the engine}.
@@ -185,13 +189,15 @@ def named_arrays(learner: Learner) -> dict[str, np.ndarray]:
     return dict(_of_learner(learner))
 
 
-def stored_form(learner: Learner, arrays: list[np.ndarray]) -> dict[str, np.ndarray]:
+def stored_form(learner: Learner, arrays: SavedArrays) -> dict[str, Any]:
     """A checkpoint's arrays as a file holds them. `learner` is any under the same set-up."""
     names = {id(array): name for name, array in named_arrays(learner).items()}
-    stored = {}
+    stored: dict[str, Any] = {}
     for ours, array in zip(learner.arrays(), arrays, strict=True):
         name = names[id(ours)]
-        if name in FIELDS:
+        if isinstance(array, PagedCopy):
+            stored[name] = array
+        elif name in FIELDS:
             fields = FIELDS[name]
             stored[name] = np.zeros(array.shape, [(f, array.dtype[fields[f]]) for f in fields])
             for theirs, field in fields.items():
@@ -205,7 +211,7 @@ def stored_form(learner: Learner, arrays: list[np.ndarray]) -> dict[str, np.ndar
     return stored
 
 
-def engine_form(learner: Learner, stored: Mapping[str, np.ndarray]) -> list[np.ndarray]:
+def engine_form(learner: Learner, stored: Mapping[str, Any]) -> SavedArrays:
     """The other way round, with the names, shapes and types checked but not the numbers."""
     ours = named_arrays(learner)
     # An earlier version's file lacks the arrays of later options, which are empty unless chosen.
@@ -221,7 +227,14 @@ def engine_form(learner: Learner, stored: Mapping[str, np.ndarray]) -> list[np.n
     return [converted[id(array)] for array in learner.arrays()]
 
 
-def _converted(name: str, stored: np.ndarray, like: np.ndarray) -> np.ndarray:
+def _converted(name: str, stored: Any, like: np.ndarray) -> np.ndarray | PagedCopy:
+    if isinstance(stored, PagedCopy):
+        fits = (
+            page.dtype == like.dtype and page.shape[1:] == like.shape[1:] for page in stored.pages
+        )
+        if not (stored.pages and all(fits) and stored.shape == like.shape):
+            raise InputError(f"its {name} does not fit its replay buffer")
+        return stored
     if name == GYM_HISTORY:
         return np.array([GymHistory.from_bytes(stored.tobytes())], object)
     if name in AS_RECORDS:
@@ -304,6 +317,14 @@ def _of_values(values: Any) -> Iterator[Named]:
         yield Named("values/traces", values.traces)
         yield Named("values/cached trace sums", values.trace_sums)
         yield Named("values/linear traces", values.scalars)
+    elif isinstance(values, DeepNetwork):
+        yield from _of_coordinates(values.coordinates)
+        yield Named("values/weights", values.weights)
+        yield Named("values/target weights", values.target_weights)
+        yield Named("values/adam means", values.optimiser.means)
+        yield Named("values/adam squares", values.optimiser.squares)
+        yield Named("values/adam decays", values.optimiser.decays)
+        yield Named("values/rng", values.rng.state)
     else:
         yield from _of_feature_cache(values.cache)
         yield Named("values/weights", values.weights)
@@ -312,10 +333,14 @@ def _of_values(values: Any) -> Iterator[Named]:
             yield Named("values/rng", values.rng.state)
 
 
+def _of_coordinates(coordinates: Coordinates) -> Iterator[Named]:
+    if isinstance(coordinates, StateRing):
+        yield Named("values/recent states", coordinates.states)
+        yield Named("values/newest state", coordinates.newest)
+
+
 def _of_feature_cache(cache: FeatureCache) -> Iterator[Named]:
-    if isinstance(cache.coordinates, StateRing):
-        yield Named("values/recent states", cache.coordinates.states)
-        yield Named("values/newest state", cache.coordinates.newest)
+    yield from _of_coordinates(cache.coordinates)
     yield Named("values/cached states", cache.keys)
     yield Named("values/cached features", cache.encodings)
     yield Named("values/cached values", cache.values)
@@ -357,6 +382,9 @@ def _of_rule(rule: Any) -> Iterator[Named]:
         yield Named("values/average reward", rule.estimate)
     elif isinstance(rule, DynaQ | DynaQPlus | PrioritizedSweeping):
         yield from _of_planning(rule)
+    elif isinstance(rule, Dqn):
+        yield Named(REPLAY_ROWS, rule.buffer.rows)
+        yield Named("replay/count", rule.buffer.added)
     elif isinstance(rule, TrueOnlineTd):
         yield Named("old value", rule.old_value)
     else:  # only plug-ins have further arrays, and a test holds built-in rules to that

@@ -2,17 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
 from tdlab.core.errors import Diverged, InputError
+from tdlab.core.paged_copy import PAGE_COUNT, PagedCopy
 from tdlab.engine.bins import Series
-from tdlab.engine.learner import Learner
+from tdlab.engine.learner import Learner, SavedArrays
 from tdlab.engine.step_log import LOGGED
 from tdlab.engine.value_functions import copy_weights
 from tdlab.io.runs import format_1
 from tdlab.io.runs.learner_checks import LARGEST_NUMBER, check_learner
-from tdlab.io.runs.learner_state import engine_form
+from tdlab.io.runs.learner_state import REPLAY_ROWS, engine_form
 from tdlab.io.runs.manifest import Manifest, SavedPoint
 from tdlab.timeline.checkpoints import Checkpoint, Checkpoints
 from tdlab.timeline.events import GroupConfig, LoadWeights
@@ -23,6 +25,7 @@ from tdlab.timeline.saved_past import Interval, SavedPast, have_equal_curves
 from tdlab.timeline.timeline import QUICK_REPLAY, Timeline, TimelineArchive
 
 Arrays = Mapping[str, np.ndarray]
+PAGES = "pages"  # the folder of the pages of replay buffers, which a checkpoint lists by number
 
 
 class Restorer:
@@ -36,11 +39,15 @@ class Restorer:
         self._manifest = manifest
         self._saved_values = saved_values
         # The arrays by name, for each (checkpoint number, learner index).
-        self._stored_arrays: dict[tuple[int, int], dict[str, np.ndarray]] = defaultdict(dict)
+        self._stored_arrays: dict[tuple[int, int], dict[str, Any]] = defaultdict(dict)
         for member, array in arrays.items():
             folder, *rest = member.split("/", 3)
             if folder == "checkpoints" and len(rest) == 3:
                 self._stored_arrays[int(rest[0]), int(rest[1])][rest[2]] = array
+        for stored in self._stored_arrays.values():
+            if REPLAY_ROWS in stored:
+                names = (f"{PAGES}/{number}" for number in stored[REPLAY_ROWS].ravel()[:PAGE_COUNT])
+                stored[REPLAY_ROWS] = PagedCopy([arrays[name] for name in names if name in arrays])
         self._saved_points = manifest.checkpoints
         if manifest.version == 1 and not manifest.problem:
             self._saved_points = format_1.checkpoint_points(manifest, arrays)
@@ -115,7 +122,7 @@ class Restorer:
         return self._learner_groups[group_config]
 
     def _checked_checkpoint(
-        self, learner_group: LearnerGroup, point: TimelinePoint, arrays: list[list[np.ndarray]]
+        self, learner_group: LearnerGroup, point: TimelinePoint, arrays: list[SavedArrays]
     ) -> Checkpoint:
         """Return a checkpoint of these learners, or raise InputError if one is invalid."""
         fresh = self._learner_groups_of(learner_group.group_config)[0]

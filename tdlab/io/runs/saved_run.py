@@ -18,6 +18,7 @@ import numpy as np
 from tdlab.core import plugins
 from tdlab.core.errors import InputError
 from tdlab.core.notices import report_skipped
+from tdlab.core.paged_copy import PagedCopy
 from tdlab.engine.bins import Series
 from tdlab.engine.learner import Learner
 from tdlab.engine.value_functions import copy_weights
@@ -25,7 +26,7 @@ from tdlab.io.disk import read_bytes, write_bytes
 from tdlab.io.runs import program_format
 from tdlab.io.runs.learner_state import stored_form
 from tdlab.io.runs.manifest import Manifest, SavedPoint, manifest_text, read_manifest
-from tdlab.io.runs.restoring import Restorer
+from tdlab.io.runs.restoring import PAGES, Restorer
 from tdlab.io.runs.stand_in import load_stand_ins
 from tdlab.io.worlds.gym_file import using_environment
 from tdlab.jit.sources import digest, source_digest
@@ -202,12 +203,21 @@ def packed(snapshot: Snapshot, notes_choices: bool = False) -> bytes:
     if world.program:
         arrays |= program_format.program_arrays(world.program)
     learners = {}  # one for each configuration, to supply the names of its arrays
+    page_numbers: dict[int, int] = {}  # by the id of a page, so that each is stored once
     for number, checkpoint in enumerate(snapshot.checkpoints):
         for learner_index, config in enumerate(checkpoint.group_config.configs):
             if config not in learners:
                 learners[config] = Learner(config)
             stored = stored_form(learners[config], checkpoint.arrays[learner_index])
             for name, array in stored.items():
+                if isinstance(array, PagedCopy):
+                    numbers = [
+                        page_numbers.setdefault(id(p), len(page_numbers)) for p in array.pages
+                    ]
+                    arrays |= {
+                        f"{PAGES}/{n}": page for n, page in zip(numbers, array.pages, strict=True)
+                    }
+                    array = np.array(numbers)
                 arrays[f"checkpoints/{number}/{learner_index}/{name}"] = array
     if len(manifest) + sum(array.nbytes + 1024 for array in arrays.values()) > MAX_FILE_BYTES:
         raise InputError(f"This run is over the limit of {MAX_FILE_BYTES >> 20:,} MB for a file.")

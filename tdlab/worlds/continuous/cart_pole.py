@@ -25,6 +25,7 @@ START_SPREAD = 0.05  # Each coordinate starts within this distance of 0.
 RIGHT = 1
 # Values start at the largest possible return. From 0, the agent repeats whatever it tried first.
 SUGGESTED: Suggestions = {
+    "dqn": {"inputs": "unscaled", "warm_up": 1000},
     ANY_METHOD: {
         "alpha": 0.1,
         "gamma": 0.99,

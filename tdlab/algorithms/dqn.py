@@ -1,0 +1,200 @@
+"""DQN (Mnih et al., 2015), and Double DQN (van Hasselt, Guez and Silver, 2016)."""
+
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from tdlab.algorithms.support import pseudocode
+from tdlab.algorithms.support.agent import Agent, Transition
+from tdlab.algorithms.support.replay_buffer import ReplayBuffer, new_replay_buffer
+from tdlab.algorithms.support.rule import update_rule
+from tdlab.algorithms.support.spec import AlgorithmSpec, Settings
+from tdlab.core import catalogue
+from tdlab.core.arrays import scratch
+from tdlab.core.rng import integer_below, next_word
+from tdlab.tape.tape import BUFFER_SIZE, SAMPLE_AGE, TARGET_AGE, TARGET_COPIED
+from tdlab.values.deep.deep_network import DeepNetwork
+
+
+@scratch
+class Minibatch(NamedTuple):
+    """The samples of one step. Each array has an entry for each sample."""
+
+    ages: np.ndarray  # how many steps ago the transition was made
+    slots: np.ndarray  # where the buffer holds it
+    actions: np.ndarray
+    values: np.ndarray  # Q(S, A) before the step
+    targets: np.ndarray
+    errors: np.ndarray
+
+
+@update_rule
+class Dqn(NamedTuple):
+    """Q-learning on minibatches of stored transitions, toward targets from an older network."""
+
+    gamma: float
+    replays: bool  # otherwise a minibatch is the latest transitions
+    warm_up: int  # the number of steps before the first update
+    target_period: int  # the steps between copies of the weights; 0 without a target network
+    is_double: bool
+    buffer: ReplayBuffer
+    minibatch: Minibatch
+
+    def learn(self, agent: Agent, t: Transition) -> None:
+        network: DeepNetwork = agent.value_function  # type: ignore[assignment]
+        self.buffer.add(agent, t)
+        steps = self.buffer.added[0]
+        if steps > self.warm_up:
+            size = self.draw_minibatch(agent)
+            self.run_forward(network, size)
+            self.compute_errors(agent, network, size)
+            network.descend(self.minibatch.actions, self.minibatch.errors[:size], agent.alpha())
+            self.record_updates(agent, network, size)
+        agent.annotate(BUFFER_SIZE, self.buffer.size())
+        if self.target_period:
+            agent.annotate(TARGET_AGE, (steps - 1) % self.target_period)
+            if steps % self.target_period == 0:
+                network.copy_to_target()
+                agent.annotate(TARGET_COPIED, 1.0)
+
+    def draw_minibatch(self, agent: Agent) -> int:
+        """Choose the samples, with replacement, and return how many there are."""
+        ages = self.minibatch.ages
+        stored = self.buffer.size()
+        if self.replays:
+            size = len(ages)
+            word = agent.policy.rng.word()
+            for sample in range(size):
+                word = next_word(word)
+                ages[sample] = integer_below(stored, word)
+        else:
+            size = stored
+            for sample in range(size):
+                ages[sample] = size - 1 - sample
+        for sample in range(size):
+            self.minibatch.slots[sample] = self.buffer.slot_of(ages[sample])
+        return size
+
+    def run_forward(self, network: DeepNetwork, size: int) -> None:
+        """Compute the values of every S and S′ of the minibatch."""
+        buffer, space = self.buffer, network.workspace
+        for sample in range(size):
+            row = buffer.rows[self.minibatch.slots[sample]]
+            network.write_inputs(row[buffer.state_columns()], space.states.inputs[sample])
+            network.write_inputs(row[buffer.next_state_columns()], space.next_states.inputs[sample])
+        network.layers.forward(network.weights, space.states)
+        evaluating_weights = network.target_weights if self.target_period else network.weights
+        network.layers.forward(evaluating_weights, space.next_states)
+        if self.is_double:
+            network.layers.forward(network.weights, space.selection)
+
+    def compute_errors(self, agent: Agent, network: DeepNetwork, size: int) -> None:
+        batch, space = self.minibatch, network.workspace
+        for sample in range(size):
+            t = self.buffer.transition(agent, batch.slots[sample])
+            evaluator = agent.with_values(network.values_of(space.next_states, sample))
+            target = agent.reward_of(t)
+            if self.is_double and not t.terminated:
+                selector = agent.with_values(network.values_of(space.selection, sample))
+                best_action = selector.argmax_q(t.next_state)
+                target += evaluator.sampled_q(t.next_state, best_action, self.gamma)
+            elif not t.terminated:
+                target += evaluator.max_q(t.next_state, self.gamma)
+            agent.tape.keep(sample)
+            batch.actions[sample] = t.action
+            batch.values[sample] = network.values_of(space.states, sample).read(t.state, t.action)
+            batch.targets[sample] = target
+            batch.errors[sample] = target - batch.values[sample]
+
+    def record_updates(self, agent: Agent, network: DeepNetwork, size: int) -> None:
+        """Note each sample as an update, although all have shared one change of the weights.
+
+        New values take another pass. Unless the step is explained, only the last one is kept.
+        """
+        batch, states = self.minibatch, network.workspace.states
+        if agent.tape.is_recording():
+            network.layers.forward(network.weights, states)
+        for sample in range(size):
+            row = self.buffer.rows[batch.slots[sample]]
+            state = agent.load_state(row[self.buffer.state_columns()], 0)
+            action = batch.actions[sample]
+            if sample < size - 1:
+                new = network.values_of(states, sample).read(state, action)
+            else:
+                new = network.read(state, action)
+                agent.check_divergence(new)
+            agent.tape.recall(sample)
+            agent.annotate(SAMPLE_AGE, batch.ages[sample])
+            old, target = batch.values[sample], batch.targets[sample]
+            agent.record_update(state, action, old, target, agent.alpha(), 0.0, new)
+
+    def forget(self) -> None:
+        self.buffer.added[0] = 0
+
+    def replay_rows(self) -> np.ndarray:
+        return self.buffer.rows
+
+
+def _new_rule(settings: Settings, model: None) -> Dqn:
+    size = settings["minibatch"]
+    return Dqn(
+        gamma=settings["gamma"],
+        replays=settings["replay"],
+        warm_up=settings.get("warm_up", 0),
+        target_period=settings.get("target_period", 0),
+        is_double=settings.get("double", False),
+        buffer=new_replay_buffer(settings.get("buffer", size), settings["state_size"]),
+        minibatch=Minibatch(*np.zeros((3, size), np.int64), *np.zeros((3, size))),
+    )
+
+
+def _words(settings: Settings, approximate: bool) -> dict[str, str]:
+    direction = "δ ∇Q(S, A)" if settings["minibatch"] == 1 else "mean(δ ∇Q(S, A))"
+    if settings["optimiser"] == "adam":
+        direction = "Adam(δ ∇Q(S, A))" if settings["minibatch"] == 1 else "Adam(mean δ ∇Q(S, A))"
+    return {"write": f"w ← w + α {direction}"}
+
+
+@cache
+def _variant(replays: bool, has_target_network: bool, is_double: bool) -> AlgorithmSpec:
+    """Return the method with the lines of the ingredients that are switched on."""
+    samples = "a random minibatch" if replays else "the latest steps"
+    lines = [
+        pseudocode.LOOP,
+        pseudocode.CHOOSE,
+        pseudocode.ACT,
+        ("remember", "Store S, A, R, S′ in the buffer"),
+        ("when", f"For each S, A, R, S′ of {samples}:"),
+        *([("target", "A* ← argmax_a Q(S′, a)")] if is_double else []),
+        pseudocode.TARGET,
+        pseudocode.ERROR,
+        ("descend", "{write}"),
+        *([("copy", "Every C steps, Q⁻ ← Q")] if has_target_network else []),
+        pseudocode.ADVANCE,
+    ]
+    next_value = "max_a Q⁻(S′, a)" if has_target_network else "max_a Q(S′, a)"
+    target = f"«R» + γ ‹{'Q⁻(S′, A*)' if is_double else next_value}›"
+    return replace(_ANY_VARIANT, target=target, pseudocode=tuple(lines))
+
+
+_ANY_VARIANT = AlgorithmSpec(
+    rule=_new_rule,
+    target="",
+    pseudocode=(),
+    words=_words,
+    parameters=("replay", "target_network", "minibatch", "optimiser", "layers"),
+    defaults={"gamma": 0.99, "max_steps": 500},
+    adapted_parameters={"alpha": catalogue.OPTIMISER_ALPHA},
+    greedy_target=True,
+    has_random_updates=True,
+    learns_from_minibatches=True,
+    needs_table=False,
+)
+DQN = replace(
+    _variant(True, True, False),
+    variant=lambda settings: _variant(
+        settings["replay"], settings["target_network"], settings.get("double", False)
+    ),
+)

@@ -1,0 +1,1 @@
+"""The network that DQN trains on minibatches, in float32."""
