@@ -116,6 +116,7 @@ def test_the_list_of_lessons_is_whole(app):
 @pytest.mark.parametrize("topic", worlds_by_topic())
 def test_no_text_is_clipped_or_overlaps(app, topic):
     found = {}
+    app.window.setUpdatesEnabled(False)  # The checker renders each widget itself.
     for world in worlds_by_topic()[topic]:
         app.choose("world", world)
         app.session.playback.seek(STEPS)

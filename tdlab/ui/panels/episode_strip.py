@@ -82,6 +82,7 @@ class StripView(QWidget):
         self.origin = 0
         self.stacked = False
         self._names: list[str] = []
+        self._painted_indices = (0.0, 0.0)  # the first and the last in the part being painted
         self.least_pitch = MIN_PITCH  # at which the names fit
         self.setMinimumHeight(170)
         self.setAccessibleName("The episode's states")
@@ -115,15 +116,20 @@ class StripView(QWidget):
         """Return the x of a state. A transition lies at an index halfway between two."""
         return LEFT_MARGIN + (index + 0.5) * self._pitch - 8
 
+    def _index_at(self, x: float) -> float:
+        return (x - self.x_of(0)) / self._pitch
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.episode:
-            index = round((event.position().x() - self.x_of(0)) / self._pitch)
+            index = round(self._index_at(event.position().x()))
             self.picked.emit(min(max(index, 0), len(self.episode.transitions) - 1))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         episode = self.episode
         if episode is None:
             return
+        left, right = event.rect().left(), event.rect().right()
+        self._painted_indices = self._index_at(left) - 1, self._index_at(right) + 1
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             y = 22.0 if self.stacked else (self.height() - STATE_ROW_HEIGHT) * 0.48
@@ -135,6 +141,9 @@ class StripView(QWidget):
             self._draw_states(painter, episode, y)
 
     def _draw_text(self, painter: QPainter, index: float, y: float, text: str, ink: str) -> None:
+        first, last = self._painted_indices
+        if not first <= index <= last:  # Most of a long episode is scrolled out of sight.
+            return
         painter.setFont(theme.text_font(11))
         painter.setPen(ink)
         box = QRectF(self.x_of(index) - self._pitch / 2, y - 7, self._pitch, 14)

@@ -1,5 +1,6 @@
 """The columns in which the Why panel lists a value's updates."""
 
+import textwrap
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from tdlab.ui.widgets.text_table import ColumnHeader
 
 WIDEST_NUMBER = "−00.00"
 WIDEST_FACTOR = "−0.0000"
+LONGEST_LINE = 40  # characters, in the narrowest panel
 
 
 class UpdateColumn(NamedTuple):
@@ -65,6 +67,11 @@ def columns_for(config: RunConfig, last_step: int, block: int) -> list[UpdateCol
 def place_of(cause: Cause) -> str:
     """Say when an update was made and for which value: "s, a" stands for Q(s, a)."""
     return f"Step {cause.step:,}: {cause.source.partition('(')[2][:-1] or cause.source}"
+
+
+def place_lines(cause: Cause) -> list[str]:
+    """Return an update's place in lines that fit the table. A state may have many coordinates."""
+    return textwrap.wrap(place_of(cause), LONGEST_LINE)
 
 
 def _factor(number: float) -> str:

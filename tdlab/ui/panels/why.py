@@ -16,7 +16,12 @@ from tdlab.engine.watchpoint import ENTRY
 from tdlab.explain.event_labels import EventMark
 from tdlab.explain.number_format import is_noise, numeral
 from tdlab.ui.panels.provenance import ProvenanceView
-from tdlab.ui.panels.update_columns import UpdateColumn, columns_for, is_moved_by_others, place_of
+from tdlab.ui.panels.update_columns import (
+    UpdateColumn,
+    columns_for,
+    is_moved_by_others,
+    place_lines,
+)
 from tdlab.ui.panels.value_curve import ValueCurve
 from tdlab.ui.session.session import Session
 from tdlab.ui.views.panel import QueryPanel
@@ -190,7 +195,10 @@ class WhyPanel(QueryPanel):
         self.curve.show_history(history, self._selected_cause(), changes)
 
         columns = columns_for(config, history.future.end, _block_shown_for(value_ref, config))
-        self._rows_per_update = 2 if is_moved_by_others(config) else 1
+        self._rows_per_update = 1
+        if is_moved_by_others(config):
+            first_causes = map(history.cause_at, self._entries[:FIRST_LOCATED])
+            self._rows_per_update += max(map(len, map(place_lines, first_causes)), default=1)
         rows = len(self._entries) * self._rows_per_update
         cell = partial(self._cell, history, self._entries, columns, self._rows_per_update)
         self.table.show_rows([each.heading for each in columns], rows, cell)
@@ -232,9 +240,9 @@ class WhyPanel(QueryPanel):
         """Let each line that names an update's place run across the table."""
         table = self.table
         table.clearSpans()
-        if self._rows_per_update == 2:
-            first = max(0, table.rowAt(0)) // 2 * 2
-            for row_index in range(first, min(first + MOST_VISIBLE_ROWS, table.content.rows), 2):
+        first = max(0, table.rowAt(0))
+        for row_index in range(first, min(first + MOST_VISIBLE_ROWS, table.content.rows)):
+            if (row_index + 1) % self._rows_per_update:
                 table.setSpan(row_index, 0, 1, len(table.content.headings))
 
     def _cell(
@@ -250,8 +258,10 @@ class WhyPanel(QueryPanel):
         cause = history.cause_at(entries[index])
         is_selected = self._marked == (cause.step, cause.update)
         background = theme.MARK if is_selected else ""
-        if rows_per_update == 2 and line == 0:
-            text = place_of(cause) if column_index == 0 else ""
+        if line < rows_per_update - 1:
+            is_last = line == rows_per_update - 2  # It takes all that remains.
+            lines = place_lines(cause)[line : None if is_last else line + 1]
+            text = " ".join(lines) if column_index == 0 else ""
             return TableCell(text, theme.MUTED, background, at_left=True)
         return TableCell(columns[column_index].text_of(cause), background=background)
 

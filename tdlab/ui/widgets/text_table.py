@@ -28,6 +28,7 @@ from tdlab.ui.widgets.labels import RIGHT
 ROW_HEIGHT = 22
 BASELINE = 15
 PADDING = 5
+WIDEST_ROW_TITLE = 380
 HIGHLIGHTED = (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_HasFocus).value
 
 
@@ -173,7 +174,7 @@ class TextTable(QTableView):
         self.content.row_title = title
         rows = self.verticalHeader()
         rows.setFixedWidth(
-            min(170, QFontMetrics(theme.text_font(12)).horizontalAdvance(widest) + 14)
+            min(WIDEST_ROW_TITLE, QFontMetrics(theme.text_font(12)).horizontalAdvance(widest) + 14)
         )
         rows.show()
         rows.viewport().update()
