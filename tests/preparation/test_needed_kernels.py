@@ -93,8 +93,10 @@ def test_listing_takes_no_step_and_solves_nothing(used, monkeypatch, tmp_path):
     assert entries[0].folder == folder_of(tdlab.Run("maze", "td", policy="optimal").learner.kernel)
 
 
-def test_later_pages_come_first():
-    lesson = find_lesson("table-to-rbf")
+def test_later_pages_come_first(tmp_path):
+    methods = "sarsa", "q-learning", "expected-sarsa"
+    pages = "".join(f"page: {name}\nlearner: {name}\n" for name in methods)
+    lesson = parse_lesson(f"tdlab lesson 2\nworld: cliff\n{pages}", "mine.lesson", tmp_path)
     first_of = [next(needed_kernels.for_page(page)).folder for page in lesson.pages]
     listed = [entry.folder for entry in needed_kernels.for_lesson(lesson, first_page=2)]
     assert listed[0] == first_of[2] != first_of[0]

@@ -23,6 +23,13 @@ def ready_lessons(panel):
     return [item.data(NAME_ROLE) for item in items if item.toolTip().startswith("Ready")]
 
 
+def lessons_within(*names):
+    """Return the lessons that need no kernels but those of these. One of text needs none at all."""
+    needs = {name: folders(needed_kernels.for_built_in_lesson(name)) for name in lessons()}
+    compiled = set().union(*(needs[name] for name in names))
+    return [name for name, needed in needs.items() if needed <= compiled]
+
+
 def test_the_open_lesson_comes_first_then_other_methods_then_the_next_lessons():
     lesson = find_lesson("table-to-rbf")
     config = lesson.pages[0].group_config.configs[0]
@@ -41,7 +48,9 @@ def test_the_window_compiles_ahead_until_all_is_ready_unless_that_is_turned_off(
     compiler.is_held = True
     app = start()
     panel = app.panel("Lessons")
-    app.wait(lambda: panel.preparation_bar.status.text() == f"0 of {len(lessons())} are ready.")
+    assert "summary" in lessons_within() and "cliff" not in lessons_within()
+    status = f"{len(lessons_within())} of {len(lessons())} are ready."
+    app.wait(lambda: panel.preparation_bar.status.text() == status)
     assert not compiler.started  # Only the real application starts it.
     app.window.start_compiling_ahead()
     app.wait(lambda: compiler.busy)
@@ -68,7 +77,7 @@ def test_the_button_prepares_with_progress_and_can_be_cancelled(compiler, start)
     compiler.is_held = True
     app = start()
     panel = app.panel("Lessons")
-    app.wait(lambda: ready_lessons(panel) == ["gradients"])
+    app.wait(lambda: ready_lessons(panel) == lessons_within("gradients"))
     app.session.lesson_state.open(find_lesson("driving-home"))  # two methods, with two kernels each
     page = app.window.theme_controller.lesson_page
     bar = page.preparation_bar
@@ -91,7 +100,7 @@ def test_the_button_prepares_with_progress_and_can_be_cancelled(compiler, start)
     app.click(bar.prepare)
     app.wait(lambda: not bar.status.isVisible())
     app.click(page.back)
-    assert ready_lessons(app.panel("Lessons")) == ["gradients", "driving-home"]
+    assert ready_lessons(app.panel("Lessons")) == lessons_within("gradients", "driving-home")
 
 
 def test_closing_the_window_ends_the_compiling(compiler, start):
