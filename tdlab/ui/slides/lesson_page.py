@@ -95,6 +95,7 @@ class LessonPage(QWidget):
         """Show only the slide, or the bar too."""
         self.bar.setVisible(not on)
         self._escape.setEnabled(on)
+        self.view.set_full_screen(on)
 
     def _on_page_picked(self, number: int) -> None:
         self._lesson_state.open(self._lesson_state.lesson, number)

@@ -28,6 +28,7 @@ class SlideView(QGraphicsView):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._lesson_state = session.lesson_state
+        self._is_full_screen = False
         self.is_blank = False  # whether the screen is black, for the audience to look elsewhere
         self.slide = SlideScene(self, session)
         self.setScene(self.slide)
@@ -45,6 +46,11 @@ class SlideView(QGraphicsView):
         for signal in self._lesson_state.turned, self._lesson_state.staged:
             signal.connect(self._show_again)
 
+    def set_full_screen(self, on: bool) -> None:
+        """Only in full screen does the mouse turn pages, and a key blank the screen."""
+        self._is_full_screen = on
+        self._show_again()
+
     def _describe(self) -> None:
         """Give screen readers the page's words."""
         if content := self.slide.content:
@@ -55,7 +61,6 @@ class SlideView(QGraphicsView):
     def resizeEvent(self, event: QResizeEvent) -> None:
         scale = min(self.width() / layout.WIDTH, self.height() / layout.HEIGHT)
         self.setTransform(QTransform.fromScale(scale, scale))
-        self.is_blank &= self.window().isFullScreen()
         super().resizeEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -83,7 +88,7 @@ class SlideView(QGraphicsView):
         elif self.is_blank:
             self._show_again()
         elif key in BLANKING_KEYS:
-            self.is_blank = self.window().isFullScreen()
+            self.is_blank = self._is_full_screen
             self.viewport().update()
         elif self._is_on_control:
             super().keyPressEvent(event)
@@ -105,7 +110,7 @@ class SlideView(QGraphicsView):
             self._show_again()
         elif distances and min(distances) < DOT_SPACING:
             self._lesson_state.go_to_stage(distances.index(min(distances)))
-        elif self.window().isFullScreen() and not self.slide.takes_clicks_at(point):
+        elif self._is_full_screen and not self.slide.takes_clicks_at(point):
             if direction := BUTTON_DIRECTIONS.get(event.button()):
                 self._lesson_state.advance(direction)
         else:
