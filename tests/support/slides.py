@@ -38,6 +38,7 @@ NUMBER = re.compile(r"(?<![\w.])[−+]?\d+(?:,\d{3})*(?:\.\d+)?")
 INTERPRETED_STEPS = 3000
 INTERPRETED_EPISODES = 100
 INTERPRETED_OUTCOMES = 1000  # of one state, which a sweep adds up in each step
+INTERPRETED_SECONDS = 1.5  # after which a kernel is compiled all the same
 LEAST_OPACITY = 0.5  # What is fainter has not been revealed yet.
 
 
@@ -61,6 +62,8 @@ class _LegibleTextEngine(text_layout.RecordingEngine):
             width = QFontMetricsF(item.font()).horizontalAdvance(item.text())
             box = QRectF(origin.x(), origin.y() - size, width, 1.25 * size)
             ink = text_layout.ink_of(item.font().toString(), item.text()).translated(origin)
+            if painter.hasClipping() and not painter.clipBoundingRect().intersects(ink):
+                return  # as in a cell outside those on show
             to_slide = painter.deviceTransform()  # It alone holds an embedded widget's position.
             self.legible.append(TextRun(item.text(), to_slide.mapRect(box), to_slide.mapRect(ink)))
 
@@ -206,6 +209,12 @@ def _compile_if_long(page):
                 learner.kernel.load(learner.arguments())
 
 
+def _compile_if_slow(_loader, kernel, arguments):
+    """Stand in for the window's loader. A few episodes may hold very many steps."""
+    if kernel._interpreted_seconds > INTERPRETED_SECONDS:
+        kernel.load(arguments)
+
+
 class _RendererWithSharedStudies(SlideRenderer):
     """Keeps the results of studies in a folder, so that a run of the tests computes each once."""
 
@@ -233,7 +242,7 @@ def slide_renderer(themed, tmp_path_factory):
     folder = (root.parent if "PYTEST_XDIST_WORKER" in os.environ else root) / "studies"
     folder.mkdir(exist_ok=True)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(KernelLoader, "request", lambda *_: None)
+        patch.setattr(KernelLoader, "request", _compile_if_slow)
         patch.setattr("tdlab.ui.worker.solver_client.WorkerProcess", lambda: SOLVER)
         with _RendererWithSharedStudies(folder) as renderer:
             yield renderer
