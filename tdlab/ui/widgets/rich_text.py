@@ -35,7 +35,7 @@ from tdlab.ui.widgets import theme
 
 TOP_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop
 NARROW_SPACE = "<small>&nbsp;</small>"  # Qt would break a line at Unicode's narrow spaces.
-MAX_MATH_ENLARGEMENT = 1.15  # Beyond this, a formula would push its line apart from the others.
+MAX_MATH_ENLARGEMENT = 1.15  # Beyond this, a formula would touch the lines around it.
 SMALLEST_FONT = 12  # in pixels; text that is fitted to a box shrinks no further
 
 
@@ -141,7 +141,10 @@ def text_document(
     document.setDefaultTextOption(QTextOption(alignment & Qt.AlignmentFlag.AlignHorizontal_Mask))
     document.setIndentWidth(1.3 * size)
     gap = round(0.5 * size)
+    # With a fixed height, a line's baseline is the same with and without a formula in it.
+    line_height = round(QFontMetricsF(document.defaultFont()).lineSpacing())
     document.setDefaultStyleSheet(
+        f"p, li {{ line-height: {line_height}px; -qt-line-height-type: fixed }}"
         f"p, ul, ol, li, h1, h2, h3 {{ margin-top: 0; margin-bottom: {gap}px }}"
         f"h1, h2, h3, strong {{ font-weight: 600 }} h1, h2, h3 {{ font-size: large }}"
         f".math {{ font-size: {_math_size(theme.legible(size))}px }}"

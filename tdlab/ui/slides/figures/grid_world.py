@@ -74,9 +74,10 @@ class GridFigure(WorldFigure):
             (top, left), (bottom, right) = self.options.cells
             rows, columns = rows[top : bottom + 1] or rows, columns[left : right + 1] or columns
         box = QRectF(self.rect()).adjusted(3, 3, -3, -3)
-        if len(rows) == 1 and "move" in self.options.marks:
-            box.adjust(0, ARC_ROOM, 0, -NAMES_ROOM)
         stages = self.content.page.stages
+        own = [each for stage in stages for each in stage.figures if each.name == self.figure.name]
+        if len(rows) == 1 and any("move" in each.options.marks for each in own):
+            box.adjust(0, ARC_ROOM, 0, -NAMES_ROOM)
         sides = {c.side for stage in stages for c in stage.callouts if c.figure == self.figure.name}
         box.adjust(
             0, CALLOUT_ROOM * ("above" in sides), 0, -CALLOUT_ROOM * bool(sides & {"", "below"})
