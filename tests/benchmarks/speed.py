@@ -20,9 +20,10 @@ WORKLOADS = {
     "trace=replacing --steps 50000 --runs 400",
     "W3": f"mountain-car sarsa alpha=0.1 {CAR}",
     "W3L": f"mountain-car sarsa-lambda alpha=0.02 lambda=0.9 {CAR}",
+    "W5": "cart-pole dqn --steps 10000 --runs 32",
     "Dyna": "maze dyna-q planning=50 alpha=0.1 gamma=0.95 epsilon=0.1 --steps 5000 --runs 1000",
 }
-JAX_ONLY = {"Dyna"}  # These have no version for Gymnasium or in C.
+JAX_ONLY = {"W5", "Dyna"}  # These have no version for Gymnasium or in C.
 ROUNDS, HERE = 3, Path(__file__).parent
 
 
@@ -32,6 +33,11 @@ def output_of(*command):
 
 def baseline_figure(name, *command):
     return math.nan if name in JAX_ONLY else output_of(*command, name)
+
+
+def jax_figure(name):
+    script = "jax_dqn.py" if name == "W5" else "jax_baseline.py"
+    return output_of(sys.executable, HERE / script, name)
 
 
 def tdlab_figure(name):
@@ -61,7 +67,7 @@ def main():
             usual = baseline_figure(name, sys.executable, HERE / "gymnasium_baseline.py")
             rounds = [
                 [
-                    output_of(sys.executable, HERE / "jax_baseline.py", name),
+                    jax_figure(name),
                     baseline_figure(name, program),
                     tdlab_figure(name),
                 ]
