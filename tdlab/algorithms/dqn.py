@@ -160,13 +160,13 @@ def _words(settings: Settings, approximate: bool) -> dict[str, str]:
 @cache
 def _variant(replays: bool, has_target_network: bool, is_double: bool) -> AlgorithmSpec:
     """Return the method with the lines of the ingredients that are switched on."""
-    samples = "a random minibatch" if replays else "the latest steps"
+    samples = "drawn from the buffer" if replays else "of the latest steps"
     lines = [
         pseudocode.LOOP,
         pseudocode.CHOOSE,
         pseudocode.ACT,
         ("remember", "Store S, A, R, S′ in the buffer"),
-        ("when", f"For each S, A, R, S′ of {samples}:"),
+        ("when", f"For each S, A, R, S′ {samples}:"),
         *([("target", "A* ← argmax_a Q(S′, a)")] if is_double else []),
         pseudocode.TARGET,
         pseudocode.ERROR,

@@ -37,6 +37,7 @@ PANELS = {
     "Trace": PanelEntry(BELOW, "panels.trace:TracePanel"),
     "Table": PanelEntry(BELOW, "panels.value_table:ValueTable"),
     "Model": PanelEntry(BELOW, "panels.model_table:ModelTable"),
+    "Minibatch": PanelEntry(BELOW, "panels.minibatch:MinibatchPanel"),
     "Bellman": PanelEntry(BELOW, "panels.bellman:BellmanPanel"),
     "Update": PanelEntry(BESIDE, "panels.update:UpdatePanel"),
     "Why": PanelEntry(BESIDE, "panels.why:WhyPanel"),

@@ -44,10 +44,10 @@ def describe_target_network(config: RunConfig, record: StepRecord) -> str:
     age = target_age(record)
     if age is None:
         return "There is no target network, so the targets move with every step."
-    if tape.TARGET_COPIED in record.annotations:
-        return f"Q⁻ is {_steps(age)} old, and is copied anew after this step."
     left = config.settings["target_period"] - age - 1
-    return f"Q⁻ is {_steps(age)} old, and is copied anew in {_steps(left)}."
+    when = f"in {_steps(left)}" if left else "after this step"
+    how_old = f"is {_steps(age)} old" if age else "is new"
+    return f"The target network Q⁻ {how_old}. The next copy is {when}."
 
 
 def warm_up_remark(config: RunConfig) -> str:

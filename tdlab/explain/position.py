@@ -48,7 +48,7 @@ class Position:
     @property
     def updates_written(self) -> int:
         """How many of the step's updates have been written so far."""
-        if self.planning_is_done:
+        if self.planning_is_done or (is_sample(self.update) and self.has("write")):
             return len(self.record.updates)
         if self.update is not None and not self.has("write"):
             return self.updates_before
@@ -129,8 +129,10 @@ class Position:
     @property
     def summary(self) -> Self:
         """The position that stands for the whole step: its last update, or the one from the real
-        move if planning updates follow that."""
+        move if planning updates follow that, or the first sample of a minibatch."""
         updates = self.record.updates
+        if is_sample(self.update):
+            return self.at(0)
         if updates and is_planned(updates[-1]) and not is_planned(updates[0]):
             return replace(self.at(0), planning_is_done=True)
         return self.at(LAST_UPDATE)
@@ -163,7 +165,7 @@ class Position:
 
     def first(self, unit: str) -> Self:
         """Return where stepping forward by this unit enters the step."""
-        if unit in (STEP, EPISODE):
+        if self._moves_by_steps(unit):
             return self.at(LAST_UPDATE)
         return self.at(0 if self.record.updates else LAST_UPDATE)._start(unit)
 
@@ -173,7 +175,7 @@ class Position:
 
     def following(self, unit: str) -> Self | None:
         """Return the position one unit later, or None if that lies in the next step."""
-        if unit in (STEP, EPISODE):
+        if self._moves_by_steps(unit) or (is_sample(self.update) and self.line is None):
             return None if self.is_over else self.at(LAST_UPDATE)
         if unit == LINE:
             later = [line for line in self._stops if line > self.current_line]
@@ -191,10 +193,14 @@ class Position:
             earlier = [line for line in self._stops if line < self.current_line]
             if earlier:
                 return self._at_line(earlier[-1])
-        if unit in (STEP, EPISODE) or self.update_number <= 1:
+        if self._moves_by_steps(unit) or self.update_number <= 1:
             return None
         index = self.update_number - 1
         return self.at(index - 1)._end(unit)
+
+    def _moves_by_steps(self, unit: str) -> bool:
+        """Whether a unit spans whole steps. A minibatch is one update of the weights."""
+        return unit in (STEP, EPISODE) or (unit == UPDATE and is_sample(self.update))
 
     def _at_line(self, line: int) -> Self:
         return self.at(self.index, line)

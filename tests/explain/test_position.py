@@ -14,9 +14,10 @@ def test_lines_and_updates_are_stepped_alike_both_ways(algorithm):
     run.advance(episodes=1) if not run.config.method.is_model_based else run.advance(steps=3)
     for step in range(max(1, run.step - 3), run.step + 1):
         explanation = run.explain(step)
+        is_one_update = run.config.method.learns_from_minibatches or not explanation.updates
         for unit, wanted in (
             (LINE, explanation.lines),
-            (UPDATE, explanation.updates or [explanation]),
+            (UPDATE, [explanation] if is_one_update else explanation.updates),
         ):
             forth, back = [explanation.first(unit)], [explanation.last(unit)]
             while (after := forth[-1].following(unit)) and (before := back[-1].preceding(unit)):

@@ -148,7 +148,9 @@ class DockManager(QObject):
 
     def _update_tabs(self) -> None:
         config = self._session.config
-        self.cards["Features"].offer(config.approximate)
+        has_minibatches = config.method.learns_from_minibatches
+        self.cards["Features"].offer(config.approximate and not has_minibatches)
+        self.cards["Minibatch"].offer(has_minibatches)
         is_linear = config.approximate and config.value_function_kind != "network"
         self.cards["Weights"].offer(is_linear or triad_of(config) is not None)
         self.cards["Model"].offer(config.method.learns_model)

@@ -1,7 +1,5 @@
 """The Features panel: how one update changes the weights of an approximate value function."""
 
-import numpy as np
-import pyqtgraph as pg
 from PySide6.QtWidgets import QWidget
 
 from tdlab.config.value_ref import subscripted
@@ -9,19 +7,14 @@ from tdlab.debugger.weight_update import WeightUpdate
 from tdlab.explain.number_format import brief, numeral
 from tdlab.explain.symbols import NEXT, OLD, template_symbols
 from tdlab.ui.panels.feature_maps import FeatureMap, NetworkDiagram
+from tdlab.ui.panels.value_change import ValueChangeView
 from tdlab.ui.session.session import Session
-from tdlab.ui.views.continuous.camera import Camera
-from tdlab.ui.views.continuous.surface import Surface
 from tdlab.ui.views.panel import QueryPanel
 from tdlab.ui.widgets import theme
-from tdlab.ui.widgets.colours import value_scale
 from tdlab.ui.widgets.labels import label
 from tdlab.ui.widgets.layouts import column, fill, row, scrolling, shrinkable
-from tdlab.ui.widgets.plots import new_plot
 from tdlab.ui.widgets.text_table import ROW_HEIGHT, ColumnHeader, TableCell, TextTable
 from tdlab.ui.worker.queries import Query, WeightUpdateQuery
-
-MAX_SURFACE_POINTS = 61  # along each axis
 
 
 class FeaturesPanel(QueryPanel):
@@ -40,17 +33,12 @@ class FeaturesPanel(QueryPanel):
         self.network = NetworkDiagram()
         self.table = TextTable("Largest terms")
         self.table.setFixedHeight(7 * ROW_HEIGHT + 6)
-        self.surface = Surface(Camera())
-        self.plot = new_plot("State", "")
-        self.surface.turned.connect(self.surface.update)
-        self.surface.setMinimumHeight(220)
-        self.line = pg.PlotCurveItem(pen=theme.plot_pen(theme.ACCENT, 2), antialias=True)
-        self.plot.addItem(self.line)
-        self.change_title = label(style="caption")
+        self.change = ValueChangeView()
+        self.change.surface.setMinimumHeight(220)
         self._maps = row(*((each, 1) for each in self.maps))
-        change = shrinkable(self.change_title), (self.surface, 1), (self.plot, 1)
+        change = self.change, 1
         self._parts = column(
-            self._maps, self.network, shrinkable(self.sum_title), self.table, *change, spacing=3
+            self._maps, self.network, shrinkable(self.sum_title), self.table, change, spacing=3
         )
         self._content = column(self.headline, (self._parts, 1), QWidget(), margins=(12, 8, 8, 4))
         fill(self, scrolling(self._content))
@@ -114,30 +102,9 @@ class FeaturesPanel(QueryPanel):
         change = weight_update.value_changes
         config = weight_update.explanation.config
         name = "ΔQ" if config.learns_q else "ΔV"
-        self.change_title.setText(
-            "" if change is None else f"{name}, the bump that this update adds:"
-        )
-        self.surface.setVisible(change is not None and change.ndim >= 2)
-        self.plot.setVisible(change is not None and change.ndim == 1)
         if change is None:
-            return
-        world = config.world
-        scale = value_scale(np.append(change, 0), clip=False)
-        if change.ndim == 1:
-            ends = world.box[0] if world.axes else (0, len(change) - 1)
-            self.plot.getAxis("bottom").set_title(world.axes[0] if world.axes else "State")
-            self.line.setData(np.linspace(ends[0], ends[1], len(change)), change)
-            self.plot.setRange(xRange=ends, yRange=(scale.low, scale.high))
-            return
-        if world.axes:
-            self.surface.axes = tuple(zip(world.axes, world.box, strict=True))[:2]
-            # Along any further axes, show the change of the largest magnitude.
-            flat = change.reshape(*change.shape[:2], -1)
-            change = np.take_along_axis(flat, np.abs(flat).argmax(axis=2)[..., None], 2)[..., 0]
+            self.change.clear()
         else:
-            rows, columns = change.shape
-            self.surface.axes = ("Row", (0, rows - 1)), ("Column", (0, columns - 1))
-        stride = max(change.shape) // MAX_SURFACE_POINTS + 1
-        if min(change.shape) > 2 * stride:
-            change = change[::stride, ::stride]
-        self.surface.show_values(change, scale, "")
+            self.change.show_change(
+                change, config.world, f"{name}, the bump that this update adds:"
+            )

@@ -93,6 +93,8 @@ def _columns_for(config: RunConfig) -> list[str]:
     if not method.is_model_based:
         has_choice = len(config.world.action_names) > 1
         columns += ["S", "A", "R", "S′"] if has_choice else ["S", "R", "S′"]
+    if method.learns_from_minibatches:  # Its many updates have a panel of their own.
+        return columns
     if method.is_recorded:  # The recording has no TD errors.
         return [*columns, "updated", "old", "new"]
     # Name the updated value wherever it is not simply that of the step's S and A.

@@ -16,6 +16,7 @@ from tdlab.debugger.greedy_test import prepare_greedy_test
 from tdlab.debugger.history import Cause, histories
 from tdlab.debugger.provenance import Provenance, ProvenanceLink, chain_of, sources_of
 from tdlab.debugger.scan import AFTER_ALL, Moment
+from tdlab.debugger.value_change import value_change_of
 from tdlab.debugger.weight_history import current_weights, weight_history
 from tdlab.debugger.weight_update import weight_update_of
 from tdlab.engine.learner import Learner
@@ -164,6 +165,17 @@ class WeightUpdateQuery(Query):
     def answers(self, context: QueryContext) -> Iterator[object]:
         run = context.run
         yield weight_update_of(run.timeline, run.learner_index, context.require_explanation())
+
+
+@dataclass(frozen=True)
+class ValueChangeQuery(Query):
+    """Asks how the minibatch on screen changed the values of all states."""
+
+    def answers(self, context: QueryContext) -> Iterator[object]:
+        run = context.run
+        if not run.config.method.learns_from_minibatches:
+            raise InputError("This method learns from no minibatch.")
+        yield value_change_of(run.timeline, run.learner_index, context.require_explanation())
 
 
 @dataclass(frozen=True)

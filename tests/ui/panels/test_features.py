@@ -15,7 +15,7 @@ def test_every_value_function_shows_its_update_and_surfaces(start, values):
     before = app.keys(",").values
     app.keys(".")
     app.answered()
-    assert features.surface.values == pytest.approx(
+    assert features.change.surface.values == pytest.approx(
         (frame.values - before)[..., frame.explanation.update.action]
     )
     assert features.network.isVisible() == (values == "network")

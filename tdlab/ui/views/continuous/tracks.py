@@ -8,6 +8,8 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
 
 from tdlab.explain import symbols
+from tdlab.explain.minibatch import is_sample
+from tdlab.tape.record import State
 from tdlab.ui.session.interaction import Highlights
 from tdlab.ui.views.charts.segments import dashes_along, draw_segments, segments_through
 from tdlab.ui.views.continuous.policy_field import PolicyField
@@ -28,6 +30,7 @@ class Tracks(NamedTuple):
 
     path: np.ndarray = NO_POINTS  # of the episode's latest steps
     step: np.ndarray = NO_POINTS  # S and S′; or just where the agent is
+    samples: np.ndarray = NO_POINTS  # each S of a minibatch; the last is the one on show
     greedy_path: np.ndarray = NO_POINTS
     picked: np.ndarray = NO_POINTS  # the state of the value that the user has picked, if any
     unvisited: np.ndarray | None = None  # [first axis, second axis]
@@ -53,11 +56,20 @@ def tracks_of(frame: Frame, section: Section, highlights: Highlights, goal: floa
     return Tracks(
         path=path[section.last_wrap(path) :],
         step=section.project(step),
+        samples=section.project(_sampled_states(frame)),
         greedy_path=section.project(highlights.greedy_path),
         picked=section.project([highlights.selected[0]] if highlights.selected else []),
         unvisited=unvisited,
         goal=goal,
     )
+
+
+def _sampled_states(frame: Frame) -> list[State]:
+    shown = frame.shown
+    if shown is None or shown.update is None or not is_sample(shown.update):
+        return []
+    samples = [*shown.record.updates, shown.update] if shown.has("remember") else []
+    return [sample.state for sample in samples]
 
 
 def draw_tracks(
@@ -78,6 +90,10 @@ def draw_tracks(
         painter.setPen(theme.pen(theme.PATH, 2.2))
         draw_segments(painter, _steps_of(tracks.greedy_path, tracks, to_pixels))
     painter.setPen(theme.pen(theme.PAPER, 1.5))
+    painter.setBrush(theme.brush(theme.PLANNED))
+    for number, (x, y) in enumerate(to_pixels(tracks.samples).tolist(), 1):
+        radius = 6.0 if number == len(tracks.samples) else 3.4
+        painter.drawEllipse(QPointF(x, y), radius, radius)
     roles = symbols.OLD, symbols.NEXT
     for (x, y), part in zip(to_pixels(tracks.step).tolist(), roles, strict=False):
         painter.setBrush(theme.brush(theme.PARTS[part]))

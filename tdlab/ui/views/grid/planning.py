@@ -5,6 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from tdlab.algorithms.support.learned_model import LearnedModel
+from tdlab.explain.minibatch import is_sample
 from tdlab.explain.planning import is_planned
 from tdlab.ui.views.grid.model_layers import MODEL, QUEUE
 from tdlab.ui.views.grid.placement import Placement
@@ -22,12 +23,14 @@ SMALLEST_WITH_MODEL = 18  # pixels of a cell
 SMALLEST_WITH_RANKS = 30
 MOST_PLANNED = 100  # of a step's planning updates, the latest so many are drawn
 MOST_RANKED = 9  # of the queue
+SAMPLE_OPACITY = 0.7  # of a minibatch's samples, other than the one on show
 FAINT_OPACITY = 0.4  # of a planning update that changed nothing
 
 
 def draw_planning(painter: QPainter, viewport: Viewport, world: Grid, scene: GridScene) -> None:
-    """The decoration for methods that plan with a learned model."""
-    if not scene.frame.config.method.learns_model:
+    """The decoration for methods that plan with a learned model, or replay minibatches."""
+    method = scene.frame.config.method
+    if not (method.learns_model or method.learns_from_minibatches):
         return
     placement = Placement(viewport, scene.geometry, scene.show_numbers)
     model = scene.frame.learned_model
@@ -104,18 +107,23 @@ def _draw_outcome(
 def draw_planning_updates(
     painter: QPainter, placement: Placement, world: Grid, frame: Frame
 ) -> None:
-    """Draw the step's simulated moves so far as dashed arrows, and the one on show boldly."""
+    """Draw the step's simulated or replayed moves as dashed arrows, and the one on show boldly."""
     explanation = frame.shown
     if explanation is None:
         return
-    made = explanation.record.updates[: explanation.updates_written]
-    current = explanation.update if is_planned(explanation.update) else None
-    if current is not None and explanation.has("recall"):
+    current = explanation.update
+    if is_sample(current):
+        made = explanation.record.updates if explanation.has("remember") else []
+    else:
+        made = list(filter(is_planned, explanation.record.updates[: explanation.updates_written]))
+        current = current if is_planned(current) else None
+    if current is not None and explanation.has("recall") and explanation.has("remember"):
         made = [*(update for update in made if update is not current), current]
-    for update in list(filter(is_planned, made))[-MOST_PLANNED:]:
+    for update in made[-MOST_PLANNED:]:
         is_current = update is current
         is_faint = update.new == update.old or current is not None
-        painter.setOpacity(FAINT_OPACITY if is_faint and not is_current else 1.0)
+        opacity = SAMPLE_OPACITY if is_sample(update) else FAINT_OPACITY
+        painter.setOpacity(opacity if is_faint and not is_current else 1.0)
         start = world.cell(update.state[0])
         end = world.cell(update.branches[0].next_state[0])
         width = placement.line_width * (1.1 if is_current else 0.7)
