@@ -34,6 +34,10 @@ class PageSlider(NamedTuple):
     learner_indices: tuple[int, ...]
     label: str  # empty for the parameter's own title
 
+    @property
+    def title(self) -> str:
+        return self.label or f"{self.parameter.title} {self.parameter.symbol}".strip()
+
     def value_in(self, group_config: GroupConfig) -> Any:
         """Return the parameter's value for the first of the slider's learners."""
         return _settings_of(group_config.configs[self.learner_indices[0]])[self.parameter.name]

@@ -10,6 +10,7 @@ from PySide6.QtGui import QPageLayout, QPageSize, QPainter, QPdfWriter
 from PySide6.QtWidgets import QProgressDialog, QWidget
 
 from tdlab.io.disk import write_bytes
+from tdlab.teaching.lessons.controls import PageSlider
 from tdlab.teaching.lessons.handout import answer_picture, first_answered_stage, question_picture
 from tdlab.teaching.lessons.lesson import Lesson, Page
 from tdlab.teaching.lessons.markup import as_markup
@@ -99,6 +100,11 @@ class HandoutPrinter:
         self._top += ENTRY_GAP
 
 
+def _setting_of(slider: PageSlider, page: Page) -> str:
+    value = slider.parameter.format(slider.value_in(page.group_config))
+    return as_markup(f"{theme.appearance.notation.prose(slider.title)}: {value}")
+
+
 def words_of_page(
     renderer: SlideRenderer, lesson: Lesson, number: int
 ) -> tuple[list[str], list[str]]:
@@ -108,7 +114,8 @@ def words_of_page(
     """
     page = lesson.pages[number]
     first_answered = first_answered_stage(page)
-    asked: list[str] = []
+    # The picture has no sliders, but its numbers depend on them.
+    asked = [_setting_of(slider, page) for slider in page.sliders]
     answered: list[str] = []
     earlier = "", "", ""
     for index, stage in enumerate(page.stages):
@@ -128,9 +135,9 @@ def words_of_page(
         if stage.question and (is_new[1] or is_new[2]):
             label = f"{number + 1}.{page.questions.index(stage.question) + 1}"
             if is_new[1]:
-                asked.append(f"**Question {label}.** {question}")
+                asked.append(f"**Question {label}:** {question}")
             else:
-                answered.append(f"**Answer {label}.** {answer}")
+                answered.append(f"**Answer {label}:** {answer}")
     return asked, answered
 
 

@@ -75,7 +75,7 @@ class PageControls(QWidget):
 
     def _slider_row(self, slider: PageSlider, page: Page) -> QWidget:
         parameter = slider.parameter
-        title = slider.label or f"{parameter.title} {parameter.symbol}".strip()
+        title = slider.title
         number = label(style="number")
         widget = self.sliders[parameter.name] = _ClickerSafeSlider(Qt.Orientation.Horizontal)
         widget.setAccessibleName(title)

@@ -7,8 +7,9 @@ from pathlib import Path
 from PIL import Image
 
 from tdlab.teaching.lessons.handout import answer_picture, question_picture
-from tdlab.teaching.lessons.reading import parse_lesson
+from tdlab.teaching.lessons.reading import find_lesson, parse_lesson
 from tdlab.ui.app.handout import words_of_page
+from tdlab.ui.widgets.rich_text import plain_text
 from tests.support import processes
 
 TEXT = r"""tdlab lesson 2
@@ -85,9 +86,14 @@ def test_a_handout_keeps_all_that_is_asked_for_the_answers(slides):
     assert printed(question_picture(asked), "table") == "Early Late ? ?"
     assert printed(answer_picture(asked), "table") == "Early Late 0.8 0.2"
     assert words_of_page(slides.renderer, LESSON, 2) == (
-        ["Before", "**Question 3.1.** First?", "**Question 3.2.** Second?"],
-        ["**Answer 3.1.** 0.8", "So it was 0.8", "**Answer 3.2.** 0.2"],
+        ["Before", "**Question 3.1:** First?", "**Question 3.2:** Second?"],
+        ["**Answer 3.1:** 0.8", "So it was 0.8", "**Answer 3.2:** 0.2"],
     )
+
+
+def test_a_handout_says_where_the_sliders_stand(slides):
+    asked, _ = words_of_page(slides.renderer, find_lesson("three-targets"), 0)
+    assert plain_text(asked[0]) == "Exploration ε: 0.2"
 
 
 def test_the_command_writes_a_handout_with_a_sheet_of_answers(themed, tmp_path):
