@@ -222,7 +222,7 @@ def test_the_car(slides):
     assert boxes[-10:].mean() > 500 > table[-10:].mean() and network[-1] < 250
     assert bumps[9] < table[9] / 2
     semi, full = slides.show("gradients", "learns better").lines("study")
-    assert semi[-1] < 200 and full[-1] > 900
+    assert semi[-1] < 200 and full.min() == 1000
 
 
 def test_the_full_gradient_also_moves_the_weights_of_the_next_value(slides):

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QFontMetricsF, QPainter
+from PySide6.QtGui import QPainter
 
 from tdlab.teaching.lessons.figures.text import BULLET, TextItem, TextOptions
 from tdlab.ui.slides.figure import SlideFigure
 from tdlab.ui.slides.figures.fitting import item_box, largest_fitting, text_height
 from tdlab.ui.widgets import theme
 from tdlab.ui.widgets.display_math import typeset_formula
-from tdlab.ui.widgets.rich_text import draw_text
+from tdlab.ui.widgets.rich_text import draw_text, text_document
 
 LARGEST_FONT = 30
 # These are fractions of the font size.
@@ -68,8 +68,7 @@ class TextFigure(SlideFigure):
                 formula.draw(painter, box.left(), box.top() + formula.ascent)
                 continue
             draw_text(painter, box, item.markup, size)
-            font = theme.text_font(size, bold=True)
-            baseline = box.top() + QFontMetricsF(font).ascent()
+            baseline = box.top() + _first_baseline(item.markup, size, box.width())
             if item.marker == BULLET:
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(theme.brush(theme.ACCENT))
@@ -77,8 +76,19 @@ class TextFigure(SlideFigure):
                 painter.drawEllipse(centre, 0.16 * size, 0.16 * size)
             elif item.marker:
                 painter.setPen(theme.ACCENT)
-                painter.setFont(font)
+                painter.setFont(theme.text_font(size, bold=True))
                 painter.drawText(QPointF(0, baseline), item.marker)
 
     def anchor(self, words: Sequence[str]) -> QRectF | None:
         return item_box(words, self.placed().boxes)
+
+
+def _first_baseline(markup: str, size: int, width: float) -> float:
+    """Return the height of a text's first line above its baseline, which a formula may raise."""
+    document = text_document(markup, size, width)
+    document.size()  # This lays it out.
+    layout = document.firstBlock().layout()
+    if not layout.lineCount():
+        return size
+    line = layout.lineAt(0)
+    return layout.position().y() + line.y() + line.ascent()
