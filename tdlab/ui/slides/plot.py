@@ -18,6 +18,7 @@ from tdlab.ui.widgets.rich_text import draw_text
 AXIS_SIZE = 20
 LINE_WIDTH = 3.5
 FAR_OUTSIDE = 1e4  # pixels; a point beyond this is drawn there, which looks the same
+MOST_NAMED = 30  # More positions than this get round ticks, if their names are numbers.
 Range = tuple[float, float]
 
 
@@ -55,6 +56,13 @@ def limits_of(values: Sequence[float] | np.ndarray, margin: float = 0.06) -> Ran
         return min(low, 0.0), max(high, 0.0) or float(low == 0)
     spare = margin * (high - low)
     return low - spare * (low != 0), high + spare * (high != 0)
+
+
+def _as_rising_numbers(names: Sequence[str]) -> list[float]:
+    """Return the names as whole numbers if they are such and rise, and otherwise an empty list."""
+    digits = [name.replace(",", "") for name in names]
+    numbers = [float(each) for each in digits if each.isdecimal() and len(each) < 16]
+    return numbers if len(numbers) == len(names) and (np.diff(numbers) > 0).all() else []
 
 
 class Plot:
@@ -110,10 +118,13 @@ class Plot:
     def _draw_x_ticks(self) -> None:
         painter = self._painter
         below = self.area.bottom() + 6
-        if not self._x.names:
-            ticks = round_ticks(*self._x.limits, self.area.width() / 110)
-            for tick, text in zip(ticks, tick_labels(ticks), strict=True):
-                place = QPointF(self.point(tick, 0).x(), below)
+        numbers = _as_rising_numbers(self._x.names) if len(self._x.names) > MOST_NAMED else []
+        if numbers or not self._x.names:
+            low, high = (numbers[0], numbers[-1]) if numbers else self._x.limits
+            ticks = round_ticks(low, high, self.area.width() / 110)
+            positions = np.interp(ticks, numbers, range(len(numbers))) if numbers else ticks
+            for position, text in zip(positions, tick_labels(ticks), strict=True):
+                place = QPointF(self.point(position, 0).x(), below)
                 draw_label(painter, place, text, self._font, theme.MUTED, UNDER)
             return
         wraps = self._names_need_two_lines()

@@ -98,14 +98,16 @@ class ChartFigure(SlideFigure):
                 self.places[(f"#{index + 1}",)] = list(boxes.values())[len(boxes) // 2]
                 self.places[f"#{index + 1}", "highest"] = boxes[int(np.nanargmax(values))]
                 end_labels.append(EndLabel(labels[index], self._colour(index), values[max(boxes)]))
-        plot.end_labels(end_labels)
+        plot.end_labels(list({(each.text, each.colour): each for each in end_labels}.values()))
 
     def _colour(self, index: int) -> str:
-        """Dashed lines are references, and grey. The others take the colours in turn."""
+        """Dashed lines are references, and grey. Others with one label share a colour."""
         series: Sequence[ChartSeries] = self.options.series
         if series[index].style == "dashed":
             return theme.MUTED
-        return drawing.series_colour(sum(each.style != "dashed" for each in series[:index]))
+        keys = [each.label or position for position, each in enumerate(series)]
+        coloured = [key for key, each in zip(keys, series, strict=True) if each.style != "dashed"]
+        return drawing.series_colour(list(dict.fromkeys(coloured)).index(keys[index]))
 
     def _paint_series(
         self, painter: QPainter, plot: Plot, index: int, values: np.ndarray, first: np.ndarray
