@@ -96,7 +96,8 @@ def _cards_of(graph: Graph, area: QRectF, font_size: int) -> list[QRectF]:
     spans = np.ptp(positions, axis=0)
     fractions = np.where(spans > 0, (positions - positions.min(axis=0)) / np.fmax(spans, 1e-9), 0.5)
     _, per_row = np.unique(positions[:, 1], return_counts=True)
-    width = min(CARD_WIDTH * font_size, 0.92 * area.width() / per_row.max())
+    share = 0.92 if len(per_row) > 1 else 0.5  # A single row has its arrows between the cards.
+    width = min(CARD_WIDTH * font_size, share * area.width() / per_row.max())
     height = min(CARD_HEIGHT * font_size, 0.5 * area.height() / len(per_row))
     # A single row has few states, and may need room for a loop at its end.
     across = width / 2 + 4 + (LOOP_WIDTH * font_size if len(per_row) == 1 else 0)
