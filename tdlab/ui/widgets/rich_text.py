@@ -32,6 +32,7 @@ from tdlab.teaching.lessons.formula_tree import (
 from tdlab.teaching.lessons.latex import parse_formula
 from tdlab.teaching.lessons.markup import MATH_TOKENS, new_parser
 from tdlab.ui.widgets import theme
+from tdlab.ui.widgets.mathtext import MACRON
 
 TOP_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop
 NARROW_SPACE = "<small>&nbsp;</small>"  # Qt would break a line at Unicode's narrow spaces.
@@ -65,6 +66,8 @@ def _math_size(size: int) -> int:
 
 def _atom_html(atom: Atom) -> str:
     markup = escape(atom.text.replace("∣", "|"))
+    if markup.endswith(MACRON):
+        markup = f'<span style="text-decoration:overline">{markup.removesuffix(MACRON)}</span>'
     if atom.atom_class == AtomClass.TEXT:
         markup = _in_font(markup, "words", theme.text_font(13).family())
     if atom.italic:

@@ -1,6 +1,7 @@
 """What each page of the lesson on dynamic programming claims is on its screen."""
 
 import numpy as np
+import pytest
 
 LESSON = "dynamic-programming"
 
@@ -42,5 +43,8 @@ def test_jacks_policy_is_stable_on_the_last_stage(slides):
 
 def test_the_gambler_has_ties_and_stakes_1_with_a_favourable_coin(slides):
     assert "tied" in slides.show(LESSON, "One optimal value").text()
+    scores = frame_of(slides).action_scores[1:100]
+    largest_stakes = np.minimum(np.arange(1, 100), np.arange(99, 0, -1))
+    assert scores[np.arange(99), largest_stakes - 1] == pytest.approx(np.nanmax(scores, axis=1))
     slides.move_slider("heads", 0.55)
     assert (np.nanargmax(frame_of(slides).action_scores[1:100], axis=1) == 0).all()

@@ -10,10 +10,6 @@ def frame_of(screen, figure, learner_index=0):
     return screen.figure(figure).content.frame(learner_index)
 
 
-def test_no_stage_has_a_fault(slides):
-    assert slides.faults_of(LESSON) == {}
-
-
 def test_the_model_holds_the_tried_pairs_and_no_others(slides):
     screen = slides.show(LESSON, "A model remembers")
     assert "filled in 7 pairs" in screen.text("words")

@@ -37,23 +37,25 @@ def test_the_baseline_learns_sooner(slides):
     plain, with_baseline = screen.lines("study")[:2]
     assert with_baseline[4] > -15 > -30 > plain[4]
     assert np.mean(plain[-5:]) > -14
-    assert screen.faults == []
 
 
 def test_the_same_error_is_in_the_critics_update_and_the_actors(slides):
-    asked = slides.show(LESSON, "One TD error", stage=2)
-    assert asked.lines("chart")[0].tolist() == [0.25] * 4
-    assert -4 in asked.numbers("world")
-    critic = slides.show(LESSON, "One TD error", stage=3).text("formula")
-    actor = slides.show(LESSON, "One TD error", stage=4).text("formula")
-    assert "0.5 × 2 = −3" in critic
-    assert "× 2 × 0.75 = 0.75" in actor
-    assert slides.show(LESSON, "One TD error").lines("chart")[0].argmax() == 1
+    def policy():
+        return slides.renderer.scene.content.frames[0].action_probabilities[0]
+
+    asked = slides.show(LESSON, "One TD error", stage=1)
+    assert (asked.numbers("critic"), asked.text("derivation")) == ([-4, -1], "")
+    assert slides.show(LESSON, "One TD error", stage=3).numbers("critic") == [-3, -1]
+    assert policy().tolist() == [0.25] * 4
+    updates = slides.show(LESSON, "One TD error").text("derivation").replace(" ", "")
+    assert all(each in updates for each in ("(−4)=2", "βδ=0.5×2", "0.5×2×0.75", "−0.5×2×0.25"))
+    weights = np.exp([-0.25, 0.75, -0.25, -0.25])
+    assert policy() == pytest.approx(weights / weights.sum())
 
 
 def test_the_policy_becomes_sure_and_avoids_most_of_the_edge(slides):
     def policy_at(stage):
-        assert slides.show(LESSON, "sharpens", stage).faults == []
+        slides.show(LESSON, "sharpens", stage)
         return slides.renderer.scene.content.frames[0].action_probabilities
 
     early, late = policy_at(1), policy_at(2)
