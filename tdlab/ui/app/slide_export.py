@@ -8,7 +8,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import Self, cast
 
-from PySide6.QtCore import QEvent, QEventLoop, QRectF, QSize, Qt
+from PySide6.QtCore import QEvent, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -28,7 +28,7 @@ from tdlab.ui.slides import layout
 from tdlab.ui.slides.figures.panel import PanelFigure
 from tdlab.ui.slides.scene import SlideScene
 from tdlab.ui.widgets import theme
-from tdlab.ui.widgets.pictures import finish_animations, open_buffer, save_picture
+from tdlab.ui.widgets.pictures import finish_animations, open_buffer, save_picture, wait_for_events
 
 SLIDE_SIZE = layout.WIDTH, layout.HEIGHT
 SHEET_COLUMNS = 3
@@ -93,7 +93,7 @@ class SlideRenderer:
             while not self._errors and not (
                 self.scene.director.is_settled and (session.is_idle or not panels)
             ):
-                QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents, 20)
+                wait_for_events()
             if panels:
                 self.image((16, 9))
                 self.scene.director.changed.emit()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from PySide6.QtCore import QEventLoop, QRectF
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
 
@@ -16,7 +16,7 @@ from tdlab.io.disk import write_bytes
 from tdlab.ui.session.session import Session
 from tdlab.ui.widgets import theme
 from tdlab.ui.widgets.labels import CENTRE
-from tdlab.ui.widgets.pictures import finish_animations, image_of_widget
+from tdlab.ui.widgets.pictures import finish_animations, image_of_widget, wait_for_events
 
 FRAME_COUNT = count("frames", 2, 600)
 CAPTION_HEIGHT = 24  # pixels
@@ -36,7 +36,7 @@ def wait_until_drawn(session: Session, widget: QWidget) -> None:
     """Process events until the widget shows the effect of all commands and queries."""
     for _ in range(2):  # Painting a frame can start new queries, and change the layout.
         while not (session.is_idle or session.worker.has_failed):
-            QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents, 20)
+            wait_for_events()
         widget.grab()
         QApplication.processEvents()
 

@@ -4,7 +4,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from PySide6.QtCore import QAbstractAnimation, QBuffer, QMarginsF, QPoint, QSizeF
+from PySide6.QtCore import (
+    QAbstractAnimation,
+    QBuffer,
+    QCoreApplication,
+    QMarginsF,
+    QPoint,
+    QSizeF,
+    QThread,
+)
 from PySide6.QtGui import (
     QImage,
     QPageSize,
@@ -29,6 +37,15 @@ def check_suffix(path: Path) -> None:
     """Raise an InputError unless the path names a format that a picture can have."""
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"A picture is written as {', '.join(SUFFIXES)}; not as {path.name}.")
+
+
+def wait_for_events() -> None:
+    """Let other threads work for a moment, and then process the events that they have sent.
+
+    With a time limit, Qt's `processEvents` never waits, and a loop of it would take a whole core.
+    """
+    QThread.msleep(1)
+    QCoreApplication.processEvents()
 
 
 def finish_animations(widget: QWidget) -> None:

@@ -33,7 +33,7 @@ def test_the_two_averages_of_three_returns(slides):
     counts, ratios, returns, ordinary, weighted = columns
     assert ordinary.tolist() == (np.cumsum(ratios * returns) / counts).tolist() == [2, 1, -2]
     assert weighted.tolist() == (np.cumsum(ratios * returns) / ratios.cumsum()).tolist()
-    assert slides.show(LESSON, "Two ways", stage=-2).text("table").count("?") == 2
+    assert -1 not in slides.show(LESSON, "Two ways", stage=-2).numbers()
 
 
 def test_weighted_sampling_has_the_smaller_error_at_first(slides):

@@ -19,7 +19,7 @@ def test_the_best_fit_is_a_staircase_with_a_step_for_each_group(slides):
 
 
 def test_one_update_changes_a_hundred_values(slides):
-    assert not slides.show(LESSON, "generalises", stage=2).lines("chart")[1].any()
+    assert not slides.show(LESSON, "generalises", stage=1).lines("chart")[1].any()
     screen = slides.show(LESSON, "generalises")
     assert screen.lines("chart")[1].tolist() == [-0.5] * 100 + [0] * 900
     assert "All 100" in screen.text("words")
