@@ -121,7 +121,7 @@ class GraphFigure(WorldFigure):
             spans > 0, (positions - positions.min(axis=0)) / np.fmax(spans, 1e-9), 0.5
         )
         across = 70.0 if spans[1] else min(70.0, self.width() / (2 * len(nodes)))
-        area = QRectF(self.rect()).adjusted(across, 52, -across, -64 if spans[1] else -52)
+        area = QRectF(self.rect()).adjusted(across, 52, -across, -76 if spans[1] else -52)
         self._centres = {
             node.name: area.topLeft() + QPointF(x * area.width(), y * area.height())
             for node, (x, y) in zip(nodes, fractions.tolist(), strict=True)
@@ -225,7 +225,7 @@ class GraphFigure(WorldFigure):
                 text = ", ".join(filter(None, [f"{brief(100 * edge.probability)}%", text]))
             if has_room:
                 side = outward or (OVER if middle.y() <= dot.y() + 1 else UNDER)
-                self._paint_reward(painter, middle, text, side)
+                self._paint_reward(painter, middle, text, RIGHT_OF if edge.to == name else side)
         colour = self._outlines.get((state, action), theme.INK)
         box = draw_disc(painter, dot, DOT_RADIUS + 3 * (colour != theme.INK), colour)
         name_shift, value_shift = (QPointF(*each) for each in LABEL_SHIFTS[outward])
