@@ -14,6 +14,8 @@ from PySide6.QtGui import (
     QFontMetricsF,
     QPainter,
     QPalette,
+    QTextCharFormat,
+    QTextCursor,
     QTextDocument,
     QTextOption,
 )
@@ -37,6 +39,7 @@ from tdlab.ui.widgets.mathtext import MACRON
 TOP_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop
 NARROW_SPACE = "<small>&nbsp;</small>"  # Qt would break a line at Unicode's narrow spaces.
 MAX_MATH_ENLARGEMENT = 1.15  # Beyond this, a formula would touch the lines around it.
+SUPERSCRIPT_BASELINE = 32.0  # in percent of the font's height; at Qt's 50 it hits the line above
 SMALLEST_FONT = 12  # in pixels; text that is fitted to a box shrinks no further
 
 
@@ -154,6 +157,11 @@ def text_document(
         f".words {{ font-size: {theme.legible(size)}px }}"
     )
     document.setHtml(to_html(markup))
+    lowered = QTextCharFormat()
+    lowered.setSuperScriptBaseline(SUPERSCRIPT_BASELINE)
+    cursor = QTextCursor(document)
+    cursor.select(QTextCursor.SelectionType.Document)
+    cursor.mergeCharFormat(lowered)
     document.setTextWidth(width)
     return document
 
@@ -188,7 +196,7 @@ def draw_text(
     flags = Qt.AlignmentFlag
     down = 0.5 if alignment & flags.AlignVCenter else float(bool(alignment & flags.AlignBottom))
     across = 0.5 if alignment & flags.AlignHCenter else float(bool(alignment & flags.AlignRight))
-    top = rect.top() + down * (rect.height() - height)
+    top = rect.top() + int(down * (rect.height() - height))
     context: Any = QAbstractTextDocumentLayout.PaintContext()
     palette = QPalette()
     palette.setColor(QPalette.ColorRole.Text, QColor(colour or theme.INK))
