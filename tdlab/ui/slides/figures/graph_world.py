@@ -38,7 +38,7 @@ MAX_FAN_SPACING = 96  # between the dots of actions that lead the same way
 MOST_NAMED_ACTIONS = 4  # of one fan; more have no room for names and rewards
 LONGEST_INNER_NAME = 3  # characters that fit into a circle
 # From an action's dot to the centres of its name and its value, by the side that has room.
-LABEL_SHIFTS = {
+LABEL_SHIFTS: dict[drawing.Side | None, tuple[tuple[int, int], tuple[int, int]]] = {
     None: ((0, -24), (0, 28)),
     OVER: ((0, -48), (0, -24)),
     UNDER: ((0, 48), (0, 24)),
@@ -190,7 +190,7 @@ class GraphFigure(WorldFigure):
                 if along.x() < 0 and not has_way_back:
                     offset = -offset  # The first action is the highest, whichever way they lead.
                 dot = start + along * reach + across * (offset * spacing)
-                outward = None
+                outward: drawing.Side | None = None
                 if _is_steep(along):
                     outward = RIGHT_OF if across.x() * (offset or 1) > 0 else LEFT_OF
                 elif has_way_back:
