@@ -154,6 +154,8 @@ class DockManager(QObject):
         is_linear = config.approximate and config.value_function_kind != "network"
         self.cards["Weights"].offer(is_linear or triad_of(config) is not None)
         self.cards["Model"].offer(config.method.learns_model)
+        for name in "Episode", "Other methods":  # A planner makes no moves.
+            self.cards[name].offer(not config.method.is_model_based)
         self.cards[STUDY].offer(self._session.studies.study is not None)
 
     def _on_tabs_changed(self) -> None:

@@ -61,7 +61,10 @@ def _action_value_rows(equation: Equation) -> list[FormulaRow]:
     actions = [equation.action] if equation.by_action else list(equation.outcomes)
     for action in actions[:MAX_TERMS]:
         name = Span(config.world.action_names[action][:14], NAME)
-        terms = [_outcome_spans(outcome, config.gamma) for outcome in equation.outcomes[action]]
+        outcomes = equation.outcomes[action]
+        if len(offset) + len(outcomes) > MAX_TERMS:  # Only the likeliest will be written out.
+            outcomes = sorted(outcomes, key=lambda each: -each.probability)[: MAX_TERMS + 1]
+        terms = [_outcome_spans(outcome, config.gamma) for outcome in outcomes]
         rows.append(FormulaRow(name, _sum_spans(offset + terms, equation.backup(action))))
     if len(actions) > MAX_TERMS:
         rows.append(FormulaRow(Span("…"), (Span(f"and {len(actions) - MAX_TERMS} more"),)))

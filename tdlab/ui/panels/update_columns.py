@@ -66,7 +66,9 @@ def columns_for(config: RunConfig, last_step: int, block: int) -> list[UpdateCol
 
 def place_of(cause: Cause) -> str:
     """Say when an update was made and for which value: "s, a" stands for Q(s, a)."""
-    return f"Step {cause.step:,}: {cause.source.partition('(')[2][:-1] or cause.source}"
+    arguments = cause.source.partition("(")[2][:-1]
+    is_lone_name = "," not in arguments  # which could be taken for a number or a word
+    return f"Step {cause.step:,}: {cause.source if is_lone_name else arguments}"
 
 
 def place_lines(cause: Cause) -> list[str]:

@@ -28,6 +28,7 @@ from tdlab.ui.widgets.labels import RIGHT
 ROW_HEIGHT = 22
 BASELINE = 15
 PADDING = 5
+MOST_EXTRA_WIDTH = 140  # of a column, or a lone number would lie far from its row's title
 WIDEST_ROW_TITLE = 380
 HIGHLIGHTED = (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_HasFocus).value
 
@@ -194,6 +195,7 @@ class TextTable(QTableView):
             if sum(kept.values()) > available and self.content.headings[index].hide_order:
                 del kept[index]
         extra = max(0, available - sum(kept.values())) // max(1, len(kept))
+        extra = min(extra, MOST_EXTRA_WIDTH)
         for index, width in enumerate(widths):
             self.setColumnHidden(index, index not in kept)
             self.setColumnWidth(index, width + extra)

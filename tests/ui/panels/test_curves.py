@@ -62,6 +62,7 @@ def test_sweeps_are_plotted_as_they_are_and_the_planner_stays_with_its_world(sta
     panel = app.panel("Learning curve")
     panel.draw(frame)
     assert app.window.toolbar.buttons["end"].text() == "Sweep"
+    assert not {"Episode", "Other methods"} & set(app.window.docks.offered_panels())
     assert np.array_equal(panel.mean.getData()[1][::-1], frame.curve.means[:, 0])
     panel.draw(app.choose("world", "maze"))
     assert (app.frame.config.algorithm, panel.quantity.currentText()) == ("q-learning", "Auto")
