@@ -262,11 +262,26 @@ class SegmentedControl(QWidget):
             self._group.addButton(segment)
         self._first = next(iter(self.buttons.values()))
         self._first.setChecked(True)
+        self._unseen: QToolButton | None = None
         fill(self, row(*self.buttons.values(), spacing=spacing))
 
     @property
     def value(self) -> str:
         return next(name for name, segment in self.buttons.items() if segment.isChecked())
+
+    @property
+    def offered(self) -> dict[str, QToolButton]:
+        """The buttons whose values can be selected now, by name."""
+        return {
+            name: segment
+            for name, segment in self.buttons.items()
+            if segment is self._unseen or not segment.isHidden()
+        }
+
+    def hide_first(self) -> None:
+        """Keep the first value as the default, but leave it to another control to select it."""
+        self._unseen = self._first
+        self._first.hide()
 
     def offer(self, name: str, offered: bool) -> None:
         """Show or hide a button. If the checked one is hidden, the first is clicked."""

@@ -43,10 +43,6 @@ def _is_available(widget: QWidget | None, root: QWidget) -> bool:
     return True
 
 
-def _tabs(segments: SegmentedControl) -> dict[str, QToolButton]:
-    return {name: tab for name, tab in segments.buttons.items() if not tab.isHidden()}
-
-
 def _toggles(panel: QWidget) -> list[QToolButton]:
     buttons = _available(panel, QToolButton)
     return [button for button in buttons if button.property(DEFAULT_CHECKED) is not None]
@@ -56,7 +52,7 @@ def switches_of(panel: QWidget) -> list[str]:
     """Return the names of the switches that differ from their defaults."""
     names = []
     for segments in _available(panel, SegmentedControl):
-        if segments.value != next(iter(_tabs(segments)), segments.value):
+        if segments.value != next(iter(segments.offered), segments.value):
             names.append(segments.value)
     for toggle in _toggles(panel):
         if toggle.isChecked() != toggle.property(DEFAULT_CHECKED):
@@ -71,7 +67,7 @@ def set_switches(panel: QWidget, names: Sequence[str]) -> None:
     """Set the named switches, and reset all others. Names that the panel lacks are ignored."""
     wanted = {name.lower() for name in names}
     for segments in _available(panel, SegmentedControl):
-        if tabs := _tabs(segments):
+        if tabs := segments.offered:
             name = next((name for name in tabs if name.lower() in wanted), next(iter(tabs)))
             if name != segments.value:
                 tabs[name].click()

@@ -77,3 +77,13 @@ def test_a_long_formula_breaks_into_lines_that_fit(themed, joint):
     lines = mathtext.wrapped(spans, 16, 150)
     assert max(mathtext.width(line, 16) for line in lines) <= 150
     assert [span for line in lines for span in line if span != mathtext.INDENT] == spans
+
+
+@pytest.mark.parametrize("world", ["cliff", "random-walk"])
+def test_a_change_of_theme_neither_starts_nor_ends_drawing(start, world):
+    app = start(world)
+    for name, is_drawing in ("Dark", False), ("Light", True):
+        app.window.appearance.set_theme(name)
+        app.settle()
+        assert app.view.is_editing == is_drawing
+        app.window.docks.world.toggle_editing()

@@ -47,7 +47,7 @@ class GraphView(WorldView[FiniteWorld]):
         self._edit_error = ""  # why the latest edit was refused
         self.layers = SegmentedControl({LEARNED: LEARNED_TIP, EXACT: EXACT_TIP}, "tab", spacing=0)
         self.tools = SegmentedControl(TOOL_TIPS)
-        self.tools.buttons[INSPECT].hide()  # The panel's Done button selects it.
+        self.tools.hide_first()  # The panel's Done button selects it.
         self.inspector = Inspector()
         self.learner_grid = LearnerGrid(session, self._new_learner_view)
         self.episodes = self._command_button("Episodes…", "Change the episodes", "edit episodes")

@@ -64,7 +64,7 @@ class PaletteBar(QWidget):
         super().__init__()
         self._rewards: dict[str, float | None] = dict(DEFAULT_REWARDS)  # None: the step reward
         self.tools = SegmentedControl(TOOL_TIPS)
-        self.tools.buttons[INSPECT].hide()  # The panel's Done button selects it.
+        self.tools.hide_first()  # The panel's Done button selects it.
         self.paints = SegmentedControl(PAINT_TIPS, "chip", spacing=0)
         for name, chip in self.paints.buttons.items():
             chip.setIcon(_swatch(name))
