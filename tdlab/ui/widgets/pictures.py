@@ -1,18 +1,11 @@
 """Saves widgets as PNG, SVG or PDF files."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from PySide6.QtCore import (
-    QAbstractAnimation,
-    QBuffer,
-    QCoreApplication,
-    QMarginsF,
-    QPoint,
-    QSizeF,
-    QThread,
-)
+from PySide6.QtCore import QAbstractAnimation, QBuffer, QCoreApplication, QMarginsF, QPoint, QSizeF
 from PySide6.QtGui import (
     QImage,
     QPageSize,
@@ -44,7 +37,7 @@ def wait_for_events() -> None:
 
     With a time limit, Qt's `processEvents` never waits, and a loop of it would take a whole core.
     """
-    QThread.msleep(1)
+    time.sleep(0.001)
     QCoreApplication.processEvents()
 
 
