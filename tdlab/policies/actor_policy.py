@@ -16,26 +16,29 @@ from tdlab.tape.tape import Tape
 from tdlab.values.value_function import Readable
 
 NO_STATE = -1
-POINTS_PER_UNIT = 256
 TABLE_RANGE = 40  # an action whose preference is lower than the best by more is never drawn
-EXPONENTIALS = frozen(
-    np.array([math.exp(-i / POINTS_PER_UNIT) for i in range(TABLE_RANGE * POINTS_PER_UNIT)])
+COARSE_BITS, FINE_BITS = 8, 9  # the binary places of x that each of the two tables covers
+POINTS_PER_UNIT = 2.0 ** (COARSE_BITS + FINE_BITS)
+FINE_MASK = 2**FINE_BITS - 1
+COARSE_EXPONENTIALS = frozen(
+    np.array([math.exp(-i / 2**COARSE_BITS) for i in range(TABLE_RANGE << COARSE_BITS)])
 )
+FINE_EXPONENTIALS = frozen(np.array([math.exp(-i / POINTS_PER_UNIT) for i in range(FINE_MASK + 1)]))
 
 
 @compilable
 def exp_of_negated(x: float) -> float:
-    """exp(−x) for x ≥ 0, to within rounding, from a table and a short Taylor series.
+    """exp(−x) for x ≥ 0, to within rounding, from two tables and a short Taylor series.
 
     A kernel can inline this, whereas a call of `math.exp` makes it save all its registers.
     """
     if not x < TABLE_RANGE:
         return 0.0
-    point = unsigned(x * POINTS_PER_UNIT)
-    r = point * (1.0 / POINTS_PER_UNIT) - x
-    square = r * r
-    series = (1.0 + r) + square * ((0.5 + r * (1 / 6)) + square * (1 / 24 + r * (1 / 120)))
-    return EXPONENTIALS[point] * series
+    scaled = x * POINTS_PER_UNIT
+    point = unsigned(scaled)
+    r = point - scaled
+    series = 1.0 + r * (1.0 / POINTS_PER_UNIT + r * (0.5 / POINTS_PER_UNIT / POINTS_PER_UNIT))
+    return COARSE_EXPONENTIALS[point >> FINE_BITS] * FINE_EXPONENTIALS[point & FINE_MASK] * series
 
 
 class ActorPolicy(NamedTuple):
@@ -78,22 +81,26 @@ class ActorPolicy(NamedTuple):
     def act(self, values: Readable, state: int, tape: Tape) -> int:
         self.compute_probabilities(values, state, self.kind)
         self.sampled_state[0] = state
-        remaining = self.rng.random()
-        selected = 0
-        # Once the policy is nearly sure, the processor predicts where this loop ends, and goes on
-        # to the next step without waiting for the probabilities.
-        for action in range(len(self.actions)):
-            if self.probabilities[action] > 0.0:
-                selected = action
-            remaining -= self.probabilities[action]
-            if remaining < 0.0:
-                break
+        selected = self.action_at(self.rng.random())
         how = notes.GREEDY
         for action in range(len(self.actions)):
             if self.probabilities[action] > self.probabilities[selected]:
                 how = notes.EXPLORED
         tape.on_action(selected, how)
         return selected
+
+    def action_at(self, remaining: float) -> int:
+        """The action at which the cumulative probability passes a number from 0 to 1."""
+        # Once the policy is nearly sure, the processor predicts where this loop ends, and goes on
+        # to the next step without waiting for the probabilities.
+        for action in range(len(self.actions)):
+            remaining -= self.probabilities[action]
+            if remaining < 0.0:
+                return action
+        last = len(self.actions) - 1  # Rounding has left the sum of the probabilities below 1.
+        while last > 0 and not self.probabilities[last] > 0.0:
+            last -= 1
+        return last
 
     def recall_probabilities(self, values: Readable, state: int) -> None:
         if self.sampled_state[0] != state:  # the action came from outside

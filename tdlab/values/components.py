@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tdlab.core.arrays import unsigned
 from tdlab.core.compilable import compilable
 from tdlab.values.value_function import (
     ColumnTraced,
@@ -42,9 +43,9 @@ class Components(NamedTuple):
     def read(self, key: int, action: int) -> float:
         if action >= len(self.block):
             return self.inner.read(key, action - len(self.block))
-        total = self.inner.read(key, self.acting_columns[0] + action)
+        total = self.inner.read(key, unsigned(self.acting_columns[0] + action))
         for i in range(1, len(self.acting_columns)):
-            total += self.inner.read(key, self.acting_columns[i] + action)
+            total += self.inner.read(key, unsigned(self.acting_columns[i] + action))
         return total / len(self.acting_columns)
 
     def read_updated(self, key: int, action: int) -> float:
