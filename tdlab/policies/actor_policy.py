@@ -32,6 +32,8 @@ def exp_of_negated(x: float) -> float:
 
     A kernel can inline this, whereas a call of `math.exp` makes it save all its registers.
     """
+    if x == 0.0:  # as for the best action
+        return 1.0
     if not x < TABLE_RANGE:
         return 0.0
     scaled = x * POINTS_PER_UNIT
@@ -79,9 +81,10 @@ class ActorPolicy(NamedTuple):
             self.probabilities[action] *= scale
 
     def act(self, values: Readable, state: int, tape: Tape) -> int:
-        self.compute_probabilities(values, state, self.kind)
+        uniform = self.rng.random()
         self.sampled_state[0] = state
-        selected = self.action_at(self.rng.random())
+        self.compute_probabilities(values, state, self.kind)
+        selected = self.action_at(uniform)
         how = notes.GREEDY
         for action in range(len(self.actions)):
             if self.probabilities[action] > self.probabilities[selected]:

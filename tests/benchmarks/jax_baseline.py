@@ -92,7 +92,11 @@ def cliff_curve(key, sarsa, episodes=500, chunk=256):
 
 
 def cliff_actor_critic(key, steps):
-    """One-step actor-critic. A state's row holds its four preferences and then its value."""
+    """One-step actor-critic. A state's row holds its four preferences and then its value.
+
+    vmap makes it over twice as fast, since the exponentials of many agents are taken together. It
+    is slower with 32 or 256 agents than with 100, and with a row split into scalars.
+    """
 
     def look(table, state, uniform):
         row = table.at[state].get(**UNCHECKED)
@@ -238,7 +242,7 @@ def dyna(key, steps, planning=50):
 # (agent, steps an agent, agents a call)
 WORKLOADS = {
     "W1": (cliff, 10_000, 100),
-    "W6": (cliff_actor_critic, 20_000, 100),
+    "Actor": (cliff_actor_critic, 20_000, 100),
     "W2": (field, 5_000, 100),
     "Dyna": (dyna, 5_000, 1),
     "W3": (car, 50_000, 1),

@@ -1,28 +1,62 @@
-"""Million steps a second for every method and value function, on a small and a large world.
+"""A Markdown table of the million steps a CPU second that methods take, on small and large worlds.
 
-python tests/benchmarks/methods.py [METHOD ...]
+python tests/benchmarks/methods.py [METHOD ...]     every value function; all methods unless named
+python tests/benchmarks/methods.py --course         the methods beyond TD control, on the two grids
 
-Each cell is `tdlab run`'s engine / `Run.advance`, which the window drives too. Every cell needs two
-kernels, so the first run compiles for about a quarter of an hour.
+A method may come with parameters, as in "reinforce baseline=yes". Each cell is `tdlab run`'s engine
+/ `Run.advance`, which the window drives too. Every cell needs up to three kernels, so the first run
+of the whole table compiles for about a quarter of an hour.
 """
 
 import sys
 import time
 
+import numpy as np
+
 import tdlab
 from tdlab.core.registry import ALGORITHMS
 from tdlab.experiments.multi_run import MultiRun
+from tdlab.io.text.fields import name_and_pairs
+from tdlab.worlds.finite.tiles import Tile
 
 SIZES = "7x9", "180x240"
 VALUE_FUNCTIONS = "rbf", "tiles", "network"
+GRIDS = {size: ("open", {"size": size, "slip": 0.1, "gamma": 0.95}) for size in SIZES}
 CASES = {
-    **{size: ("open", {"size": size, "slip": 0.1, "gamma": 0.95}) for size in SIZES},
+    **GRIDS,
     "tic-tac-toe": ("tic-tac-toe", {}),
     **{
         f"car {value_function}": ("mountain-car", {"values": value_function})
         for value_function in VALUE_FUNCTIONS
     },
 }
+COURSE = (
+    "q-learning",  # for comparison
+    "policy-iteration",
+    "dyna-q",
+    "dyna-q-plus",
+    "prioritized-sweeping",
+    "off-policy-mc",
+    "tdc",
+    "differential-sarsa",
+    "reinforce",
+    "reinforce baseline=yes",
+    "actor-critic",
+    "actor-critic lambda=0.8",
+    "mc-prediction values=fourier",
+)
+
+
+def without_goal(world, parameters):
+    """The same grid as a task that never ends, and the parameters that then remain."""
+    grid = tdlab.Run(world, "sarsa", **parameters).config.world
+    return grid.with_changes(tiles=np.where(grid.tiles == Tile.GOAL, Tile.REWARD, grid.tiles)), {}
+
+
+def rate_of(steps, take_steps):
+    start = time.process_time()
+    take_steps()
+    return f"{steps / (time.process_time() - start) / 1e6:.3g}"
 
 
 def rates(world, algorithm, parameters):
@@ -31,27 +65,37 @@ def rates(world, algorithm, parameters):
     except tdlab.InputError:
         return ""
     steps = 200_000 if run.config.approximate else 2_000_000
+    learner = run.learner
+    learner.kernel.load(learner.arguments())
+    if learner.can_use_fast_kernel:
+        learner.fast_kernel.load(learner.fast_kernel_arguments())
     try:
-        alone = MultiRun(run.config, 1, steps=steps).run()
-        run.learner.kernel.load(run.learner.arguments())
-        start = time.perf_counter()
-        run.advance(steps=steps)
+        MultiRun(run.config, 1, steps=steps).run()  # This one waits for the kernel.
+        alone = rate_of(steps, MultiRun(run.config, 1, steps=steps).run)
+        return f"{alone} / {rate_of(steps, lambda: run.advance(steps=steps))}"
     except tdlab.Diverged:
         return "diverges"
-    return f"{steps / alone.seconds / 1e6:.3g} / {steps / (time.perf_counter() - start) / 1e6:.3g}"
 
 
-def print_table(cell, algorithms):
-    print(f"{'':<22}" + "".join(f"{name:>15}" for name in CASES))
-    for algorithm in algorithms or ALGORITHMS:
-        cells = (
-            cell(world, algorithm, parameters)
-            if (world == "tic-tac-toe") == (algorithm == "afterstate-td")
-            else ""
-            for world, parameters in CASES.values()
-        )
-        print(f"{algorithm:<22}" + "".join(f"{each:>15}" for each in cells), flush=True)
+def cell_of(measure, method, world, parameters):
+    algorithm, own_parameters = name_and_pairs(method)
+    if (world == "tic-tac-toe") != (algorithm == "afterstate-td"):
+        return ""
+    if world == "open" and ALGORITHMS[algorithm].load().maximises_average_reward:
+        world, parameters = without_goal(world, parameters)
+    return measure(world, algorithm, {**parameters, **own_parameters})
+
+
+def print_table(measure, methods, cases=CASES):
+    print(f"| Method | {' | '.join(cases)} |")
+    print("|---" * (1 + len(cases)) + "|")
+    for method in methods or ALGORITHMS:
+        cells = (cell_of(measure, method, *case) for case in cases.values())
+        print(f"| `{method}` | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":
-    print_table(rates, sys.argv[1:])
+    if sys.argv[1:] == ["--course"]:
+        print_table(rates, COURSE, GRIDS)
+    else:
+        print_table(rates, sys.argv[1:])

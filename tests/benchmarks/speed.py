@@ -22,8 +22,9 @@ WORKLOADS = {
     "W3L": f"mountain-car sarsa-lambda alpha=0.02 lambda=0.9 {CAR}",
     "W5": "cart-pole dqn --steps 10000 --runs 32",
     "Dyna": "maze dyna-q planning=50 alpha=0.1 gamma=0.95 epsilon=0.1 --steps 5000 --runs 1000",
+    "Actor": "cliff actor-critic alpha=0.1 beta=0.1 gamma=1 --steps 20000 --runs 1500",
 }
-JAX_ONLY = {"W5", "Dyna"}  # These have no version for Gymnasium or in C.
+JAX_ONLY = {"W5", "Dyna", "Actor"}  # These have no version for Gymnasium or in C.
 ROUNDS, HERE = 3, Path(__file__).parent
 
 
@@ -57,7 +58,7 @@ def main():
         sys.exit("This needs Linux, to hold all programs to one core.")
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     print("Million steps a second; for W4, seconds. The median of three rounds, but for Gymnasium.")
-    print(" " * 4 + "".join(f"{each:>12}" for each in ("Gymnasium", "JAX", "C", "tdlab", "× JAX")))
+    print(" " * 5 + "".join(f"{each:>12}" for each in ("Gymnasium", "JAX", "C", "tdlab", "× JAX")))
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder) / "baseline"
         subprocess.run(
@@ -76,7 +77,7 @@ def main():
             jax, c, ours = map(statistics.median, zip(*rounds, strict=True))
             unit, ratio = (1, jax / ours) if name == "W4" else (1e6, ours / jax)
             cells = "".join(f"{each / unit:12.3g}" for each in (usual, jax, c, ours))
-            print(f"{name:<4}{cells}{ratio:12.2f}", flush=True)
+            print(f"{name:<5}{cells}{ratio:12.2f}", flush=True)
 
 
 if __name__ == "__main__":
