@@ -44,12 +44,14 @@ def test_frozen_lake_is_crossed(algorithm):
     )
 
 
-@pytest.mark.parametrize("world", ["cliff", "windy", "maze", "four-rooms", "frozen-lake", "open"])
+@pytest.mark.parametrize(
+    "world", ["cliff", "windy", "maze", "four-rooms", "frozen-lake", "open", "shortcut-maze"]
+)
 def test_td_comes_close_to_the_exact_values(world):
     run = compiled_run(world, "td")
     run.advance(steps=2_000_000)
     exact, seen = (
-        solve(run.config, "current").v,
+        solve(run.learner.config, "current").v,
         run.learner.step_log.totals.all_visits().sum(1) > 500,
     )
     assert np.abs(run.values - exact)[seen].mean() < 0.1 * np.abs(exact[seen]).max()
@@ -77,3 +79,9 @@ def test_where_monte_carlo_cannot_finish_it_says_why():
     run = compiled_run("open", "mc-control", max_steps=60)
     run.advance(episodes=60)
     assert "a loop holds it until the cap" in truncation_advice(run.config, run.learner.curve())
+
+
+@pytest.mark.parametrize("algorithm", CONTROL)
+def test_the_shortcut_maze_is_learned_without_planning(algorithm):
+    results = repeat("shortcut-maze", algorithm, 10, episodes=1000)
+    assert results.curve.means[-100:, LENGTH].mean() < 24

@@ -1,7 +1,5 @@
 """Prediction with linear features on the 1000-state walk: Sutton and Barto, chapter 9."""
 
-import os
-
 import numpy as np
 import pytest
 
@@ -77,24 +75,23 @@ def test_the_updates_are_those_of_the_books_boxes(algorithm, interpreted):
     ("values", "alpha", "error", "tolerance"),
     [("polynomial", 0.0001, 0.13, 0.04), ("fourier", 0.00005, 0.06, 0.03)],
 )
-def test_figure_9_5(values, alpha, error, tolerance):
+@pytest.mark.parametrize("order", [5, 10, 20])
+def test_figure_9_5(values, order, alpha, error, tolerance):
     limits = limits_of(tdlab.Run("long-walk", "td").config)
     errors = []
     for number in range(8):  # about a quarter of 30 runs, so the tolerance is doubled
-        run = compiled_run("long-walk", "mc-prediction", values=values, alpha=alpha, run=number)
+        given = {"values": values, "order": order, "alpha": alpha}
+        run = compiled_run("long-walk", "mc-prediction", run=number, **given)
         run.advance(episodes=5000)
         errors.append(value_error(run.values, limits.true_values, limits.distribution))
     assert np.mean(errors) == pytest.approx(error, abs=2 * tolerance)
 
 
-# Too slow to compile for every commit.
-if os.environ.get("TDLAB_FULL_MATRIX"):
-
-    @pytest.mark.parametrize(
-        ("algorithm", "alpha", "limit", "tolerance"),
-        [("mc-prediction", 0.00002, "best_fit", 0.07), ("td", 0.0002, "td_fixed_point", 0.025)],
-    )
-    def test_figures_9_1_and_9_2(algorithm, alpha, limit, tolerance):
-        run = compiled_run("long-walk", algorithm, alpha=alpha)
-        run.advance(episodes=100_000)
-        assert run.weights == pytest.approx(getattr(run, limit)().weights, abs=tolerance)
+@pytest.mark.parametrize(
+    ("algorithm", "alpha", "limit", "tolerance"),
+    [("mc-prediction", 0.00002, "best_fit", 0.07), ("td", 0.0002, "td_fixed_point", 0.025)],
+)
+def test_figures_9_1_and_9_2(algorithm, alpha, limit, tolerance):
+    run = compiled_run("long-walk", algorithm, alpha=alpha)
+    run.advance(episodes=100_000)
+    assert run.weights == pytest.approx(getattr(run, limit)().weights, abs=tolerance)

@@ -7,6 +7,7 @@ import pytest
 
 import tdlab
 from tdlab.explain.planning import is_planned
+from tdlab.solvers.bellman import Bellman
 from tdlab.tape.tape import TERMINATED
 from tests.support.runs import bits, compiled_run, disown
 from tests.support.scripted import scripted_run
@@ -154,10 +155,14 @@ def runs_of(world, algorithm, **given):
 
 
 @pytest.mark.parametrize(
-    ("planning", "early", "late"),
-    [(0, (291, 71), (18, 1.2)), (5, (40.5, 5.5), (16.7, 1.1)), (50, (19.5, 1.5), (16.8, 1.1))],
+    ("planning", "early", "late", "first_short"),
+    [
+        (0, (291, 71), (18, 1.2), 26),
+        (5, (40.5, 5.5), (16.7, 1.1), 5),
+        (50, (19.5, 1.5), (16.8, 1.1), 3),
+    ],
 )
-def test_figure_8_2(planning, early, late):
+def test_figure_8_2(planning, early, late, first_short):
     lengths = []
     for run in runs_of("maze", "dyna-q", planning=planning, alpha=0.1):
         run.advance(episodes=50)
@@ -165,6 +170,13 @@ def test_figure_8_2(planning, early, late):
     means = np.mean(lengths, axis=0)
     assert means[1:10].mean() == pytest.approx(early[0], abs=early[1])
     assert means[40:].mean() == pytest.approx(late[0], abs=late[1])
+    assert 1 + np.argmax(means < 25) == pytest.approx(first_short, rel=0.25)
+
+
+def test_the_first_episode_in_the_maze_is_a_random_walk():
+    bellman = Bellman(tdlab.Run("maze", "dyna-q").config.world.model)
+    _, length = bellman.episode(np.full((54, 4), 0.25))
+    assert length == pytest.approx(868.73, abs=0.005)
 
 
 @pytest.mark.parametrize(

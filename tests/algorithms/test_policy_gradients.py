@@ -68,7 +68,7 @@ class TestWorkedExamples:
             check_lines(each.formula)
 
     def test_without_a_baseline_a_capped_return_does_not_bootstrap(self):
-        run = tdlab.Run("open", "reinforce", max_steps=4, initial=5, alpha=0.01)
+        run = tdlab.Run("open", "reinforce", baseline=False, max_steps=4, initial=5, alpha=0.01)
         run.advance(episodes=1)
         first = run.explain().at(0)
         assert first.update.factors[1] == -4
@@ -256,3 +256,13 @@ def test_actor_critic_finds_a_short_path(world, decay, alpha, beta, longest):
         run.advance(episodes=1000)
         costs = -run.returns if world == "cliff" else run.lengths
         assert costs[900:].mean() < longest
+
+
+def test_small_steps_learn_the_maze_only_without_the_factor_of_the_discount():
+    def late_length(discounted):
+        run = compiled_run("maze", "actor-critic", alpha=0.1, beta=0.1, discounted=discounted)
+        run.advance(episodes=1000)
+        return run.lengths[900:].mean()
+
+    assert late_length(True) == pytest.approx(500, rel=0.25)
+    assert late_length(False) == pytest.approx(19, abs=2)

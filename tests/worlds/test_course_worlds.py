@@ -75,6 +75,7 @@ def test_jack_needs_four_improvements():
     [
         ("russell-norvig", {}, 0.705308),
         ("russell-norvig", {"step_reward": 0, "gamma": 0.9}, 0.490684),
+        ("russell-norvig", {"exits": "entry"}, 0.745308),  # The last move is then free.
         ("easy21", {}, 0.063076),
         ("river-swim", {}, (7214.761546 + 8839.452546) / 2),
     ],

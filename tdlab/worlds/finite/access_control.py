@@ -46,7 +46,13 @@ def access_control() -> Graph:
         title="Access control",
         nodes=tuple(nodes),
         edges=tuple(edges),
-        suggested={ANY_METHOD: {"gamma": 0.95, "alpha": 0.01}, "actor-critic": {"alpha": 0.003}},
+        suggested={
+            ANY_METHOD: {"gamma": 0.95, "alpha": 0.01},
+            "actor-critic": {"alpha": 0.003},
+            "tdc": {"alpha": 0.05},
+            "mc-prediction": {"max_steps": 100},
+            "mc-exploring-starts": {"max_steps": 10},
+        },
         method="differential-sarsa",
         axis_names=("Free servers", "Priority"),
     )

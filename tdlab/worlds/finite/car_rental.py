@@ -106,8 +106,14 @@ def car_rental() -> CarRental:
         policy={node.name: {"move 0": 1.0} for node in nodes},
         policy_title="Never move a car",
         suggested={
-            ANY_METHOD: {"gamma": 0.9, "alpha": 0.05, "initial": 0.0},
-            "policy-iteration": {"policy": "fixed"},
+            # From 0, the first action that a learner tries in a state would soon look best by far.
+            ANY_METHOD: {"gamma": 0.9, "alpha": 0.05, "initial": 500.0},
+            "policy-evaluation": {"initial": 0.0},
+            "policy-iteration": {"initial": 0.0, "policy": "fixed"},
+            "value-iteration": {"initial": 0.0},
+            "reinforce": {"baseline": True},
+            "mc-prediction": {"max_steps": 100},
+            "mc-exploring-starts": {"max_steps": 3},
         },
         picture="car-rental",
         method="policy-iteration",

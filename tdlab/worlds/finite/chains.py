@@ -62,7 +62,8 @@ def track(states: int) -> Graph:
                 "epsilon": 0.0,
                 "ties": "first",
                 "max_steps": 0,
-            }
+            },
+            "lambda-return": {"alpha": 0.1},
         },
         picture="chain",
         method="sarsa",

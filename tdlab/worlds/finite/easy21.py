@@ -77,6 +77,8 @@ def easy21() -> Graph:
         suggested={
             ANY_METHOD: {"gamma": 1.0, "alpha": 0.01, "max_steps": 0},
             **dict.fromkeys(("mc-control", "sarsa", "sarsa-lambda"), ASSIGNED_SCHEDULES),
+            "dyna-q-plus": {"planning": 1},
+            "prioritized-sweeping": {"planning": 1, "alpha": 0.003},
             "mc-exploring-starts": {"alpha": BY_COUNT},
         },
         picture="easy21",

@@ -5,11 +5,12 @@ from functools import lru_cache
 from typing import Any, Self
 
 from tdlab.core import catalogue
-from tdlab.core.parameter import Parameter
+from tdlab.core.parameter import BY_COUNT, Parameter
 from tdlab.worlds.finite.graph import MAX_ACTIONS, Edge, Graph, Node
 from tdlab.worlds.finite.state_layout import row_major_layout, state_axis
 from tdlab.worlds.world import ANY_METHOD
 
+METHODS_WITH_MODEL = "dyna-q", "dyna-q-plus", "prioritized-sweeping"
 GOAL = replace(
     catalogue.GOAL,
     help="The capital with which the gambler has won.",
@@ -74,7 +75,15 @@ def gambler() -> Gambler:
     """Return the book's problem. Episodes begin with any capital, each as likely as the others."""
     return Gambler(
         title="Gambler's problem",
-        suggested={ANY_METHOD: {"gamma": 1.0, "alpha": 0.05, "max_steps": 0}},
+        suggested={
+            # A learner must try up to 50 stakes often, as their values differ far less than luck.
+            ANY_METHOD: {"gamma": 1.0, "alpha": 0.01, "epsilon": 0.8, "max_steps": 0},
+            "mc-control": {"alpha": BY_COUNT},
+            "mc-exploring-starts": {"alpha": BY_COUNT, "epsilon": 0.0},
+            "off-policy-mc": {"alpha": BY_COUNT, "epsilon": 0.2},
+            "reinforce": {"alpha": 0.2, "baseline": True},
+            **{name: {"alpha": 0.005, "planning": 1} for name in METHODS_WITH_MODEL},
+        },
         picture="gambler",
         method="value-iteration",
         **_generated_fields(catalogue.HEADS.default, GOAL.default),

@@ -1,6 +1,7 @@
 """Generated grids of any size: an open field and a random maze."""
 
 import random
+from typing import Any
 
 import numpy as np
 
@@ -20,8 +21,12 @@ def open_field(size: tuple[int, int], title: str = "Open field") -> Grid:
 def open_world(size: tuple[int, int]) -> Grid:
     """Return the built-in world `open`, whose long paths leave little room for exploration."""
     grid = open_field(size)
-    off_policy = {"epsilon": 0.05, "max_steps": 300}
-    return grid.with_changes(suggested={**grid.suggested, "off-policy-mc": off_policy})
+    suggested: dict[str, dict[str, Any]] = {
+        "off-policy-mc": {"epsilon": 0.05, "max_steps": 300},
+        "reinforce": {"alpha": 0.001, "baseline": True},
+        "tdc": {"alpha": 0.2},
+    }
+    return grid.with_changes(suggested={**grid.suggested, **suggested})
 
 
 def random_maze(size: tuple[int, int], seed: int) -> Grid:

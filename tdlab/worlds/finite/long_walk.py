@@ -35,6 +35,9 @@ def long_walk() -> Graph:
         suggested={
             ANY_METHOD: {"gamma": 1.0, "alpha": 0.02, "bins": GROUPS},
             "mc-prediction": {"alpha": 0.002},
+            "tdc": {"alpha": 0.1},
+            "prioritized-sweeping": {"alpha": 0.1, "planning": 1},
+            "dyna-q-plus": {"kappa": 0.0},  # With one action, there is nothing to explore.
         },
         picture="chain",
         game="long-walk",
