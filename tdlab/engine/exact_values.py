@@ -116,9 +116,14 @@ def _approximate_optimal_q(config: RunConfig) -> np.ndarray:
     config.check_modelled("it has no exact values")
     if not config.world.has_reference_values:
         raise InputError(f"{config.world.title} has no reference values to compare with.")
-    if grid := ContinuousGrid.or_none(config.world):
-        return grid_reference_values(grid, config.gamma)
-    return reference_values(ContinuousWorld.require(config.world), config.gamma)
+    return _reference_values(ContinuousWorld.require(config.world), config.gamma).copy()
+
+
+@lru_cache(maxsize=2)  # A lesson's page asks again at every moment.
+def _reference_values(world: ContinuousWorld, gamma: float) -> np.ndarray:
+    if grid := ContinuousGrid.or_none(world):
+        return grid_reference_values(grid, gamma)
+    return reference_values(world, gamma)
 
 
 def curve_baselines(config: RunConfig) -> list[Baseline]:

@@ -12,8 +12,8 @@ from tdlab.worlds.continuous.continuous_grid import ContinuousGrid
 
 DIVISIONS = (8, 4, 2)  # of a cell's side. They are even, so that half a cell is whole squares.
 MOST_SQUARES = 16_000  # but for the coarsest division
-# Each square is sampled repeatedly until there are this many. With few samples, the best action
-# would often be just the luckiest.
+# Under slip or gusts, each square is sampled repeatedly until there are this many. With few
+# samples, the best action would often be just the luckiest.
 SAMPLED_STATES = 12_000
 
 
@@ -39,7 +39,8 @@ def grid_reference_values(world: ContinuousGrid, gamma: float) -> np.ndarray:
         return numbers[tuple(indices.T)]
 
     count = len(centres)
-    repeats = max(1, SAMPLED_STATES // count)
+    has_branches = world.grid.slip or world.grid.gusts
+    repeats = max(1, SAMPLED_STATES // count) if has_branches else 1
     rewards, matrices = [], []
     for action in range(len(world.action_names)):
         sampled = world.outcomes_from(centres.repeat(repeats, axis=0), action)

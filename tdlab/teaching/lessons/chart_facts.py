@@ -1,6 +1,8 @@
 """The facts that are lists of numbers about a policy, a discount or a linear value function."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -11,8 +13,9 @@ from tdlab.debugger.bellman_equation import equation_of
 from tdlab.debugger.episode import episode_at
 from tdlab.debugger.tasks import finish
 from tdlab.engine.value_functions import weights_of
-from tdlab.teaching.lessons.formatting import Numbers
+from tdlab.teaching.lessons.formatting import Numbers, format_float
 from tdlab.values.linear import Linear
+from tdlab.worlds.continuous.continuous_world import ContinuousWorld
 
 MAX_POINTS = 2000
 
@@ -89,11 +92,29 @@ def _feature(run: Run, arguments: list[str]) -> Numbers:
     return Numbers(gains.tolist(), before.names)
 
 
+def _across(run: Run, arguments: list[str], is_exact: bool) -> Numbers:
+    """List the best values along the first of two continuous axes, at a place on the second."""
+    world = ContinuousWorld.or_none(run.config.world)
+    if world is None or len(world.box) != 2:
+        raise InputError("Only a world with two continuous axes has values across it.")
+    (left, right), (low, high) = world.box
+    place = replace(catalogue.AMOUNT, name="The place", low=low, high=high).parse(
+        "".join(arguments)
+    )
+    _, row = world.nearest_point((left, place))
+    values = (run.reference() if is_exact else run.values)[:, row]
+    positions = np.linspace(left, right, len(values))
+    best = values.reshape(len(values), -1).max(axis=1)
+    return Numbers(best.tolist(), [format_float(x, 3) for x in positions.tolist()])
+
+
 CHART_FACTS: dict[str, Callable[[Run, list[str]], Numbers]] = {
     "policy": _policy,
     "discounts": _discounts,
     "credit": _credit,
     "action-values": lambda run, arguments: _over_states(run, _column(run, arguments)),
+    "values-across": partial(_across, is_exact=False),
+    "exact-values-across": partial(_across, is_exact=True),
     "action-weights": _list_weights,
     "feature": _feature,
 }

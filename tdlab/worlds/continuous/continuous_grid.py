@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from tdlab.core import catalogue
 from tdlab.core.errors import InputError
@@ -14,9 +15,9 @@ from tdlab.tape.record import State, StepRecord
 from tdlab.worlds.continuous.grid_defaults import continuous_suggestions
 from tdlab.worlds.continuous.grid_motion import GridMotionEnv, GridTables, tables_of
 from tdlab.worlds.continuous.map_world import MapWorld
-from tdlab.worlds.finite.grid import Cell, Grid
+from tdlab.worlds.finite.grid import Grid
 from tdlab.worlds.finite.grid_editing import region
-from tdlab.worlds.finite.tiles import Tile, can_stand, is_terminal
+from tdlab.worlds.finite.tiles import Tile, is_terminal
 from tdlab.worlds.world import Box, World
 
 MAX_CELLS_WITH_REFERENCE = 10_000
@@ -107,7 +108,7 @@ class ContinuousGrid(MapWorld):
         return ""
 
     def narrate(self, record: StepRecord) -> list[str]:
-        number = self.grid.number_of(self.cell_at(record.state))
+        number = int(self._cells_at(record.state))
         return self.terrain.narrate(replace(record, state=(number,)))
 
     @property
@@ -129,17 +130,17 @@ class ContinuousGrid(MapWorld):
         rows, columns = self.grid.shape
         return (0.0, float(columns)), (0.0, float(rows))
 
-    def cell_at(self, state: State) -> Cell:
-        """Return the (row, column) of the cell that a point lies in."""
+    def _cells_at(self, points: ArrayLike) -> np.ndarray:
+        """Return the number of the cell that each of [..., (x, y)] lies in."""
         rows, columns = self.grid.shape
-        x, y = np.clip(state, 0, (columns - 1, rows - 1))
-        return rows - 1 - int(y), int(x)
+        x, y = np.moveaxis(np.clip(points, 0, (columns - 1, rows - 1)).astype(int), -1, 0)
+        return (rows - 1 - y) * columns + x
 
-    def can_act_in(self, state: State) -> bool:
-        return bool(can_stand(self.grid.tiles[self.cell_at(state)]))
+    def tiles_at(self, points: ArrayLike) -> np.ndarray:
+        return self.grid.tiles.take(self._cells_at(points))
 
     def is_wall(self, state: State) -> bool:
-        return bool(self.grid.tiles[self.cell_at(state)] == Tile.WALL)
+        return bool(self.tiles_at(state) == Tile.WALL)
 
     @property
     def pitfalls(self) -> np.ndarray | None:

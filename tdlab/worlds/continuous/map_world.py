@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from tdlab.core import catalogue
 from tdlab.core.arrays import frozen
+from tdlab.tape.record import State
 from tdlab.worlds.continuous.continuous_world import ContinuousWorld
-from tdlab.worlds.finite.tiles import DIRECTIONS
+from tdlab.worlds.finite.tiles import DIRECTIONS, can_stand
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -31,6 +33,16 @@ class MapWorld(ContinuousWorld):
         """[action, (x, y)]: how many steps each action moves along each axis."""
         moves = (DIRECTIONS[name] for name in self.action_names)
         return frozen(np.array([(right, -down) for down, right in moves], float))
+
+    def tiles_at(self, points: ArrayLike) -> np.ndarray:
+        """Return the `Tile` at each of [..., (x, y)]."""
+        raise NotImplementedError
+
+    def can_act_in(self, state: State) -> bool:
+        return bool(can_stand(self.tiles_at(state)))
+
+    def nonterminal_points(self) -> np.ndarray:
+        return can_stand(self.tiles_at(self.points()))
 
     @property
     def longest_step(self) -> float:

@@ -5,23 +5,31 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from tdlab.core import catalogue
 from tdlab.core.arrays import frozen
 from tdlab.core.compilable import compilable
 from tdlab.core.puddles import Puddle
 from tdlab.core.rng import Rng
-from tdlab.tape.record import State, StepRecord
+from tdlab.tape.record import StepRecord
 from tdlab.tape.tape import Tape
 from tdlab.worlds.continuous.map_world import MapWorld
 from tdlab.worlds.env import environment
+from tdlab.worlds.finite.tiles import Tile
 from tdlab.worlds.world import ANY_METHOD, Suggestions
 
 START = (0.2, 0.4)
 GOAL_SUM = 1.9  # an episode ends once x + y reaches this
 COST_OF_DEPTH = 400.0
 SUGGESTED: Suggestions = {
-    ANY_METHOD: {"epsilon": 0.05, "max_steps": 1000},
+    ANY_METHOD: {
+        "epsilon": 0.05,
+        "max_steps": 1000,
+        "centres": 20,
+        "width": 1.0,
+        "normalise": False,
+    },
 }
 
 
@@ -98,8 +106,8 @@ class PuddleWorld(MapWorld):
             rng=rng,
         )
 
-    def can_act_in(self, state: State) -> bool:
-        return state[0] + state[1] < GOAL_SUM
+    def tiles_at(self, points: ArrayLike) -> np.ndarray:
+        return np.where(np.sum(points, axis=-1) >= GOAL_SUM, Tile.GOAL, Tile.FLOOR)
 
     def narrate(self, record: StepRecord) -> list[str]:
         return ["The step ended in a puddle."] if record.reward < -1 else []

@@ -11,7 +11,18 @@ from tdlab.worlds.world import World
 
 OPTIONS = ("learner", "learners", "labels", "cells", "values", "numbers", "marks")
 VALUES = ("action", "state", "changes", "traces", "exact", "model", "bonus", "queue", "none")
-MARKS = ("agent", "move", "update", "trail", "arrows", "greedy", "rewards", "planning", "none")
+MARKS = (
+    "agent",
+    "move",
+    "update",
+    "trail",
+    "arrows",
+    "greedy",
+    "rewards",
+    "planning",
+    "features",
+    "none",
+)
 
 
 @dataclass(frozen=True)

@@ -32,10 +32,13 @@ class WorldFigure(SlideFigure):
         from tdlab.ui.slides.figures.feature_world import FeatureGraphFigure
         from tdlab.ui.slides.figures.graph_world import GraphFigure
         from tdlab.ui.slides.figures.grid_world import GridFigure
+        from tdlab.ui.slides.figures.map_world import MapFigure
 
         world = page.group_config.world
         if Grid.or_none(world):
             return GridFigure
+        if world.view_kind == "map":
+            return MapFigure
         if world.picture == "features":
             return FeatureGraphFigure
         graph = Graph.or_none(world)
@@ -64,13 +67,17 @@ class WorldFigure(SlideFigure):
 
     def numbers_on_page(self, states: np.ndarray | slice) -> np.ndarray:
         """Return these states' numbers in all worlds that share this one's colours."""
+        return np.concatenate([numbers[states].ravel() for numbers in self.layers_on_page()])
+
+    def layers_on_page(self) -> list[np.ndarray]:
+        """Return the `numbers` of each world that shares this one's colours."""
         numbers = []
         for figure in self.content.stage.figures:
             options = figure.options
             is_alike = isinstance(options, WorldOptions) and _unit(options) == _unit(self.options)
             if is_alike and (frame := self.content.frame(options.learner_index)):
-                numbers.append(_numbers(self.content, options, frame)[states].ravel())
-        return np.concatenate(numbers)
+                numbers.append(_numbers(self.content, options, frame))
+        return numbers
 
 
 def _unit(options: WorldOptions) -> str:
@@ -88,11 +95,11 @@ def _numbers(content: SlideContent, options: WorldOptions, frame: Frame) -> np.n
         layer = model_numbers(options.values.title(), frame)
         return np.full_like(values, np.nan) if layer is None else layer
     elif options.values == "none":
-        return np.full((len(values), 1), np.nan)
+        return np.full((*values.shape[:-1], 1), np.nan)
     for state, action in _hidden_entries(content, options, frame):
         values[state, action % values.shape[1]] = np.nan
     if options.values == "state":
-        return np.fmax.reduce(values, axis=1, keepdims=True)
+        return np.fmax.reduce(values, axis=-1, keepdims=True)
     return values
 
 
@@ -100,7 +107,7 @@ def _hidden_entries(
     content: SlideContent, options: WorldOptions, frame: Frame
 ) -> list[tuple[int, int]]:
     hidden = content.stage.hidden
-    if options.values == "none":
+    if options.values == "none" or not frame.config.finite:
         return []
     if options.values == "exact":
         value_refs = set(hidden.exact_values)

@@ -56,7 +56,7 @@ def draw_policy_field(
         for cells, count in zip(viewport.visible_cells(), terrain.shape, strict=True)
     )
     fractions = np.stack(np.meshgrid(columns, 1 - rows), axis=-1).reshape(-1, 2)
-    fractions = fractions[can_stand(terrain.tiles_at(fractions * terrain.size))]
+    fractions = fractions[can_stand(terrain.world.tiles_at(fractions * terrain.size))]
 
     spacing = min(viewport.cell_size / density, 2 * LEAST_SPACING)
     vectors = field.vectors_at(fractions, terrain.world.directions) * (1, -1)

@@ -35,10 +35,6 @@ class Terrain:
         self.world = world
         self.size = np.array(world.box)[:, 1]  # of the map, which begins at (0, 0)
 
-    def tiles_at(self, points: np.ndarray) -> np.ndarray:
-        """Return the `Tile` at each point."""
-        raise NotImplementedError
-
     @property
     def outlines(self) -> np.ndarray:
         """[line, end, (x, y)]: short lines that mark on a surface what tiles cannot show."""
@@ -61,7 +57,7 @@ class Terrain:
 
     def tinted(self, colours: np.ndarray) -> np.ndarray:
         """Return ARGB colours, [x, y] from end to end, with those of walls, goals and the like."""
-        tiles = self.tiles_at(self.world.points(colours.shape)).reshape(colours.shape)
+        tiles = self.world.tiles_at(self.world.points(colours.shape)).reshape(colours.shape)
         palette = np.array([argb(TILE_COLOURS[tile]) for tile in Tile], np.uint32)
         return blended(colours, palette[tiles], WALL_OPACITY * ~can_stand(tiles))
 
@@ -73,10 +69,6 @@ class GridTerrain(Terrain):
         super().__init__(world)
         self._grid = world.terrain
         self.shape = self._grid.shape
-
-    def tiles_at(self, points: np.ndarray) -> np.ndarray:
-        x, y = np.moveaxis(points.clip(0, self.size - 1).astype(int), -1, 0)
-        return self._grid.tiles[::-1][y, x]
 
     @cached_property
     def outlines(self) -> np.ndarray:
@@ -100,9 +92,6 @@ class PuddleTerrain(Terrain):
     def __init__(self, world: PuddleWorld) -> None:
         super().__init__(world)
         self._puddles = world.puddles
-
-    def tiles_at(self, points: np.ndarray) -> np.ndarray:
-        return np.where(points.sum(axis=-1) >= GOAL_SUM, Tile.GOAL, Tile.FLOOR)
 
     @cached_property
     def outlines(self) -> np.ndarray:
