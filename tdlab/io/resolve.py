@@ -172,9 +172,10 @@ def pop_parameters(values: dict[str, Any], parameters: Mapping[str, Parameter]) 
 
 def with_rules(world: World, rules: Mapping[str, Any]) -> World:
     """Return the world with new parameters of its dynamics, such as slip, and perhaps motion."""
-    rules = dict(rules)
-    if "motion" in rules:
-        world = with_motion(world, rules.pop("motion"))
+    if "motion" in rules:  # The grid's own rules come first, since defaults depend on them.
+        others = {name: value for name, value in rules.items() if name != "motion"}
+        own = {name: others.pop(name) for name in world.rules if name in others}
+        return with_rules(with_motion(with_rules(world, own), rules["motion"]), others)
     for name in rules:
         if name == "exits" and ContinuousGrid.or_none(world):
             raise InputError("exits needs motion=cells. A point ends its episode on entry.")

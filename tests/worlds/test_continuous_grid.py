@@ -132,7 +132,7 @@ def test_what_has_no_continuous_meaning_is_reported():
     assert walk(world, (0.75, 0.5), "right") == [(1.25, 0.5, 4, True)]
     assert with_motion(world, "cells").has_exit_action
     for name, parameters, message in [
-        ("maze", {"motion": "continuous", "exits": "action"}, "exits needs motion=cells"),
+        (world, {"exits": "action"}, "exits needs motion=cells"),
         ("maze", {"step_noise": 0.1}, "only to grids with motion=continuous and the puddle"),
         ("track", {"motion": "continuous"}, "motion applies only to grid worlds"),
     ]:

@@ -18,6 +18,7 @@ from tdlab.values.linear import Linear
 from tdlab.worlds.continuous.continuous_world import ContinuousWorld
 
 MAX_POINTS = 2000
+NAMED_INTERVALS = 5  # of a continuous axis
 
 
 def _policy(run: Run, arguments: list[str]) -> Numbers:
@@ -105,7 +106,9 @@ def _across(run: Run, arguments: list[str], is_exact: bool) -> Numbers:
     values = (run.reference() if is_exact else run.values)[:, row]
     positions = np.linspace(left, right, len(values))
     best = values.reshape(len(values), -1).max(axis=1)
-    return Numbers(best.tolist(), [format_float(x, 3) for x in positions.tolist()])
+    stride = max(1, (len(values) - 1) // NAMED_INTERVALS)
+    names = ["" if i % stride else format_float(x, 3) for i, x in enumerate(positions.tolist())]
+    return Numbers(best.tolist(), names)
 
 
 CHART_FACTS: dict[str, Callable[[Run, list[str]], Numbers]] = {

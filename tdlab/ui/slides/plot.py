@@ -130,6 +130,8 @@ class Plot:
         wraps = self._names_need_two_lines()
         stride = 1 if wraps else math.ceil((self._widest_name(False) + 6) / self.unit_width)
         width = stride * self.unit_width
+        if "" in self._x.names:  # Only some positions have names, and those are far enough apart.
+            stride = 1
         for index in range(0, len(self._x.names), stride):
             box = QRectF(self.point(index, 0).x() - width / 2, below, width, 0)
             name = self._x.names[index]

@@ -30,6 +30,8 @@ SUGGESTED: Suggestions = {
         "width": 1.0,
         "normalise": False,
     },
+    "mc-control": {"epsilon": 0.1, "max_steps": 100},
+    "reinforce": {"alpha": 0.0002, "baseline": True, "max_steps": 100},
 }
 
 

@@ -87,8 +87,9 @@ def draw_tracks(
                 painter.setPen(theme.pen(theme.faded(colour, opacity * strength), width))
                 draw_segments(painter, segments)
     if len(tracks.greedy_path) > 1:
-        painter.setPen(theme.pen(theme.PATH, 2.2))
-        draw_segments(painter, _steps_of(tracks.greedy_path, tracks, to_pixels))
+        for colour, width in (theme.BLACK, 4.0), (theme.PATH, 2.2):  # It must show on pale ground.
+            painter.setPen(theme.pen(colour, width))
+            draw_segments(painter, _steps_of(tracks.greedy_path, tracks, to_pixels))
     painter.setPen(theme.pen(theme.PAPER, 1.5))
     painter.setBrush(theme.brush(theme.PLANNED))
     for number, (x, y) in enumerate(to_pixels(tracks.samples).tolist(), 1):
