@@ -14,7 +14,7 @@ import numpy as np
 
 import tdlab
 from tdlab.core.registry import ALGORITHMS
-from tdlab.engine.loop import RETURN
+from tdlab.engine.loop import LENGTH, RETURN
 from tdlab.experiments.multi_run import MultiRun
 from tdlab.io.resolve import make_config
 
@@ -24,6 +24,9 @@ KINDS = "table", "rbf", "tiles", "polynomial", "fourier", "network"
 # The world and its parameters, the number of episodes, and the mark.
 CASES = {
     "mountain-car": ("mountain-car", {}, 1000, -250),
+    "puddle": ("puddle", {}, 1000, -60),
+    "cliff": ("cliff", {"motion": "continuous"}, 1000, -80),
+    "maze": ("maze", {"motion": "continuous"}, 1000, -60),
     "lander": ("lander", {}, 2000, 60),
     "cart-pole": ("cart-pole", {}, 500, 400),
     "acrobot": ("acrobot", {}, 500, -150),
@@ -38,7 +41,8 @@ def late_returns(case, method, seeds=SEEDS, **given):
         config = make_config(world, method, parameters | given, seed)
         try:
             curve = MultiRun(config, 1, episodes=episodes).run().curve
-            returns.append(curve.means[-LAST_EPISODES:, RETURN].mean())
+            late = curve.means[-LAST_EPISODES:].mean(axis=0)
+            returns.append(-late[LENGTH] if case == "maze" else late[RETURN])  # Its return is 1.
         except tdlab.Diverged:
             returns.append(-np.inf)
     return np.array(returns)

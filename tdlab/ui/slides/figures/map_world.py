@@ -29,7 +29,7 @@ from tdlab.ui.views.overlays import PLACES, draw_overlay
 from tdlab.ui.widgets.colour_bar import draw_colour_bar
 from tdlab.ui.widgets.colours import Scale, SteadyScale, value_scale
 from tdlab.ui.worker.frame import WEIGHTS, Frame
-from tdlab.ui.worker.slide_queries import GreedyReading, Reading
+from tdlab.ui.worker.slide_queries import GreedyReading, LayerReading, Reading
 from tdlab.worlds.continuous.map_world import MapWorld
 
 ZOOM = 1.5  # of the sandbox's drawing, whose marks and letters are made for a near reader
@@ -38,7 +38,7 @@ MOST_PATH_STEPS = 150  # of a greedy path, which may never end
 
 
 class MapFigure(WorldFigure):
-    """Shows each state's best value, or its largest change. Its one item is the greedy path."""
+    """Shows each state's best value, or its largest change."""
 
     def __init__(self, session: Session, figure: PageFigure, content: SlideContent) -> None:
         super().__init__(session, figure, content)
@@ -95,9 +95,17 @@ class MapFigure(WorldFigure):
         return np.take_along_axis(numbers, ranks.argmax(axis=-1)[..., None], -1)[..., 0]
 
     def _scale_on_page(self, world: MapWorld) -> Scale:
-        """Return a scale that fits all the page's maps, wherever their agents act."""
+        """Return a scale that fits the page's exact values, or without those all its maps."""
+        layers = self.layers_on_page()
+        if self.options.values not in SPARSE_LAYERS:
+            exact = (
+                values
+                for reading, values in self.content.readings.items()
+                if isinstance(reading, LayerReading) and reading.layer == "exact"
+            )
+            layers = [each for each in exact if isinstance(each, np.ndarray)] or layers
         is_open = world.nonterminal_points().reshape(world.plot_grid)
-        maps = [self._by_state(each, world)[is_open] for each in self.layers_on_page()]
+        maps = [self._by_state(each, world)[is_open] for each in layers]
         scale = value_scale(np.concatenate([*maps, [0.0]]), clip=False)
         return self._scale.follow(scale, (self.options.values, self.content.stage))
 
