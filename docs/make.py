@@ -1,4 +1,7 @@
-"""Regenerates the manual's parameter page and images. Run it as python docs/make.py."""
+"""Regenerates the manual's parameter page and images.
+
+python docs/make.py [parameters | screenshots | gallery [LESSON ...]]
+"""
 
 import os
 import sys
@@ -141,15 +144,15 @@ def cliff_animation(window: Any) -> Iterator[str]:
     gif_export.save_gif(list(frames), DOCS / "images" / "cliff.gif")
 
 
-def draw_gallery() -> None:
-    """Save the main figure of each lesson."""
+def draw_gallery(names: list[str]) -> None:
+    """Save the main figure of each named lesson, or of all."""
     from tdlab.cli.lesson import export_page
     from tdlab.teaching.lessons.index import lessons
     from tdlab.teaching.lessons.reading import find_lesson
 
     folder = DOCS / "images" / "lessons"
     folder.mkdir(exist_ok=True)
-    for name in lessons():
+    for name in names or lessons():
         lesson = find_lesson(name)
         path = folder / f"{name}.png"
         export_page(lesson, lesson.main, [path], None)
@@ -157,7 +160,12 @@ def draw_gallery() -> None:
 
 
 if __name__ == "__main__":
-    (DOCS / "parameters.md").write_text(parameters_page(), encoding="utf-8")
-    if sys.argv[1:] != ["parameters"]:
+    part, *lesson_names = sys.argv[1:] or ["all"]
+    if part not in ("all", "parameters", "screenshots", "gallery"):
+        sys.exit(__doc__)
+    if part in ("all", "parameters"):
+        (DOCS / "parameters.md").write_text(parameters_page(), encoding="utf-8")
+    if part in ("all", "screenshots"):
         take_screenshots()
-        draw_gallery()
+    if part in ("all", "gallery"):
+        draw_gallery(lesson_names)

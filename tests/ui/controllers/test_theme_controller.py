@@ -8,8 +8,7 @@ from PySide6.QtWidgets import QLabel
 
 from tdlab.explain.symbols import Span
 from tdlab.ui.panels.study.figure_view import save_figure
-from tdlab.ui.views.charts.action_colours import REGION_COLOURS
-from tdlab.ui.views.continuous.valley import ACTION_COLOURS
+from tdlab.ui.views.charts.action_colours import LINE_COLOURS, REGION_COLOURS
 from tdlab.ui.widgets import mathtext, theme
 from tests.support.driver import count_colour, pixels
 from tests.support.eyes import closest, contrast
@@ -27,7 +26,7 @@ def test_colours_differ_to_every_eye_and_text_can_be_read(colours):
     parts = [colours["PARTS"][name] for name in PARTS]
     marks = [*parts[1:3], theme.WAITING, theme.CHAIN, theme.PATH]
     plane = [*REGION_COLOURS[:3], theme.LIGHT["BLANK"]]
-    for together in parts, colours["LEARNERS"], marks, ACTION_COLOURS.values(), plane:
+    for together in parts, colours["LEARNERS"], marks, LINE_COLOURS[:3], plane:
         assert closest(together)[0] >= 20, closest(together)
     for ink in *parts, *colours["LEARNERS"], *map(colours.get, ("INK", "MUTED", "ACCENT", "ALARM")):
         assert contrast(ink, colours["PAPER"]) >= 4.4, ink
