@@ -6,7 +6,7 @@ from typing import Any
 from tdlab.algorithms.support.spec import AlgorithmSpec
 from tdlab.values.features.gaussians import activations_on_grid, new_gaussian_basis
 from tdlab.worlds.finite.finite_world import FiniteWorld
-from tdlab.worlds.world import World
+from tdlab.worlds.world import ANY_METHOD, World
 
 # The fraction of a table's step size that suits each kind of value function.
 ALPHA_FACTOR_OF_BINS = 0.2
@@ -15,6 +15,7 @@ ALPHA_FACTOR_OF_DENSE_FEATURES = 0.2  # likewise; every update moves the values 
 ALPHA_FACTOR_OF_NETWORK = 0.064  # which is then divided by the number of hidden units
 ALPHA_FACTOR_OF_NETWORK_TRACES = 0.2  # traces destabilise a network far more than linear features
 MAX_ALPHA_OF_WHOLE_EPISODES = 0.05  # before those factors, as all an episode's updates push one way
+MAX_STEPS_OF_NETWORK = 1000  # in a continuous world
 
 
 def defaults_for_value_function(
@@ -69,15 +70,19 @@ def _mean_squared_norm_of_rbfs(settings: Mapping[str, Any], axes: int) -> float:
 def _defaults_for_network(
     settings: Mapping[str, Any], world: World, method: AlgorithmSpec
 ) -> dict[str, Any]:
-    alpha = settings["alpha"]
+    factor, factor_with_traces = world.network_alpha_factors
     if method.traced:
-        alpha *= ALPHA_FACTOR_OF_NETWORK_TRACES
+        factor = factor_with_traces * ALPHA_FACTOR_OF_NETWORK_TRACES
+    alpha = settings["alpha"] * factor
     alpha = alpha * ALPHA_FACTOR_OF_NETWORK / max(settings["units"], 16)
     defaults = {"alpha": _to_one_digit(alpha)}
     if not world.is_finite:
         # A network's values all fall together, so optimistic initial values do not make it explore.
-        defaults |= {"epsilon": 0.05, "max_steps": 1000}
-        if not world.modelled and settings.get("max_steps"):  # the environment's own time limit
+        defaults |= {"epsilon": 0.05, "max_steps": MAX_STEPS_OF_NETWORK}
+        cap = settings.get("max_steps")
+        world_cap = world.suggested.get(ANY_METHOD, {}).get("max_steps")
+        # A shorter cap that is part of the task stays, and so does an environment's own time limit.
+        if cap and (cap == world_cap < MAX_STEPS_OF_NETWORK or not world.modelled):
             del defaults["max_steps"]
     return {name: value for name, value in defaults.items() if name in settings}
 

@@ -69,6 +69,8 @@ class World:
     has_few_action_counts: ClassVar[bool] = True
     # The aim is to keep an episode going, so that reaching the step cap is a success.
     rewards_survival: ClassVar[bool] = False
+    # What a network's usual step size is multiplied by here, without traces and with them.
+    network_alpha_factors: ClassVar[tuple[float, float]] = (1, 1)
 
     @classmethod
     def require(cls, world: "World") -> Self:

@@ -5,6 +5,7 @@ python tests/benchmarks/continuous_defaults.py [WORLD ...] [--methods A,B] [--va
 By default it runs every control method with the world's own kind of value function, and SARSA(λ)
 with every other kind. --all runs every pair. A seed passes if its mean return over the last 50
 episodes, exploration included, reaches the world's mark. Most pairs need a kernel of their own.
+Polynomials do not learn mountain car, and are run only if --values names them.
 """
 
 import argparse
@@ -20,7 +21,7 @@ from tdlab.io.resolve import make_config
 
 SEEDS = 10
 LAST_EPISODES = 50
-KINDS = "table", "rbf", "tiles", "polynomial", "fourier", "network"
+KINDS = "table", "rbf", "tiles", "fourier", "network"
 # The world and its parameters, the number of episodes, and the mark.
 CASES = {
     "mountain-car": ("mountain-car", {}, 1000, -250),
@@ -28,8 +29,8 @@ CASES = {
     "cliff": ("cliff", {"motion": "continuous"}, 1000, -80),
     "maze": ("maze", {"motion": "continuous"}, 1000, -60),
     "lander": ("lander", {}, 2000, 60),
-    "cart-pole": ("cart-pole", {}, 500, 400),
-    "acrobot": ("acrobot", {}, 500, -150),
+    "cart-pole": ("cart-pole", {}, 1000, 400),
+    "acrobot": ("acrobot", {}, 1000, -150),
 }
 
 

@@ -27,14 +27,18 @@ RIGHT = 1
 SUGGESTED: Suggestions = {
     "dqn": {"inputs": "unscaled", "warm_up": 1000},
     ANY_METHOD: {
-        "alpha": 0.1,
         "gamma": 0.99,
         "epsilon": 0.01,
         "initial": 100.0,
         "max_steps": 500,
         "tiles": 6,
-        "inputs": "raw",
+        "bins": 8,
     },
+    # With 8 tilings, one-step methods keep forgetting how to balance.
+    **{name: {"tilings": 16} for name in ("sarsa", "expected-sarsa", "q-learning", "double-q")},
+    "mc-control": {"tiles": 3},
+    "reinforce": {"alpha": 0.02, "baseline": True, "initial": 0.0},
+    "actor-critic": {"lambda": 0.8},
 }
 
 
@@ -92,6 +96,7 @@ class CartPole(ContinuousWorld):
     usual_start = (0.0, 0.0, 0.0, 0.0)
     plotted_axes = (2, 3)
     rewards_survival = True
+    network_alpha_factors = (3, 10)
     method = "sarsa-lambda"
     picture = "cart-pole"
     max_rollout_steps = 500

@@ -30,7 +30,10 @@ SUGGESTED: Suggestions = {
         "initial": 100.0,
         "max_steps": 500,
         "centres": 20,
+        "width": 0.75,
+        "order": 7,
     },
+    "reinforce": {"alpha": 0.005, "baseline": True},
 }
 
 
@@ -82,6 +85,7 @@ class Lander(ContinuousWorld):
     action_names = ("coast", "burn")
     usual_start = ((LOWEST_START + CEILING) / 2, 0.0)
     has_switching_curve = True
+    network_alpha_factors = (3, 8)
     method = "sarsa-lambda"
     picture = "lander"
     max_rollout_steps = 500
