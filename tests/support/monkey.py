@@ -36,6 +36,7 @@ KEYS = [Key.Key_Up, Key.Key_Right, Key.Key_Left, Key.Key_Down, Key.Key_1, Key.Ke
 COMMON_COMMANDS = ["play", "step", "step", "back", "back", "end", "reset", "undo", "undo", "redo"]
 QUICK_LESSONS = ["n-step-or-traces", "driving-home", "tree-backup", "gradients", "ten-episodes"]
 SEEK_TICKS = 200  # ticks of 5 ms, after which it cancels a seek
+CONTROL_TASKS = ["lander", "cart-pole", "acrobot"]
 ENVIRONMENTS = ["gym:CartPole-v1", "gym:Blackjack-v1", "gym:FrozenLake-v1"]
 
 
@@ -68,6 +69,7 @@ class Monkey:
             self.point: 6,
             self.draw: 13,
             self.lesson: 0.8,
+            self.control_task: 0.8,
             self.environment: 0.4,
         }
 
@@ -194,6 +196,10 @@ class Monkey:
         lesson = find_lesson(self.rng.choice(list(lessons()) if self.compiling else QUICK_LESSONS))
         pages = [n for n, page in enumerate(lesson.pages) if self.compiling or not page.study]
         self.app.session.lesson_state.open(lesson, self.rng.choice(pages))
+
+    def control_task(self):
+        """Their lists of axes, the cut and the optimal curve are then there to pick and press."""
+        self.window.file_controller.open(self.rng.choice(CONTROL_TASKS))
 
     def environment(self):
         self.window.file_controller.open(self.rng.choice(ENVIRONMENTS))

@@ -106,6 +106,8 @@ def equation_remarks(equation: Equation) -> str:
     source = (
         " The probabilities are the episodes' counts." if config.world.recorded_episodes else ""
     )
+    if not config.finite and any(len(outcomes) > 1 for outcomes in equation.outcomes.values()):
+        source = " A few evenly spread samples stand for the noise."
     return (
         f"The stored {name} is {numeral(stored, DECIMALS)}, and its neighbours give "
         f"{numeral(backup, DECIMALS)}: {verdict}.{source} Click another value to see its equation."

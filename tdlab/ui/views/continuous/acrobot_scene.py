@@ -20,6 +20,7 @@ class AcrobotScene(WorldScene):
     subject = "The acrobot"
     shows_cost = True
     tallest = 1.0
+    stretch = 26
 
     def paint(self, painter: QPainter, world: ContinuousWorld) -> None:
         shoulder_angle, elbow_angle, _, _ = self.state

@@ -30,8 +30,10 @@ class CartPoleScene(WorldScene):
         self.draw_ground(painter, ground, theme.DESK)
         for x in 2, self.width() - 2:
             draw_rod(painter, QPointF(x, ground), QPointF(x, ground - 12), theme.MUTED, 3)
-        if has_failed:
-            self.write_outcome(painter, failure_in(self.state).capitalize(), is_failure=True)
+        if self.terminal_state:
+            self.write_outcome(
+                painter, failure_in(self.terminal_state).capitalize(), is_failure=True
+            )
 
         middle = self.width() / 2
         x = middle + position / TRACK_END * (middle - HALF_CART - 4)

@@ -24,6 +24,7 @@ class LanderScene(WorldScene):
 
     subject = "The lander"
     tallest = 3.0
+    stretch = 26
 
     def paint(self, painter: QPainter, world: ContinuousWorld) -> None:
         lander = Lander.require(world)
@@ -33,15 +34,17 @@ class LanderScene(WorldScene):
         self._draw_ruler(painter)
         for side in -1, 1:
             draw_flag(painter, QPointF(middle + side * HALF_PAD, self._y_of(0)))
-        has_crashed = lander.has_crashed(self.state)
-        if not lander.can_act_in(self.state):
-            self.write_outcome(painter, "Crashed" if has_crashed else "Landed", has_crashed)
+        if self.terminal_state:
+            is_crash = lander.has_crashed(self.terminal_state)
+            self.write_outcome(painter, "Crashed" if is_crash else "Landed", is_crash)
 
+        has_crashed = lander.has_crashed(self.state)
         painter.translate(middle, self._y_of(altitude))
         painter.setFont(theme.text_font(TICK_FONT_SIZE))
         painter.setPen(theme.ALARM if -velocity > lander.safe_speed else theme.MUTED)
         speed = format_number(abs(velocity), ".1f")
-        write_at(painter, 12, -CRAFT_HEIGHT - 2, f"{'↑' if velocity > 0 else '↓'} {speed}", 0)
+        arrow = "↑" if velocity > 0 else "↓"
+        write_at(painter, 0, -CRAFT_HEIGHT - line_height() / 2, f"{arrow} {speed}")
         if has_crashed:
             painter.rotate(20)
         elif self.action == lander.action_names[BURN]:
@@ -50,7 +53,7 @@ class LanderScene(WorldScene):
 
     def _y_of(self, altitude: float) -> float:
         ground = self.height() - GROUND_DEPTH
-        return ground - altitude / CEILING * (ground - CRAFT_HEIGHT - line_height() / 2 - 4)
+        return ground - altitude / CEILING * (ground - CRAFT_HEIGHT - line_height())
 
     def _draw_ruler(self, painter: QPainter) -> None:
         painter.setFont(theme.text_font(TICK_FONT_SIZE))

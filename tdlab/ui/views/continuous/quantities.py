@@ -12,7 +12,6 @@ from tdlab.ui.views.charts.text import KeyEntry
 from tdlab.ui.views.charts.ticks import round_range
 from tdlab.ui.views.components import components_of, estimates_action_values, value_estimates
 from tdlab.ui.views.continuous.section import Section
-from tdlab.ui.views.continuous.switching_curve import curve_key
 from tdlab.ui.views.layer_tabs import ERROR, component_tabs
 from tdlab.ui.widgets import theme
 from tdlab.ui.widgets.colours import Scale, centred_on_zero, scale_between, value_scale
@@ -95,8 +94,7 @@ def quantities_of(
     config = frame.config
     actions = config.world.action_names
     if tab == SWITCHING_CURVE and config.learns_q:
-        [best] = _action_values("", section.cut(frame.values), actions, BEST_ACTION)
-        return [best._replace(title="Greedy action", key=best.key + curve_key())]
+        return [_greedy_actions(section.cut(frame.values), actions)]
 
     for component in components_of(frame):
         if component.name == tab:
@@ -165,6 +163,13 @@ def _action_values(
         for action, name in enumerate(actions)
         if only in (None, action)
     ]
+
+
+def _greedy_actions(values: np.ndarray, actions: tuple[str, ...]) -> Quantity:
+    [best] = _action_values("", values, actions, BEST_ACTION)
+    if np.ptp(values, axis=2).any():
+        return best._replace(title="Greedy action")
+    return best._replace(title="Path", key=())  # No action is preferred anywhere yet.
 
 
 def _difference_title(actions: tuple[str, ...]) -> str:

@@ -20,11 +20,14 @@ class WorldScene(QWidget):
     subject = ""  # its name for screen readers
     shows_cost = False  # whether this world's state values are customarily plotted negated
     tallest = 0.6  # its height, relative to its width
+    stretch = 18  # its share of the height, where the map below it has 30
 
     def __init__(self) -> None:
         super().__init__()
         self.state: State = ()
         self.action = ""  # the name of the one that led to the state, if any
+        # Where the step on screen ended its episode. A driver's `state` is then the next start.
+        self.terminal_state: State | None = None
         self._world: ContinuousWorld | None = None
         self.setMinimumSize(160, 70)
         self.setAccessibleName(self.subject)
@@ -35,6 +38,8 @@ class WorldScene(QWidget):
         self.state = frame.agent or world.usual_start
         step = None if frame.standing_state else frame.moved
         self.action = world.action_names[step.record.action] if step else ""
+        reached = frame.moved.record.next_state if frame.moved else None
+        self.terminal_state = reached if reached and not world.can_act_in(reached) else None
         self.update()
 
     def paint(self, painter: QPainter, world: ContinuousWorld) -> None:

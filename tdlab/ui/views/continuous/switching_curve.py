@@ -6,6 +6,7 @@ from tdlab.ui.views.charts.text import KeyEntry
 from tdlab.ui.views.continuous.axes import from_unit_square
 from tdlab.ui.views.continuous.colouring import blurred, finite
 from tdlab.ui.views.continuous.contours import contour_segments
+from tdlab.ui.views.continuous.quantities import Quantity
 from tdlab.ui.views.continuous.section import Section
 from tdlab.ui.views.continuous.tracks import Tracks
 from tdlab.ui.widgets import theme
@@ -14,15 +15,20 @@ from tdlab.ui.worker.frame import Frame
 MOSTLY = 0.7  # of the points around one, for it to count as unvisited
 
 
-def curve_key() -> tuple[KeyEntry, ...]:
-    """Return the key to the two curves."""
-    return KeyEntry("learned", theme.INK, "line"), KeyEntry("optimal", theme.INK, "dashed")
+def with_curves_in_key(quantity: Quantity, tracks: Tracks) -> Quantity:
+    """Add to a chart's key whichever of the two curves are drawn on it."""
+    key = list(quantity.key)
+    if len(tracks.learned_curve):
+        key.append(KeyEntry("learned", theme.INK, "line"))
+    if len(tracks.optimal_curve):
+        key.append(KeyEntry("optimal", theme.INK, "dashed"))
+    return quantity._replace(key=tuple(key))
 
 
 def with_switching_curves(
     tracks: Tracks, frame: Frame, section: Section, reference: np.ndarray | None
 ) -> Tracks:
-    """Add the learner's curve to its tracks, and the optimal one once that has been solved."""
+    """Add the learner's curve to its tracks, and the optimal one if there is a reference."""
     learned = _zero_crossings(_preference(section.cut(frame.values)))
     if tracks.unvisited is not None:  # Where the agent has never been, its choice means nothing.
         nearest = (learned.mean(axis=1) * (np.array(tracks.unvisited.shape) - 1)).round()

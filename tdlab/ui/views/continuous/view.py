@@ -24,13 +24,13 @@ from tdlab.ui.views.continuous.readout import describe_point, hint_for
 from tdlab.ui.views.continuous.scene import WorldScene
 from tdlab.ui.views.continuous.scenes import SCENES
 from tdlab.ui.views.continuous.section import Section, WorldWithAxes
-from tdlab.ui.views.continuous.switching_curve import with_switching_curves
+from tdlab.ui.views.continuous.switching_curve import with_curves_in_key, with_switching_curves
 from tdlab.ui.views.continuous.tracks import Tracks, tracks_of
 from tdlab.ui.views.layer_tabs import ERROR
 from tdlab.ui.views.learner_grid import LearnerGrid
 from tdlab.ui.views.variable_segments import VariableSegments
 from tdlab.ui.views.world_view import WorldView
-from tdlab.ui.widgets.buttons import SegmentedControl
+from tdlab.ui.widgets.buttons import SegmentedControl, toggle
 from tdlab.ui.widgets.colour_bar import ColourBar
 from tdlab.ui.widgets.colours import SteadyScale
 from tdlab.ui.widgets.labels import label
@@ -55,8 +55,10 @@ STYLE_TIPS = {
     HEAT_MAP: "From above",
     SLICES: "Cut along each axis, through the point under the pointer",
 }
+OPTIMAL_TIP = "Show the switching curve of the optimal policy, from value iteration"
 MIN_WIDTH_FOR_TWO_COLUMNS = 520  # pixels
 MIN_LEARNER_WIDTH = 210  # pixels, in a presentation
+MAP_STRETCH = 30  # beside `WorldScene.stretch`
 CHART_STRETCH = 3  # The charts are so many times as wide as the scene and the map beside them.
 WIDE_SIDE_STRETCH = 2  # in place of 1, while the user works with the scene or the map
 
@@ -77,6 +79,7 @@ class ContinuousView(WorldView[WorldWithAxes]):
         self.style_switch = SegmentedControl(STYLE_TIPS, "toggle", 0)
         self.overlay = overlays.OverlayPicker()
         self.action = ActionChooser()
+        self.optimal = toggle("Optimal", OPTIMAL_TIP, self._on_control_changed, on=True)
         self.greedy_map = GreedyMap(self._new_plane())
         self.plane = self.greedy_map.plane
         self.colour_bar = ColourBar(upright=True)
@@ -87,10 +90,12 @@ class ContinuousView(WorldView[WorldWithAxes]):
 
         self.header = row(self.tabs, None)
         # A scene goes above the map.
-        self._side_column = column(None, (self.greedy_map, 30), None, spacing=6)
+        self._side_column = column(None, (self.greedy_map, MAP_STRETCH), None, spacing=6)
         self._columns = row((self._side_column, 1), (self.learner_grid, CHART_STRETCH), spacing=10)
         self.figure = row((self._columns, 1), self.colour_bar, spacing=0)
-        self.switches = row(self.style_switch, self.action, None, self.overlay, spacing=14)
+        self.switches = row(
+            self.style_switch, self.action, self.optimal, None, self.overlay, spacing=14
+        )
         footer = row((shrinkable(self.readout), 1))
         footer.setFixedHeight(22)
         parts = (
@@ -119,7 +124,9 @@ class ContinuousView(WorldView[WorldWithAxes]):
 
     def draw_world(self, frame: Frame, world: WorldWithAxes) -> None:
         self._update_controls(frame, world)
-        needs_reference = self.tabs.value in (quantities.REFERENCE, ERROR) or self._shows_curves
+        needs_reference = (
+            self.tabs.value in (quantities.REFERENCE, ERROR) or self._shows_optimal_curve
+        )
         # It is solved only on demand.
         if needs_reference and self._session.solver.reference_choice is None:
             self._session.solver.choose(reference_values.GRID_APPROXIMATION.kind)
@@ -152,6 +159,10 @@ class ContinuousView(WorldView[WorldWithAxes]):
         return self.tabs.value == quantities.SWITCHING_CURVE
 
     @property
+    def _shows_optimal_curve(self) -> bool:
+        return self._shows_curves and self.optimal.isChecked()
+
+    @property
     def _shows_cost(self) -> bool:
         return self.scene is not None and self.scene.shows_cost
 
@@ -173,7 +184,7 @@ class ContinuousView(WorldView[WorldWithAxes]):
             self.scene.deleteLater()
         self.scene = SCENES[name]() if name in SCENES else None
         if self.scene is not None:
-            box_layout(self._side_column).insertWidget(1, self.scene, 18)
+            box_layout(self._side_column).insertWidget(1, self.scene, self.scene.stretch)
             self.scene.show()
 
     def _update_controls(self, frame: Frame, world: WorldWithAxes) -> None:
@@ -193,6 +204,7 @@ class ContinuousView(WorldView[WorldWithAxes]):
                 self.tabs.buttons[next(iter(tabs))].click()  # which is this world's main picture
         has_plane = len(world.axes) > 1
         self.style_switch.setVisible(has_plane and not self._shows_curves)
+        self.optimal.setVisible(self._shows_curves)
         self.action.setVisible(has_plane and quantities.is_by_action(self.tabs.value, config))
 
     def _section(self, frame: Frame, world: WorldWithAxes) -> Section:
@@ -204,7 +216,8 @@ class ContinuousView(WorldView[WorldWithAxes]):
         goal = continuous.goal_line if continuous and self.axes_bar.value[0] == 0 else None
         tracks = tracks_of(frame, section, self._session.interaction.highlights(frame), goal)
         if self._shows_curves and frame.config.learns_q:
-            return with_switching_curves(tracks, frame, section, self._session.solver.reference)
+            reference = self._session.solver.reference if self._shows_optimal_curve else None
+            return with_switching_curves(tracks, frame, section, reference)
         return tracks
 
     def _draw_charts(self, world: WorldWithAxes) -> None:
@@ -253,12 +266,15 @@ class ContinuousView(WorldView[WorldWithAxes]):
             else:
                 is_smooth = quantities.has_smooth_values(frame.config)
                 chart_style = ChartStyle(style == SURFACE, is_smooth, (heights.low, heights.high))
-                view.show_charts(section.axes, shown, scale, tracks, chart_style)
+                keyed = [with_curves_in_key(quantity, tracks) for quantity in shown]
+                view.show_charts(section.axes, keyed, scale, tracks, chart_style)
 
     def _needs_side_column(self, charted: list[quantities.Quantity]) -> bool:
         """Return whether to show the scene and the map. They make way for charts of the actions."""
         if self._is_narrow and self.scene is None:
             return False
+        if self.tabs.value == quantities.REFERENCE:  # which owes nothing to the agent
+            return self._side_column_matters
         first = charted[0]
         is_one_plain_chart = len(charted) == 1 and first.by_action is None and first.action is None
         is_one_map = self._shows_curves and len(charted) == 1
