@@ -28,8 +28,8 @@ class OpenField(gymnasium.Env):
         return state, -1.0, state == SIDE * SIDE - 1, False, {}
 
 
-def choose(values, rng):
-    if rng.random() < 0.1:
+def choose(values, rng, epsilon=0.1):
+    if rng.random() < epsilon:
         return int(rng.integers(len(values)))
     best = np.flatnonzero(values == values.max())
     return int(best[0] if len(best) == 1 else rng.choice(best))
