@@ -118,7 +118,7 @@ class MinibatchPanel(QueryPanel):
 
 def _rows_of(explanation: Explanation) -> list[list[str]]:
     """Return each sample's cells. Numbers that the pseudocode has not reached yet are left out."""
-    decimals = explanation.formula.decimals
+    decimals = explanation.at(0).formula.decimals  # the same whichever sample is on show
     current = explanation.update_number - 1
     rows = []
     for index, sample in enumerate(explanation.record.updates):

@@ -23,7 +23,6 @@ SMALLEST_WITH_MODEL = 18  # pixels of a cell
 SMALLEST_WITH_RANKS = 30
 MOST_PLANNED = 100  # of a step's planning updates, the latest so many are drawn
 MOST_RANKED = 9  # of the queue
-SAMPLE_OPACITY = 0.7  # of a minibatch's samples, other than the one on show
 FAINT_OPACITY = 0.4  # of a planning update that changed nothing
 
 
@@ -121,9 +120,8 @@ def draw_planning_updates(
         made = [*(update for update in made if update is not current), current]
     for update in made[-MOST_PLANNED:]:
         is_current = update is current
-        is_faint = update.new == update.old or current is not None
-        opacity = SAMPLE_OPACITY if is_sample(update) else FAINT_OPACITY
-        painter.setOpacity(opacity if is_faint and not is_current else 1.0)
+        is_faint = (update.new == update.old or current is not None) and not is_sample(update)
+        painter.setOpacity(FAINT_OPACITY if is_faint and not is_current else 1.0)
         start = world.cell(update.state[0])
         end = world.cell(update.branches[0].next_state[0])
         width = placement.line_width * (1.1 if is_current else 0.7)
