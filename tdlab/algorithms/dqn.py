@@ -12,7 +12,7 @@ from tdlab.algorithms.support.replay_buffer import ReplayBuffer, new_replay_buff
 from tdlab.algorithms.support.rule import update_rule
 from tdlab.algorithms.support.spec import AlgorithmSpec, Settings
 from tdlab.core import catalogue
-from tdlab.core.arrays import scratch
+from tdlab.core.arrays import scratch, unsigned
 from tdlab.core.rng import integer_below, next_word
 from tdlab.tape.tape import BUFFER_SIZE, SAMPLE_AGE, TARGET_AGE, TARGET_COPIED
 from tdlab.values.deep.deep_network import DeepNetwork
@@ -22,8 +22,8 @@ from tdlab.values.deep.deep_network import DeepNetwork
 class Minibatch(NamedTuple):
     """The samples of one step. Each array has an entry for each sample."""
 
-    ages: np.ndarray  # how many steps ago the transition was made
-    slots: np.ndarray  # where the buffer holds it
+    rows: np.ndarray  # copies of the buffer's
+    slots: np.ndarray  # where the buffer holds them
     actions: np.ndarray
     values: np.ndarray  # Q(S, A) before the step
     targets: np.ndarray
@@ -61,27 +61,28 @@ class Dqn(NamedTuple):
 
     def draw_minibatch(self, agent: Agent) -> int:
         """Choose the samples, with replacement, and return how many there are."""
-        ages = self.minibatch.ages
+        batch = self.minibatch
         stored = self.buffer.size()
+        size = len(batch.slots) if self.replays else stored
         if self.replays:
-            size = len(ages)
             word = agent.policy.rng.word()
             for sample in range(size):
                 word = next_word(word)
-                ages[sample] = integer_below(stored, word)
+                batch.slots[sample] = integer_below(stored, word)
         else:
-            size = stored
             for sample in range(size):
-                ages[sample] = size - 1 - sample
-        for sample in range(size):
-            self.minibatch.slots[sample] = self.buffer.slot_of(ages[sample])
+                batch.slots[sample] = self.buffer.slot_of(size - 1 - sample)
+        # In a short loop of their own, the reads from a large buffer wait for memory all at once.
+        for column in range(batch.rows.shape[1]):
+            for sample in range(size):
+                batch.rows[sample, column] = self.buffer.rows[unsigned(batch.slots[sample]), column]
         return size
 
     def run_forward(self, network: DeepNetwork, size: int) -> None:
         """Compute the values of every S and S′ of the minibatch."""
         buffer, space = self.buffer, network.workspace
         for sample in range(size):
-            row = buffer.rows[self.minibatch.slots[sample]]
+            row = self.minibatch.rows[sample]
             network.write_inputs(row[buffer.state_columns()], space.states.inputs[sample])
             network.write_inputs(row[buffer.next_state_columns()], space.next_states.inputs[sample])
         network.layers.forward(network.weights, space.states)
@@ -93,7 +94,7 @@ class Dqn(NamedTuple):
     def compute_errors(self, agent: Agent, network: DeepNetwork, size: int) -> None:
         batch, space = self.minibatch, network.workspace
         for sample in range(size):
-            t = self.buffer.transition(agent, batch.slots[sample])
+            t = self.buffer.transition(agent, batch.rows[sample])
             evaluator = agent.with_values(network.values_of(space.next_states, sample))
             target = agent.reward_of(t)
             if self.is_double and not t.terminated:
@@ -117,8 +118,7 @@ class Dqn(NamedTuple):
         if agent.tape.is_recording():
             network.layers.forward(network.weights, states)
         for sample in range(size):
-            row = self.buffer.rows[batch.slots[sample]]
-            state = agent.load_state(row[self.buffer.state_columns()], 0)
+            state = agent.load_state(batch.rows[sample][self.buffer.state_columns()], 0)
             action = batch.actions[sample]
             if sample < size - 1:
                 new = network.values_of(states, sample).read(state, action)
@@ -126,7 +126,7 @@ class Dqn(NamedTuple):
                 new = network.read(state, action)
                 agent.check_divergence(new)
             agent.tape.recall(sample)
-            agent.annotate(SAMPLE_AGE, batch.ages[sample])
+            agent.annotate(SAMPLE_AGE, self.buffer.age_in(batch.slots[sample]))
             old, target = batch.values[sample], batch.targets[sample]
             agent.record_update(state, action, old, target, agent.alpha(), 0.0, new)
 
@@ -139,14 +139,16 @@ class Dqn(NamedTuple):
 
 def _new_rule(settings: Settings, model: None) -> Dqn:
     size = settings["minibatch"]
+    buffer = new_replay_buffer(settings.get("buffer", size), settings["state_size"])
+    rows = np.zeros((size, buffer.rows.shape[1]))
     return Dqn(
         gamma=settings["gamma"],
         replays=settings["replay"],
         warm_up=settings.get("warm_up", 0),
         target_period=settings.get("target_period", 0),
         is_double=settings.get("double", False),
-        buffer=new_replay_buffer(settings.get("buffer", size), settings["state_size"]),
-        minibatch=Minibatch(*np.zeros((3, size), np.int64), *np.zeros((3, size))),
+        buffer=buffer,
+        minibatch=Minibatch(rows, *np.zeros((2, size), np.int64), *np.zeros((3, size))),
     )
 
 

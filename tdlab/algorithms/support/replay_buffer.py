@@ -34,15 +34,18 @@ class ReplayBuffer(NamedTuple):
         """Return the slot of the transition that was added so many steps before the latest."""
         return (self.added[0] - 1 - age) % len(self.rows)
 
+    def age_in(self, slot: int) -> int:
+        """The inverse of `slot_of`."""
+        return (self.added[0] - 1 - slot) % len(self.rows)
+
     def state_columns(self) -> slice:
         return slice(STATES, STATES + self.state_size)
 
     def next_state_columns(self) -> slice:
         return slice(STATES + self.state_size, STATES + 2 * self.state_size)
 
-    def transition(self, agent: Agent, slot: int) -> Transition:
-        """Return a stored transition. Its keys are valid until the next one is fetched."""
-        row = self.rows[slot]
+    def transition(self, agent: Agent, row: np.ndarray) -> Transition:
+        """Return the transition in a row. Its keys are valid until the next one is fetched."""
         terminated = row[TERMINATED] != 0.0
         return Transition(
             agent.load_state(row[self.state_columns()], 0),

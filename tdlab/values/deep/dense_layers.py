@@ -5,16 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdlab.core.arrays import frozen, scratch
+from tdlab.core.arrays import frozen, scratch, unsigned
 from tdlab.core.blocks import COLUMN_MULTIPLE, ROW_MULTIPLE, new_matrix, padded
 from tdlab.core.compilable import compilable, out_of_line
-from tdlab.core.rng import Rng
-from tdlab.values.deep.matrices import (
-    add_biases_and_rectify,
-    copy_matrix,
-    multiply,
-    zero_inactive,
-)
+from tdlab.core.rng import Rng, integer_below, next_word
+from tdlab.values.deep.matrices import activate, copy_matrix, multiply, propagate
 from tdlab.values.network import INITIAL_STD
 
 
@@ -37,6 +32,9 @@ class Derivatives(NamedTuple):
     of_weights: np.ndarray  # the gradient, shaped as the weights
     transposed_weights: np.ndarray  # of the second hidden layer
     ones: np.ndarray  # [row, sample], with 1 in the first row: a product with it sums the samples
+    total_activations: np.ndarray  # such a sum, of the second hidden layer
+    active_units: np.ndarray  # room for a list of that layer's units
+    actions: np.ndarray  # a list of all the outputs
 
 
 @compilable
@@ -72,8 +70,9 @@ class DenseLayers(NamedTuple):
         below = activations.inputs
         for layer in range(self.depth):
             hidden = activations.hidden[layer]
-            multiply(below, weights[self.weight_rows(layer)], hidden)
-            add_biases_and_rectify(hidden, weights[self.bias_rows(layer)])
+            activate(
+                below, weights[self.weight_rows(layer)], weights[self.bias_rows(layer)], hidden
+            )
             below = hidden
         # There are few actions, so it is the samples that fill the width of a block.
         outputs = activations.outputs
@@ -103,10 +102,10 @@ class DenseLayers(NamedTuple):
                 of_biases[action, 0] = total
 
         weights_above = weights[self.weight_rows(self.depth)]
+        units_above = derivatives.actions
         for layer in range(last, -1, -1):
-            of_sums = derivatives.of_sums[layer]
-            multiply(above, weights_above, of_sums)
-            zero_inactive(of_sums, activations.hidden[layer])
+            hidden, of_sums = activations.hidden[layer], derivatives.of_sums[layer]
+            propagate(above, weights_above, units_above, hidden, of_sums)
             below = activations.hidden[layer - 1] if layer else activations.inputs
             multiply(below.T, of_sums, gradient[self.weight_rows(layer)])
             multiply(derivatives.ones, of_sums, gradient[self.bias_rows(layer)])
@@ -114,6 +113,16 @@ class DenseLayers(NamedTuple):
                 above = of_sums
                 weights_above = derivatives.transposed_weights
                 copy_matrix(weights[self.weight_rows(layer)], weights_above.T)
+                units_above = derivatives.active_units[: self.list_active(hidden, derivatives)]
+
+    def list_active(self, hidden: np.ndarray, derivatives: Derivatives) -> int:
+        """List the units that are active in any sample, and count them. Often most are not."""
+        multiply(derivatives.ones, hidden, derivatives.total_activations)
+        count = 0
+        for unit in range(self.units):
+            derivatives.active_units[unsigned(count)] = unit
+            count += int(derivatives.total_activations[0, unit] > 0.0)  # without a branch
+        return count
 
     @out_of_line
     def draw_weights(self, weights: np.ndarray, rng: Rng) -> None:
@@ -132,12 +141,18 @@ class DenseLayers(NamedTuple):
 
     @out_of_line
     def draw_part(self, part: np.ndarray, rows: int, columns: int, inputs: int, rng: Rng) -> None:
+        if self.depth == 1:
+            for row in range(rows):
+                for column in range(columns):
+                    part[row, column] = INITIAL_STD * rng.normal()
+            return
+        # The interpreter draws these for every new learner, and `Rng.random` would be slow there.
+        word = rng.word()
+        bound = 1.0 / math.sqrt(inputs)
         for row in range(rows):
             for column in range(columns):
-                if self.depth == 1:
-                    part[row, column] = INITIAL_STD * rng.normal()
-                else:
-                    part[row, column] = (2.0 * rng.random() - 1.0) / math.sqrt(inputs)
+                word = next_word(word)
+                part[row, column] = bound * (integer_below(2**24, word) * 2.0**-23 - 1.0)
 
     # The methods below are never compiled.
 
@@ -167,6 +182,9 @@ class DenseLayers(NamedTuple):
             of_weights=self.new_weights(),
             transposed_weights=new_matrix(self.width(), self.width()),
             ones=ones,
+            total_activations=new_matrix(ROW_MULTIPLE, self.width()),
+            active_units=np.zeros(self.units, np.int64),
+            actions=np.arange(self.outputs, dtype=np.int64),
         )
 
     def weight_count(self) -> int:

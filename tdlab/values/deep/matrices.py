@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from tdlab.core.arrays import unsigned
 from tdlab.core.blocks import (
+    Block,
     block_shape,
     filled_with,
     load_block,
@@ -15,15 +17,55 @@ from tdlab.core.compilable import compilable
 
 
 @compilable
+def product_block(left: np.ndarray, right: np.ndarray, i: int, j: int) -> Block:
+    """Return one block of the product of two matrices. `left` may be a transposed one."""
+    total = filled_with(0.0)
+    for k in range(len(right)):
+        total = total + load_column(left, i, k) * load_row(right, k, j)
+    return total
+
+
+@compilable
 def multiply(left: np.ndarray, right: np.ndarray, product: np.ndarray) -> None:
-    """Write the product of two matrices. `left` may be a transposed one."""
     rows, columns = block_shape(product)
     for i in range(0, product.shape[0], rows):
         for j in range(0, product.shape[1], columns):
+            store_block(product, i, j, product_block(left, right, i, j))
+
+
+@compilable
+def activate(
+    inputs: np.ndarray, weights: np.ndarray, biases: np.ndarray, activations: np.ndarray
+) -> None:
+    """Compute a layer of ReLUs. The biases are the first row of their matrix."""
+    rows, columns = block_shape(activations)
+    for i in range(0, activations.shape[0], rows):
+        for j in range(0, activations.shape[1], columns):
+            sums = product_block(inputs, weights, i, j) + load_row(biases, 0, j)
+            store_block(activations, i, j, where_above(sums, sums, filled_with(0.0)))
+
+
+@compilable
+def propagate(
+    above: np.ndarray,
+    weights: np.ndarray,
+    units: np.ndarray,
+    activations: np.ndarray,
+    derivatives: np.ndarray,
+) -> None:
+    """Carry derivatives from the layer above back to the sums of a layer of ReLUs.
+
+    `weights` has a row for each unit above. Only the listed `units` there have any derivative.
+    """
+    rows, columns = block_shape(derivatives)
+    for i in range(0, derivatives.shape[0], rows):
+        for j in range(0, derivatives.shape[1], columns):
             total = filled_with(0.0)
-            for k in range(len(right)):
-                total = total + load_column(left, i, k) * load_row(right, k, j)
-            store_block(product, i, j, total)
+            for index in range(len(units)):
+                k = unsigned(units[index])
+                total = total + load_column(above, i, k) * load_row(weights, k, j)
+            active = where_above(total, load_block(activations, i, j), filled_with(0.0))
+            store_block(derivatives, i, j, active)
 
 
 @compilable
@@ -33,24 +75,3 @@ def copy_matrix(source: np.ndarray, destination: np.ndarray) -> None:
     for i in range(0, source.shape[0], rows):
         for j in range(0, source.shape[1], columns):
             store_block(destination, i, j, load_block(source, i, j))
-
-
-@compilable
-def add_biases_and_rectify(sums: np.ndarray, biases: np.ndarray) -> None:
-    """Turn a layer's weighted sums into its activations. The biases are the first row."""
-    rows, columns = block_shape(sums)
-    for i in range(0, sums.shape[0], rows):
-        for j in range(0, sums.shape[1], columns):
-            total = load_block(sums, i, j) + load_row(biases, 0, j)
-            store_block(sums, i, j, where_above(total, total, filled_with(0.0)))
-
-
-@compilable
-def zero_inactive(derivatives: np.ndarray, activations: np.ndarray) -> None:
-    """Multiply derivatives by the slope of the ReLU, which is 0 where a unit is not active."""
-    rows, columns = block_shape(derivatives)
-    for i in range(0, derivatives.shape[0], rows):
-        for j in range(0, derivatives.shape[1], columns):
-            block = load_block(derivatives, i, j)
-            active = where_above(block, load_block(activations, i, j), filled_with(0.0))
-            store_block(derivatives, i, j, active)
