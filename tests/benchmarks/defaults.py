@@ -28,7 +28,9 @@ from tdlab.worlds.world import World
 PASS = 0.5
 STEPS = 1_000_000
 SWEEPS = 3000  # of dynamic programming
-BATCH = 1000  # Solving after every episode gives the same values, but uses up the steps.
+# These need very many episodes. A batch method that solved after each one would come to the same
+# values, but would use up the steps on its backups.
+BATCHES = dict.fromkeys(("blackjack", "easy21", "tic-tac-toe", "gambler", "long-walk"), 1000)
 SNAPSHOTS = 10  # Values are averaged over these, since a constant α leaves some noise for good.
 POLICY_SNAPSHOTS = 5
 EPSILON = 0.1  # Greedy policies are scored with exploration, so that one loop does not decide.
@@ -107,7 +109,7 @@ def policy_score(run, world):
 def score(world, algorithm, parameters):
     run = tdlab.Run(world, algorithm, **parameters)
     if "batch" in run.parameters:
-        run = tdlab.Run(world, algorithm, **{"batch": BATCH, **parameters})
+        run = tdlab.Run(world, algorithm, **{"batch": BATCHES.get(world, 1), **parameters})
     if run.config.method.is_prediction:
         return prediction_score(run)
     if len(run.actions) > 1:

@@ -49,6 +49,7 @@ def access_control() -> Graph:
         suggested={
             ANY_METHOD: {"gamma": 0.95, "alpha": 0.01},
             "actor-critic": {"alpha": 0.003},
+            "tree-backup": {"alpha": 0.03},
             "tdc": {"alpha": 0.05},
             "mc-prediction": {"max_steps": 100},
             "mc-exploring-starts": {"max_steps": 10},

@@ -23,6 +23,7 @@ def open_world(size: tuple[int, int]) -> Grid:
     grid = open_field(size)
     suggested: dict[str, dict[str, Any]] = {
         "off-policy-mc": {"epsilon": 0.05, "max_steps": 300},
+        "policy-iteration": {"max_sweeps": 20},  # A random walk's values take long to settle.
         "reinforce": {"alpha": 0.001, "baseline": True},
         "tdc": {"alpha": 0.2},
     }
