@@ -87,6 +87,7 @@ class UpdatePanel(Panel):
         fill(self, scrolling(self._content))
         self.setMinimumWidth(260 if theme.appearance.presenting else 300)
         self._laid_out_for: tuple = ()
+        session.playback.playing_changed.connect(self._on_playing_changed)
 
     @property
     def figure(self) -> QWidget:
@@ -100,6 +101,12 @@ class UpdatePanel(Panel):
             f"{'Show' if self.pseudocode.isHidden() else 'Hide'} the pseudocode",
             self._toggle_pseudocode,
         )
+
+    def _on_playing_changed(self) -> None:
+        """After a run, give back the size of type that its longest numbers took away."""
+        if not self.session.playback.playing:
+            self._laid_out_for = ()
+            self.refresh()
 
     def _toggle_pseudocode(self) -> None:
         self._pseudocode_toggled = not self._pseudocode_toggled
