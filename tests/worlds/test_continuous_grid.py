@@ -179,6 +179,16 @@ def test_an_edit_in_mid_run_keeps_the_values_and_is_saved(tmp_path):
     assert np.array_equal(again.values, values)
 
 
+@pytest.mark.parametrize("method", ["sarsa", "actor-critic", "reinforce"])
+def test_a_saved_run_keeps_the_defaults_that_it_began_with(tmp_path, method):
+    run = tdlab.Run("cliff", method, motion="continuous")
+    run.paint("goal", (3, 11), amount=10)
+    run.change(step_reward=0)
+    run.advance(steps=5)
+    run.save(tmp_path / "run.tdlab")
+    assert tdlab.load(tmp_path / "run.tdlab").parameters == run.parameters
+
+
 def test_a_scheduled_change_happens():
     world = drawn("map:\nS..G\nmap after step 2:\nS.#G")
     run = tdlab.Run(world, "sarsa")

@@ -26,6 +26,9 @@ def continuous_suggestions(grid: Grid) -> Suggestions:
         "normalise": False,
         "tiles": min(max(side, 8), MOST_FEATURES_PER_AXIS),
         "bins": min(2 * side, MOST_FEATURES_PER_AXIS),
+        # These are stated, so that a saved file keeps them whatever the rewards have become.
+        "initial": 0.0,
+        "max_steps": 0,
         "discounted": False,  # γ^t would let an actor learn next to nothing from a long walk
         **{name: own[name] for name in KEPT_SUGGESTIONS if name in own},
     }

@@ -71,7 +71,8 @@ class MapView(ContinuousView):
 
     def draw_world(self, frame: Frame, world: WorldWithAxes) -> None:
         self.editor.show_tools()
-        self.arrows.setVisible(frame.config.learns_q)
+        has_map = self.style_switch.value == HEAT_MAP or self._side_column_matters
+        self.arrows.setVisible(has_map and frame.config.learns_q)
         super().draw_world(frame, world)
 
     def _new_plane(self) -> PlaneView:
@@ -96,7 +97,8 @@ class MapView(ContinuousView):
         return PolicyField(reference) if reference is not None and fits else None
 
     def _needs_side_column(self, charted: list[quantities.Quantity]) -> bool:
-        return self.style_switch.value != HEAT_MAP and super()._needs_side_column(charted)
+        is_wanted = self.style_switch.value != HEAT_MAP and self._side_column_matters
+        return is_wanted and super()._needs_side_column(charted)
 
     def _on_tool_changed(self) -> None:
         self.editor.setVisible(self.editor.is_on and not theme.appearance.presenting)
