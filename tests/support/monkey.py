@@ -70,6 +70,7 @@ class Monkey:
             self.draw: 13,
             self.lesson: 0.8,
             self.control_task: 0.8,
+            self.map_world: 1.2,
             self.environment: 0.4,
         }
 
@@ -188,6 +189,8 @@ class Monkey:
         if drawn and drawn.centres and rng.random() < 0.7:
             places = [*drawn.centres.values(), *drawn.dots.values()]
             points = [rng.choice(places).toPoint() for _ in range(2)]
+        if hasattr(canvas, "zoom") and rng.random() < 0.1:
+            canvas.zoom(rng.choice([0, 0.5, 3]))
         QTest.mousePress(canvas, button, pos=points[0])
         QTest.mouseMove(canvas, points[1])
         QTest.mouseRelease(canvas, button, pos=points[1])
@@ -200,6 +203,15 @@ class Monkey:
     def control_task(self):
         """Their lists of axes, the cut and the optimal curve are then there to pick and press."""
         self.window.file_controller.open(self.rng.choice(CONTROL_TASKS))
+
+    def map_world(self):
+        """Open the puddle world, or change a grid's motion, and take up the drawing tools."""
+        motion = self.window.docks.cards["Set-up"].content.controls["motion"].editor
+        if motion.isVisible():
+            motion.pick(self.rng.choice(["continuous", "continuous", "cells"]))
+        else:
+            self.window.file_controller.open("puddle")
+        self.window.docks.world.start_editing()
 
     def environment(self):
         self.window.file_controller.open(self.rng.choice(ENVIRONMENTS))

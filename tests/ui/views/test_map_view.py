@@ -130,3 +130,18 @@ def test_puddles_are_added_dragged_and_removed_with_undo(start):
     assert np.array_equal(app.frame.values, values)
     assert app.keys("z", CONTROL).config.world.puddles[-1] == near(1, 0.5, 1, 0.8, 0.15)
     assert app.keys("zzzzz", CONTROL).config.world.puddles == (first, second)
+
+
+def test_the_error_map_follows_an_edit(maze):
+    def optimal_start_value():
+        reference = maze.solved().reference
+        maze.settle()
+        return reference[maze.frame.config.world.nearest_point((0.5, 3.5))].max()
+
+    maze.click(maze.view.tabs.buttons["Error"])
+    far = optimal_start_value()
+    before = maze.view.canvas.colours
+    maze.take("Brush", "Goal")
+    maze.drag((2, 1))
+    assert optimal_start_value() > 9 > 0.3 > far
+    assert not np.array_equal(maze.view.canvas.colours, before)
