@@ -66,6 +66,7 @@ def take_screenshots() -> None:
         ("cliff", cliff_screenshots),
         ("cliff", cliff_animation),
         ("mountain-car", car_screenshots),
+        ("maze", continuous_maze_screenshot),
     )
     for world, script in scripts:
         with tempfile.TemporaryDirectory() as home:
@@ -130,6 +131,12 @@ def car_screenshots(window: Any) -> Iterator[str]:
     window.docks.raise_panel("Features")
     window.docks.world.view.tabs.buttons["Q"].click()
     yield "features"
+
+
+def continuous_maze_screenshot(window: Any) -> Iterator[str]:
+    window.session.runs.change_motion("continuous")
+    window.session.playback.seek(30_020)
+    yield "continuous-maze"
 
 
 def cliff_animation(window: Any) -> Iterator[str]:

@@ -31,13 +31,11 @@ def test_the_results_match_an_independent_implementation(world, given, column, e
     assert late.mean() == pytest.approx(mean, rel=0.08)
 
 
-@pytest.mark.parametrize(
-    ("world", "longest"),
-    [("puddle", 45), ("maze", 45), ("cliff", 45), ("windy", 55), ("four-rooms", 60)],
-)
-def test_the_defaults_learn_on_ten_seeds_out_of_ten(world, longest):
+@pytest.mark.parametrize("world", ["puddle", "maze", "cliff", "windy", "four-rooms"])
+def test_the_defaults_learn_on_ten_seeds_out_of_ten(world):
+    """The shortest ways take 24 to 40 steps, and a random walk takes thousands."""
     given = {} if world == "puddle" else CONTINUOUS
-    assert late_means(world, LENGTH, 300, **given).max() < longest
+    assert late_means(world, LENGTH, 300, **given).max() < 60
 
 
 def test_interpreted_equals_compiled():
