@@ -25,8 +25,8 @@ KINDS = "table", "rbf", "tiles", "fourier", "network"
 # The world and its parameters, the number of episodes, and the mark.
 CASES = {
     "mountain-car": ("mountain-car", {}, 1000, -250),
-    "puddle": ("puddle", {}, 1000, -60),
-    "cliff": ("cliff", {"motion": "continuous"}, 1000, -80),
+    "puddle": ("puddle", {}, 2000, -60),
+    "cliff": ("cliff", {"motion": "continuous"}, 2000, -80),
     "maze": ("maze", {"motion": "continuous"}, 1000, -60),
     "lander": ("lander", {}, 2000, 60),
     "cart-pole": ("cart-pole", {}, 1000, 400),

@@ -30,7 +30,7 @@ SUGGESTED: Suggestions = {
         "width": 1.0,
         "normalise": False,
     },
-    "mc-control": {"epsilon": 0.1, "max_steps": 100},
+    "mc-control": {"max_steps": 100},
     "reinforce": {"alpha": 0.0002, "baseline": True, "max_steps": 100},
 }
 
@@ -86,6 +86,7 @@ class PuddleWorld(MapWorld):
     action_names = ("up", "right", "down", "left")
     usual_start = START
     reference_refinement = 2
+    network_alpha_factors = (4, 4)
 
     @property
     def rules(self) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from tdlab.ui.worker.frame import Frame
 from tdlab.worlds.finite.tiles import can_stand
 
 LEAST_SPACING = 19  # pixels
-ARROWS_PER_SQUARE = 2.0 ** np.arange(2, -11, -1)  # along each side; the first that has room is used
+ARROWS_PER_SQUARE = 2.0 ** np.arange(1, -11, -1)  # along each side; the first that has room is used
 # As fractions of the spacing.
 ARROW_LENGTH = 0.52
 LINE_WIDTH = 0.055
