@@ -10,26 +10,38 @@ from PySide6.QtCore import QPointF, QSize, Qt
 
 from tdlab.explain.number_format import tick_labels
 from tdlab.ui.widgets import theme
+from tdlab.ui.widgets.fitted_text import fitting_size
 from tdlab.ui.widgets.key_cursor import KeyCursor
 
 MOST_UPRIGHT_LINES = 12
+TITLE_OVERHANG = 6  # pixels by which a title may be longer than its axis
 LEAST_TICK_SPACING = 13  # pixels, so that the numbers of a low plot do not touch
 
 
 class Axis(pg.AxisItem):
     """An axis in the theme's colours, whose large ticks are abbreviated as 20k or 3M."""
 
+    _title = ""
+
     def __init__(self, side: str, title: str) -> None:
         super().__init__(side, pen=theme.plot_pen(theme.RULE), textPen=theme.MUTED, maxTickLength=3)
         self.setStyle(tickFont=theme.text_font(11), maxTickLevel=0, maxTextLevel=0)
         self.setTickDensity(1.3 if side == "bottom" else 1.7)
         self.enableAutoSIPrefix(False)
-        self.label.setFont(theme.text_font(12))
         self.set_title(title)
 
     def set_title(self, title: str) -> None:
+        self._title = title
         self.setLabel(html.escape(title) or " ")
         self.resizeEvent()  # Only this centres the title.
+
+    def resizeEvent(self, event: Any = None) -> None:
+        """Shrink a title that is longer than its axis."""
+        length = self.height() if self.orientation == "left" else self.width()
+        font = theme.text_font(fitting_size(self._title, length + TITLE_OVERHANG, 12))
+        if self.label is not None and self.label.font() != font:
+            self.label.setFont(font)
+        super().resizeEvent(event)
 
     def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
         levels = super().tickSpacing(low, high, size)

@@ -82,7 +82,10 @@ class HistoryQuery(Query):
         state, _ = location
         if run.config.finite and not world.can_act_in(state):
             name = world.name_state(state)
-            raise InputError(f"{name} has no value, but Until can wait for the agent to enter it.")
+            raise InputError(
+                f"{name} has no value, since the agent never acts there. If it can be "
+                "entered, Until can wait for that."
+            )
         value = context.learner().value_of(self.value_ref)
         yield from histories(
             run.timeline,
