@@ -196,7 +196,8 @@ class TrajectoryFigure(SlideFigure):
     def _paint_backward_view(self, painter: QPainter) -> None:
         """Send the latest TD error back to each state, in proportion to its eligibility trace."""
         steps = self._episode.transitions
-        self._paint_error(painter, len(steps) - 1, QPointF(0, 44))
+        drop = 80 if self._episode.by_action else 44  # to pass under the action's name
+        self._paint_error(painter, len(steps) - 1, QPointF(0, drop))
         arcs = [
             Arc(time, min(step.trace, 1), f"${brief(step.trace)} \\times \\delta$")
             for time, step in enumerate(steps)

@@ -215,6 +215,8 @@ class ContinuousView(WorldView[WorldWithAxes]):
         continuous = ContinuousWorld.or_none(frame.config.world)
         goal = continuous.goal_line if continuous and self.axes_bar.value[0] == 0 else None
         tracks = tracks_of(frame, section, self._session.interaction.highlights(frame), goal)
+        if self.overlay.value == overlays.PLACES and frame.config.value_function_kind == "table":
+            tracks = tracks._replace(unvisited=None)  # The faded specks would hide the bins.
         if self._shows_curves and frame.config.learns_q:
             reference = self._session.solver.reference if self._shows_optimal_curve else None
             return with_switching_curves(tracks, frame, section, reference)
