@@ -1,13 +1,17 @@
 """What each page of Gerstner's lessons claims is on the screen."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from pytest import approx
 
+from tdlab.teaching.lessons.handout import question_picture
 from tdlab.teaching.lessons.index import lessons
 from tdlab.teaching.lessons.reading import find_lesson
+from tdlab.ui.app.handout import words_of_page
+from tdlab.ui.views.continuous.plane import PlaneView
 from tests.support.slides import numbers_in
 
 NAMES = [name for name, entry in lessons().items() if entry.lecture.startswith("Gerstner")]
@@ -32,16 +36,18 @@ def test_they_open_in_his_notation():
         ("bellman", "consistent", "world", "0.94"),
         ("bellman", "maximum", "derivation", "γ max a′ Q(s′, a′)"),
         ("sarsa", "step by step", "world", "−3.2"),
-        ("sarsa", "TD error", "derivation", "η δt = −3.2"),
+        ("sarsa", "TD error", "derivation", "0.5 × (−3) = −1.5"),
         ("sarsa", "How to read", None, "the next action a′"),
         ("sarsa", "notations", "table", "Rt+1, or R in pseudocode"),
         ("three-targets", "one term", "backups", "max"),
         ("three-targets", "one term", "greedy", "looks best Off-policy"),
-        ("bootstrapping", "mean of its", "words", "3.6."),  # 0.85 × 4 + 0.05 × (1 + 3 + 0)
+        ("bootstrapping", "weighted mean", "words", "3.6."),  # 0.85 × 4 + 0.05 × (1 + 3 + 0)
         ("bootstrapping", "equation for", "derivation", "+ γV(s′)]"),
         ("bootstrapping", "TD(0) learns", "world", "−2.8"),
-        ("bootstrapping", "Every TD", None, "itself an estimate"),
+        ("bootstrapping", "Every TD", None, "a mean of estimates"),
         ("monte-carlo", "does not bootstrap", None, "an estimate"),
+        ("monte-carlo", "does not bootstrap", "backups", "−1 + 1 × (−2) = −3"),
+        ("monte-carlo", "does not bootstrap", "backups", "−1 + (−1) + (−1) + (−1) = −4"),
         ("monte-carlo", "recurs", "words", "First-visit: 10. Every-visit: 8.5"),
         ("ten-episodes", "Three ways", "table", "3 Batch Expected SARSA"),
         ("ten-episodes", "two of the ten", "episodes", "9 s a2 r = 0.2 s′ a4 r = 0.5"),
@@ -57,7 +63,9 @@ def test_they_open_in_his_notation():
         ("n-step-or-traces", "waits", "derivation", "= rt + γrt+1 + γ2 Q(st+2, at+2)"),
         ("n-step-or-traces", "From SARSA", "backups", "3-step Expected"),
         ("n-step-or-traces", "state values", "backups", "3-step TD"),
-        ("n-step-or-traces", "three learners", "words", "1, 10-step SARSA 10, and SARSA(λ) all 17"),
+        ("n-step-or-traces", "three learners", "words", "1, 10-step SARSA changes 10, and"),
+        ("n-step-or-traces", "three learners", "words", "SARSA(λ) changes all 17"),
+        ("n-step-or-traces", "updates all", "trajectory", "0.512 × δ"),
         ("table-to-rbf", "not scale", "table", "infinitely many"),
         ("table-to-rbf", "A network", "network", "Hidden units"),
         ("policies", "The goal", "network", "the move to make"),
@@ -115,7 +123,32 @@ def test_the_greedy_policy_takes_one_action(slides):
 
 
 def test_the_new_value_lies_halfway_to_the_target(slides):
-    assert slides.show("sarsa", "TD error").lines("chart")[0] == approx([0, -3.2, -6.4])
+    old, target, arrows = slides.show("sarsa", "TD error").lines("chart")
+    assert old == approx(-2.5) and target == approx(-1 + 0.9 * -5) and arrows == approx([-5.5, -4])
+
+
+@pytest.mark.parametrize(
+    ("name", "answers"),
+    [("sarsa", {-3.2, -6.4}), ("slow-flow", {0.75, 0.225}), ("ten-episodes", {0.45, 0.48125})],
+)
+def test_no_page_of_a_handout_shows_the_answer_of_another(slides, name, answers):
+    lesson = find_lesson(name)
+    pictures = replace(lesson, pages=tuple(map(question_picture, lesson.pages)))
+    for number in range(len(lesson.pages)):
+        asked, _ = words_of_page(slides.renderer, lesson, number)
+        printed = slides.show(pictures, number + 1).numbers() + numbers_in(" ".join(asked))
+        assert not answers & set(printed)
+
+
+def test_the_state_value_falls_from_the_best_value_to_the_plain_mean(slides):
+    assert slides.show("bootstrapping", "weighted mean").lines("values")[1] == approx(3.6)
+    assert slides.move_slider("epsilon", 0).lines("values")[1] == approx(4)
+    assert slides.move_slider("epsilon", 1).lines("values")[1] == approx(2)
+
+
+def test_the_next_values_are_learned_after_the_first_online_update(slides):
+    good, poor = slides.show("ten-episodes", "Online").lines("chart")
+    assert good == approx([0, 0] + [1] * 8) and poor == approx([0] * 7 + [0.125, 0.125, 0.2])
 
 
 def test_the_backup_of_a_state_value_branches_over_actions_and_then_outcomes(slides):
@@ -161,7 +194,7 @@ def test_the_true_values_of_the_walk_are_hidden_until_the_answer(slides):
 
 
 def test_one_step_sarsa_reaches_one_more_state_in_each_episode(slides):
-    text = slides.show("slow-flow", "moves back").text("table")
+    text = slides.show("slow-flow", "move back").text("table")
     columns = np.reshape(numbers_in(re.sub(r"Q\(.*?\)", "", text)), (5, 4))  # drawn one by one
     assert np.count_nonzero(columns[1:], axis=0).tolist() == [1, 2, 3, 4]
 
@@ -182,7 +215,7 @@ def test_three_step_sarsa_updates_late_and_catches_up_at_the_end(slides):
 
 
 def test_traces_and_basis_functions_both_reach_beyond_the_last_state(slides):
-    screen = slides.show("summary", "two problems")
+    screen = slides.show("summary", "Two ways")
     (table, traced), (_, smooth) = screen.lines("time"), screen.lines("space")
     assert table == approx([0] * 20 + [0.5])
     assert traced == approx(0.5 * 0.85 ** np.arange(20, -1, -1))
@@ -190,7 +223,8 @@ def test_traces_and_basis_functions_both_reach_beyond_the_last_state(slides):
 
 
 def test_credit_is_a_rectangle_or_an_exponential(slides):
-    window, trace = slides.show("n-step-or-traces", "Two ways").lines("chart")
+    screen = slides.show("n-step-or-traces", "Two ways")
+    [window], [trace] = screen.lines("window"), screen.lines("trace")
     assert window == approx([0] * 11 + [1] * 6) and trace == approx(0.8 ** np.arange(16, -1, -1))
 
 
@@ -216,7 +250,10 @@ def test_basis_functions_sum_to_the_value_and_generalize(slides):
 
 
 def test_the_car(slides):
-    assert "18 entries" in slides.show("table-to-rbf", "Bins").text("words")
+    screen = slides.show("table-to-rbf", "Bins", 2)
+    assert "18 entries" in screen.text("words")
+    planes = screen.figure("world").findChildren(PlaneView)
+    assert planes and all(plane.tracks.unvisited is None for plane in planes)
     assert 80 < slides.show("table-to-rbf", "surface").numbers("words")[-1] < 200
     boxes, table, bumps, network = slides.show("table-to-rbf", "speeds").lines("study")
     assert boxes[-10:].mean() > 500 > table[-10:].mean() and network[-1] < 250
