@@ -40,8 +40,6 @@ LOWEST_VALUE = -1 / (1 - LARGEST_GAMMA)  # Merely staying off the cliff earns no
 LEFT_OUT = "baird", "short-corridor", "driving-home", "ten-episodes"
 # The limits of these methods, as docs/algorithms.md lists them. They are not counted.
 KNOWN_FAILURES = {
-    ("mc-control", "open"),
-    ("mc-exploring-starts", "open"),
     ("off-policy-mc", "gambler"),
     ("prioritized-sweeping", "river-swim"),
 }

@@ -22,6 +22,9 @@ def open_world(size: tuple[int, int]) -> Grid:
     """Return the built-in world `open`, whose long paths leave little room for exploration."""
     grid = open_field(size)
     suggested: dict[str, dict[str, Any]] = {
+        # A greedy policy walks in circles here. Monte Carlo must explore more, or start more often.
+        "mc-control": {"epsilon": 0.5},
+        "mc-exploring-starts": {"alpha": 0.2, "max_steps": 20},
         "off-policy-mc": {"epsilon": 0.05, "max_steps": 300},
         "policy-iteration": {"max_sweeps": 20},  # A random walk's values take long to settle.
         "reinforce": {"alpha": 0.001, "baseline": True},
