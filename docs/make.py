@@ -137,6 +137,7 @@ def continuous_maze_screenshot(window: Any) -> Iterator[str]:
     window.session.runs.change_motion("continuous")
     window.session.playback.seek(30_020)
     yield "continuous-maze"
+    window.session.undo_stack.undo()  # or closing the window would ask whether to save the maze
 
 
 def cliff_animation(window: Any) -> Iterator[str]:
