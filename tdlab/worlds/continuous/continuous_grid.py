@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,6 +15,7 @@ from tdlab.tape.record import State, StepRecord
 from tdlab.worlds.continuous.grid_defaults import continuous_suggestions
 from tdlab.worlds.continuous.grid_motion import GridMotionEnv, GridTables, tables_of
 from tdlab.worlds.continuous.map_world import MapWorld
+from tdlab.worlds.env import Env
 from tdlab.worlds.finite.grid import Grid
 from tdlab.worlds.finite.grid_editing import region
 from tdlab.worlds.finite.tiles import Tile, is_terminal
@@ -57,9 +58,10 @@ class ContinuousGrid(MapWorld):
     def _tables(self) -> GridTables:
         return tables_of(self.terrain)
 
-    def make_env(self, rng: Rng) -> GridMotionEnv:
+    def make_env(self, rng: Rng) -> Env:
         length, noise = float(self.step_length), float(self.step_noise)
-        return GridMotionEnv(self._tables, self.directions, length, noise, np.zeros(2), rng)
+        env = GridMotionEnv(self._tables, self.directions, length, noise, np.zeros(2), rng)
+        return cast(Env, env)
 
     @property
     def action_names(self) -> tuple[str, ...]:

@@ -85,7 +85,7 @@ class PuddleDrag:
             if len(self._puddles) == MOST_PUDDLES:
                 raise InputError(f"There can be at most {MOST_PUDDLES} puddles.")
             self._index = len(self._puddles)
-            self._puddles.append(_tidied(Puddle(*point[:2], *point[:2], RADIUS.default)))
+            self._puddles.append(_tidied(Puddle._make([*point, *point, RADIUS.default])))
             self._held = self._puddles[-1]
             self.undo_text, self._change = "adding a puddle", self._stretch
             return

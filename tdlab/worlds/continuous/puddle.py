@@ -1,8 +1,8 @@
-"""Puddle world: Boyan and Moore (1995), with the noisy steps of Sutton (1996)."""
+"""The puddle world: a point crosses a square by noisy steps, and should keep out of the water."""
 
 import math
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,7 +15,7 @@ from tdlab.core.rng import Rng
 from tdlab.tape.record import StepRecord
 from tdlab.tape.tape import Tape
 from tdlab.worlds.continuous.map_world import MapWorld
-from tdlab.worlds.env import environment
+from tdlab.worlds.env import Env, environment
 from tdlab.worlds.finite.tiles import Tile
 from tdlab.worlds.world import ANY_METHOD, Suggestions
 
@@ -100,14 +100,15 @@ class PuddleWorld(MapWorld):
     def largest_reward(self) -> float:
         return 1.0 + COST_OF_DEPTH * sum(puddle.radius for puddle in self.puddles)
 
-    def make_env(self, rng: Rng) -> PuddleWorldEnv:
-        return PuddleWorldEnv(
+    def make_env(self, rng: Rng) -> Env:
+        env = PuddleWorldEnv(
             steps=frozen(self.directions * self.step_length),
             deviation=float(self.step_length * self.step_noise),
             puddles=frozen(np.array(self.puddles, float).reshape(-1, len(Puddle._fields))),
             state=np.zeros(2),
             rng=rng,
         )
+        return cast(Env, env)
 
     def tiles_at(self, points: ArrayLike) -> np.ndarray:
         return np.where(np.sum(points, axis=-1) >= GOAL_SUM, Tile.GOAL, Tile.FLOOR)

@@ -72,8 +72,9 @@ class MapFigure(WorldFigure):
 
         box = QRectF(self.rect()).adjusted(3, 3, -3, -LEGEND_HEIGHT)
         shape = terrain_of(world).shape
+        rows, columns = map(range, shape)
         unzoomed = QTransform.fromScale(1 / ZOOM, 1 / ZOOM).mapRect(box)
-        viewport = self._viewport = Viewport.showing(shape, *map(range, shape), unzoomed)
+        viewport = self._viewport = Viewport.showing(shape, rows, columns, unzoomed)
         overlay = None
         if "features" in options.marks:
             overlay = partial(draw_overlay, kind=PLACES, frame=frame)
