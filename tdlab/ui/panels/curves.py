@@ -80,6 +80,8 @@ class LearningCurve(CurvePanel):
             if math.isfinite(value):
                 levels.append(ReferenceLevel(baseline.title, value))
         truncated = np.flatnonzero(frame.curve.means[:, TRUNCATION])
+        if frame.config.world.rewards_survival:  # There the cap is a success, and needs no warning.
+            truncated = truncated[:0]
         timeline = self.session.worker.timeline
         curves = timeline.background_curves if timeline else []
         titles = ["later" if timeline and frame.step < timeline.end else "", "other future"]

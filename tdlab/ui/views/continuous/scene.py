@@ -21,6 +21,7 @@ class WorldScene(QWidget):
     shows_cost = False  # whether this world's state values are customarily plotted negated
     tallest = 0.6  # its height, relative to its width
     stretch = 18  # its share of the height, where the map below it has 30
+    min_height_with_map = 360  # pixels; in a lower view, the scene takes the map's room
 
     def __init__(self) -> None:
         super().__init__()

@@ -18,6 +18,7 @@ class Valley(WorldScene):
 
     subject = "The car"
     shows_cost = True  # as in Sutton and Barto's figure 10.1
+    min_height_with_map = 0
 
     @property
     def position(self) -> float:

@@ -133,7 +133,7 @@ class ContinuousView(WorldView[WorldWithAxes]):
         self._draw_charts(world)
         section = self._section(frame, world)
         self.greedy_map.setVisible(self._has_room_for_map)
-        if self.greedy_map.isVisibleTo(self) or self._is_narrow:
+        if self._side_column.isVisibleTo(self) or self._is_narrow:  # A resize may reveal the map.
             self.greedy_map.draw(frame, section, self._tracks(frame, section), self.overlay.value)
         if self.scene is not None:
             self.scene.draw(frame, ContinuousWorld.require(world))
@@ -152,7 +152,10 @@ class ContinuousView(WorldView[WorldWithAxes]):
 
     @property
     def _has_room_for_map(self) -> bool:
-        return not (self._is_narrow or self._shows_curves)  # The curves' chart is such a map.
+        if self._is_narrow or self._shows_curves:  # The curves' chart is such a map.
+            return False
+        is_low = self.scene is not None and self.height() < self.scene.min_height_with_map
+        return self.overlay.is_on or not is_low
 
     @property
     def _shows_curves(self) -> bool:
@@ -194,7 +197,6 @@ class ContinuousView(WorldView[WorldWithAxes]):
         if has_new_scene:
             self._set_scene(world.picture)
         self.axes_bar.offer(world)
-        self.overlay.offer_for(config, possible=len(world.axes) == 2)
         # These may change their selection. The drawing that is under way takes that in.
         with QSignalBlocker(self.action), QSignalBlocker(self.tabs):
             self.action.offer(world.action_names)
@@ -204,6 +206,7 @@ class ContinuousView(WorldView[WorldWithAxes]):
                 self.tabs.buttons[next(iter(tabs))].click()  # which is this world's main picture
         has_plane = len(world.axes) > 1
         self.style_switch.setVisible(has_plane and not self._shows_curves)
+        self.overlay.offer_for(config, possible=len(world.axes) == 2 and not self._shows_curves)
         self.optimal.setVisible(self._shows_curves)
         self.action.setVisible(has_plane and quantities.is_by_action(self.tabs.value, config))
 
