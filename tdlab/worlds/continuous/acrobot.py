@@ -23,7 +23,14 @@ GOAL_HEIGHT = 1.0  # above the shoulder, in lengths of a link
 START_SPREAD = 0.1  # Each coordinate starts within this distance of 0.
 # Values start at 0, above any return, and that optimism alone makes the agent explore.
 SUGGESTED: Suggestions = {
-    ANY_METHOD: {"epsilon": 0.0, "temperature": 0.05, "max_steps": 500, "bins": 6},
+    ANY_METHOD: {
+        "epsilon": 0.0,
+        "temperature": 0.05,
+        "max_steps": 500,
+        "bins": 4,
+        "width": 0.75,
+        "order": 2,
+    },
     "mc-control": {"epsilon": 0.1, "tiles": 6},
     "reinforce": {"alpha": 0.0006, "beta": 0.025, "baseline": True},
 }
@@ -131,7 +138,6 @@ class Acrobot(ContinuousWorld):
     action_names = ("left", "coast", "right")  # the way that the motor turns a hanging lower link
     usual_start = (0.0, 0.0, 0.0, 0.0)
     periodic_axes = (0, 1)
-    network_alpha_factors = (1, 3)
     method = "sarsa-lambda"
     picture = "acrobot"
     max_rollout_steps = 500

@@ -32,6 +32,7 @@ SUGGESTED: Suggestions = {
         "centres": 20,
         "width": 0.75,
         "order": 7,
+        "units": 64,
     },
     "reinforce": {"alpha": 0.005, "baseline": True},
 }
