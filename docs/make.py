@@ -67,6 +67,8 @@ def take_screenshots() -> None:
         ("cliff", cliff_animation),
         ("mountain-car", car_screenshots),
         ("maze", continuous_maze_screenshot),
+        ("lander", lander_screenshot),
+        ("cart-pole", cart_pole_screenshot),
     )
     for world, script in scripts:
         with tempfile.TemporaryDirectory() as home:
@@ -138,6 +140,16 @@ def continuous_maze_screenshot(window: Any) -> Iterator[str]:
     window.session.playback.seek(30_020)
     yield "continuous-maze"
     window.session.undo_stack.undo()  # or closing the window would ask whether to save the maze
+
+
+def lander_screenshot(window: Any) -> Iterator[str]:
+    window.session.playback.seek(100_030)
+    yield "lander"
+
+
+def cart_pole_screenshot(window: Any) -> Iterator[str]:
+    window.session.playback.seek(100_000)
+    yield "cart-pole"
 
 
 def cliff_animation(window: Any) -> Iterator[str]:
