@@ -63,6 +63,10 @@ class CurvesFigure(LinesFigure):
             ]
         )
         x_label, y_label = AXIS_LABELS[options.measure]
+        # A curve's first point stands at the end of its first group of episodes.
+        group_size = min((int(x) for line in lines for x in line.x[:1]), default=1)
+        if group_size > 1:
+            x_label += f" (means of {group_size:,})"
         limits = options.limits or limits_of([y for line in lines for y in line.y])
         axes = Axis((0, float(last)), x_label), Axis(limits, y_label)
         self.plot_lines(painter, axes, lines[: self.revealed], [line.label for line in lines])
