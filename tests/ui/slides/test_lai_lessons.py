@@ -28,10 +28,11 @@ def near(found, expected, margins):
             "table",
             ["5 15 10 10 3", "30 35 15 10 3 0", "30 40 35 40 43"],
         ),
-        ("driving-home", "add up", "trajectory", ["+10", "−5", "+5", "+3", "43 − 30 = 13"]),
+        ("driving-home", "add up", "trajectory", ["+10", "−5", "+5", "+3"]),
+        ("driving-home", "add up", "derivation", ["43 − 30 = 13", "10 − 5 + 5 + 3 + 0 = 13"]),
         ("driving-home", "gains", "table", ["no yes yes Monte Carlo yes no no TD yes yes yes"]),
         ("random-walk", "known values", "world", ["0.167", "0.333", "0.5", "0.667", "0.833"]),
-        ("windy", "five things", "trajectory", ["S2", "A2", "R3", "S3", "A3", "Q(S2, A2)"]),
+        ("windy", "state, action", "trajectory", ["S2", "A2", "R3", "S3", "A3", "Q(S2, A2)"]),
         ("cliff", "best next action", "backups", ["(−100) = −101", "(−2) = −3", "max"]),
         ("cliff", "is off-policy", "table", ["the same, so on-policy", "greedy, so off-policy"]),
         ("cliff", "Quiz", "quiz", ["True. It holds", "False. Only", "False. They", "True. The"]),
@@ -42,19 +43,20 @@ def near(found, expected, margins):
         ("n-step-walk", "whole episode", "backups", ["= 5", "= 6", "= 8", " 9", " 10"]),
         ("n-step-walk", "n-step return", "derivation", ["One step", "Two steps", "The update"]),
         ("n-step-sarsa", "last term", "derivation", ["SARSA", "Expected", "π"]),
-        ("n-step-sarsa", "last n actions", None, ["SARSA: 1 changed", "SARSA: 10 changed"]),
+        ("n-step-sarsa", "How far back", None, ["one-step SARSA: 1 ", "10-step SARSA: 10"]),
         # 1 + 0.9 × (0.25 × 2 + 0.75 × (−2 + 0.9 × (0.25 × −1 + 0.75 × 0.9 × 0.5)))
         ("tree-backup", "leaves up", "backups", ["0.25 × 2", "0.25 × (−1)", "1.5"]),
         ("tree-backup", "leaves up", "derivation", ["0.45", "−1.921", "0.153"]),
-        ("tree-backup", "not taken", "backups", ["not taken", "all below it", "last level"]),
+        ("tree-backup", "not taken", "backups", ["not taken", "the return below it", "last level"]),
         ("tree-backup", "Q(σ)", None, ["σ = 1 σ = 0 σ = 1 σ = 0"]),
         ("tree-backup", "level by level", "derivation", ["all actions", "≠"]),
         ("lambda-return", "can be averaged", None, ["0.5 × Gt:t+2", "0.5 × Gt:t+4", "each: 39"]),
         ("lambda-return", "every length", "backups", ["40", "35", "43", "(1 − λ) λ3"]),
         ("lambda-return", "weights fall", "chart", ["0.5 0.25 0.125 0.0625 0.0625"]),
         # 30 + 0.5 × (10 − 0.5 × 5 + 0.25 × 5 + 0.125 × 3)
-        ("lambda-return", "forward", None, ["0.5 × Gt:t+1", "0.0625 × Gt:t+5", "30 to 34.56"]),
+        ("lambda-return", "forward", None, ["0.5 × Gt:t+1", "0.0625 × Gt:t+5", "= 34.56"]),
         ("lambda-return", "backward", None, ["1 × δ", "0.125 × δ", "= +3", "ends at 34.56"]),
+        ("lambda-return", "backward", "derivation", ["10 − 5", "= 34.56"]),
         ("lambda-return", "Summary", "table", ["One step", "n steps", "The whole episode"]),
     ],
 )
@@ -111,9 +113,9 @@ def test_the_arrows_on_the_way_home(slides):
     before, monte_carlo, outcome = slides.show("driving-home", "the outcome").lines("chart")
     assert list(before) == [30, 40, 35, 40, 43, 43]
     assert list(monte_carlo) == list(outcome) == [43] * 6
-    first_step = slides.show("driving-home", "next prediction", 2).lines("chart")[1]
+    first_step = slides.show("driving-home", "on the way", 2).lines("chart")[1]
     assert list(first_step) == [40, 40, 35, 40, 43, 43]
-    assert list(slides.show("driving-home", "next prediction").lines("chart")[1][:4]) == [
+    assert list(slides.show("driving-home", "on the way").lines("chart")[1][:4]) == [
         40,
         35,
         40,
@@ -146,7 +148,7 @@ def test_td_against_monte_carlo(slides, seed):
 
 
 def test_the_wind(slides):
-    blown = slides.show("windy", "off course").figure("world").content.frame()
+    blown = slides.show("windy", "crosswind").figure("world").content.frame()
     assert blown.config.world.cell(blown.agent[0]) == (0, 9)
     screen = slides.show("windy", "way around")
     [curve] = screen.figure("curves").plotted
@@ -154,8 +156,9 @@ def test_the_wind(slides):
     assert curve.y[-1] - first_half > 2 * first_half
     path = screen.figure("world").paths[0]
     assert (len(path) - 1, path[-2:]) == (15, [(4, 8), (3, 7)])
-    assert slides.show("windy", "Diagonal", 1).figure("world").paths == {}
-    assert len(slides.show("windy", "Diagonal").figure("world").paths[0]) - 1 == 7
+    by_four_moves = slides.show("windy", "diagonal", 1).figure("world")
+    assert by_four_moves.paths == {} and by_four_moves.content.frame().step == 15
+    assert len(slides.show("windy", "diagonal").figure("world").paths[0]) - 1 == 7
 
 
 @SEEDS
@@ -180,8 +183,9 @@ def test_the_two_paths_along_the_cliff(slides, seed):
 
 @SEEDS
 def test_step_sizes_on_the_cliff(slides, seed):
-    sarsa, expected = slides.show("cliff-step-sizes", "steady", seed=seed).lines("curves")
-    assert len(sarsa) == len(expected) == 200
+    screen = slides.show("cliff-step-sizes", "steady", seed=seed)
+    sarsa, expected = screen.lines("curves")
+    assert len(sarsa) == len(expected) == 200 and "means of 2" in screen.text("curves")
     assert np.median(expected[100:]) >= -20 and sarsa[100:].mean() < 2 * expected[100:].mean()
     screen = slides.show("cliff-step-sizes", "every step size", seed=seed)
     early, late = np.array(screen.lines("early")), np.array(screen.lines("late"))
@@ -201,7 +205,7 @@ def test_an_estimate_is_above_zero_and_a_second_table_disagrees(slides):
         estimates, true = screen.lines("chart")
         assert estimates.max() > 0 and true == pytest.approx([-0.1] * 10)
         assert screen.numbers("words")[0] > 0  # what going left looks worth
-    first, second = slides.show("maximization-bias", "second opinion").lines("chart")
+    first, second, _ = slides.show("maximization-bias", "second opinion").lines("chart")
     assert first.argmax() == 0 and first[0] > 0 > second[0]
 
 
@@ -216,7 +220,7 @@ def test_double_q_learning_is_not_fooled(slides, seed):
 def test_afterstates(slides):
     places = slides.show("afterstates", "one afterstate").figure("boards").places
     assert sorted(places) == [("#1",), ("#2",), ("afterstate",)]
-    screen = slides.show("afterstates", "learned once")
+    screen = slides.show("afterstates", "one game")
     # Half of the way from 0.5 to the 1 of a winning move.
     assert (screen.numbers("pairs"), screen.numbers("shared")) == ([0.75, 0.5], [0.75, 0.75])
     by_move, by_board = slides.show("afterstates", "teach more").lines("chart")
@@ -227,7 +231,10 @@ def test_afterstates(slides):
 
 def test_a_reward_reaches_back_n_steps(slides):
     screen = slides.show("n-step-walk", "reaches back")
-    assert [np.count_nonzero(screen.lines(name)) for name in ("one", "more")] == [1, 6]
+    assert [np.count_nonzero(screen.lines(name)) for name in ("one", "more")] == [1, 4]
+    # Two states come twice in the last eight steps, and so move twice: 0.4 + 0.4 × 0.6.
+    [estimates] = slides.move_slider("n", 8).lines("more")
+    assert estimates[estimates != 0] == pytest.approx([0.64, 0.64, 0.4, 0.4, 0.4, 0.4])
 
 
 @SEEDS
