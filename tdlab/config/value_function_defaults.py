@@ -80,7 +80,7 @@ def _defaults_for_network(
         # A network's values all fall together, so optimistic initial values do not make it explore.
         defaults |= {"epsilon": 0.05, "max_steps": MAX_STEPS_OF_NETWORK}
         cap = settings.get("max_steps")
-        world_cap = world.suggested.get(ANY_METHOD, {}).get("max_steps")
+        world_cap = world.suggested.get(ANY_METHOD, {}).get("max_steps", 0)
         # A shorter cap that is part of the task stays, and so does an environment's own time limit.
         if cap and (cap == world_cap < MAX_STEPS_OF_NETWORK or not world.modelled):
             del defaults["max_steps"]

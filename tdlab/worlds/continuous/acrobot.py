@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -147,7 +147,8 @@ class Acrobot(ContinuousWorld):
         return {name: getattr(self, name) for name in catalogue.ACROBOT_RULES}
 
     def make_env(self, rng: Rng) -> Env:
-        return AcrobotEnv(float(self.elbow_torque), np.zeros(4), rng)
+        env = AcrobotEnv(float(self.elbow_torque), np.zeros(4), rng)
+        return cast(Env, env)
 
     def can_act_in(self, state: State) -> bool:
         return tip_height(state[0], state[1]) <= GOAL_HEIGHT

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -106,7 +106,8 @@ class CartPole(ContinuousWorld):
         return {name: getattr(self, name) for name in catalogue.CART_POLE_RULES}
 
     def make_env(self, rng: Rng) -> Env:
-        return CartPoleEnv(float(self.cart_force), float(self.pole_length), np.zeros(4), rng)
+        env = CartPoleEnv(float(self.cart_force), float(self.pole_length), np.zeros(4), rng)
+        return cast(Env, env)
 
     def can_act_in(self, state: State) -> bool:
         return not has_failed(state[0], state[2])

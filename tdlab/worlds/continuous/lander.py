@@ -1,7 +1,7 @@
 """A moon lander that moves only up and down, after the example in Gerstner's lecture."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -101,7 +101,8 @@ class Lander(ContinuousWorld):
 
     def make_env(self, rng: Rng) -> Env:
         rules = {name: float(value) for name, value in self.rules.items()}
-        return LanderEnv(**rules, state=np.zeros(2), rng=rng)
+        env = LanderEnv(**rules, state=np.zeros(2), rng=rng)
+        return cast(Env, env)
 
     def can_act_in(self, state: State) -> bool:
         return state[0] > 0

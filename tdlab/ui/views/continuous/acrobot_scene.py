@@ -29,8 +29,8 @@ class AcrobotScene(WorldScene):
         self._draw_goal(painter, shoulder.y() - GOAL_HEIGHT * link)
 
         lower_angle = shoulder_angle + elbow_angle
-        elbow = shoulder + link * QPointF(math.sin(shoulder_angle), math.cos(shoulder_angle))
-        tip = elbow + link * QPointF(math.sin(lower_angle), math.cos(lower_angle))
+        elbow = shoulder + QPointF(math.sin(shoulder_angle), math.cos(shoulder_angle)) * link
+        tip = elbow + QPointF(math.sin(lower_angle), math.cos(lower_angle)) * link
         draw_rod(painter, shoulder, elbow, theme.INK, 6)
         draw_rod(painter, elbow, tip, theme.ACCENT, 6)
         painter.setPen(theme.pen(theme.INK, 1.5))
