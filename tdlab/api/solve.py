@@ -26,6 +26,7 @@ ACCEPTED_PARAMETERS = (
     "epsilon",
     "legend",
     "step",
+    "motion",
     *catalogue.GRID_RULES,
     *catalogue.GAME_RULES,
     *catalogue.WORLD_OPTIONS,

@@ -53,7 +53,7 @@ def learn(
 
 def _gains(config: RunConfig) -> dict[str, float]:
     """Return the exact reward per step of a few policies, unless solving would take long."""
-    if config.world.state_count > MAX_STATES_TO_SOLVE:
+    if not config.finite or config.world.state_count > MAX_STATES_TO_SOLVE:
         return {}
     from tdlab.engine.exact_values import exact_gains  # imports scipy, which is slow
 

@@ -116,6 +116,8 @@ def _approximate_optimal_q(config: RunConfig) -> np.ndarray:
     config.check_modelled("it has no exact values")
     if not config.world.has_reference_values:
         raise InputError(f"{config.world.title} has no reference values to compare with.")
+    if config.method.maximises_average_reward:
+        raise InputError("With continuous states, differential values have no reference values.")
     return _reference_values(ContinuousWorld.require(config.world), config.gamma).copy()
 
 

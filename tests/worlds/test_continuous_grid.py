@@ -196,6 +196,17 @@ def test_a_scheduled_change_happens():
     assert run.explain().record.next_state == (1.5, 0.5)
 
 
+def test_a_grid_without_a_goal_is_a_continuing_task():
+    run = tdlab.Run("gridworld", "differential-sarsa", motion="continuous", step_noise=0)
+    run.drop((1.5, 4.5))
+    run.drive("up", "up")
+    assert run.reward_per_step.tolist() == [10, 0]
+    with pytest.raises(tdlab.InputError, match="differential values have no reference"):
+        run.reference()
+    with pytest.raises(tdlab.InputError, match="only finite worlds can be solved"):
+        tdlab.solve("gridworld", motion="continuous")
+
+
 def test_a_fall_is_narrated():
     run = tdlab.Run("cliff", "sarsa", motion="continuous", step_noise=0)
     run.drive("right")

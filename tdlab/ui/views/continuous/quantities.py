@@ -59,7 +59,8 @@ def tabs_for(config: RunConfig, as_cost: bool) -> dict[str, str]:
     actions = config.world.action_names
     if estimates_q and len(actions) in (2, 3):  # two opposites, and perhaps a neutral action
         tabs[DIFFERENCE] = f"{_difference_title(actions)}, whose sign says which is preferred"
-    if config.learns_q and learns_values(config) and config.world.has_reference_values:
+    has_reference = config.world.has_reference_values and not config.method.maximises_average_reward
+    if config.learns_q and learns_values(config) and has_reference:
         noun = "cost-to-go" if as_cost else "value"
         tabs[REFERENCE] = f"The optimal {noun}, approximated by value iteration on a fine grid"
         tabs[ERROR] = f"The learned {noun} minus that approximation"
