@@ -43,5 +43,6 @@ def test_the_weights_leave_the_chart_only_with_all_three_parts(slides):
 
 def test_the_gradient_correction_keeps_the_weights_bounded(slides):
     screen = slides.show(LESSON, "true gradient")
-    assert np.abs(screen.lines("chart")).max() < 10.5
+    td, tdc = screen.lines("chart")
+    assert td[-1] > 100 and np.abs(tdc).max() < 10.5
     assert screen.numbers("words")[-1] == pytest.approx(1.94, abs=0.15)

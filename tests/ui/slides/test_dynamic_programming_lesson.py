@@ -26,6 +26,8 @@ def test_the_sweep_in_place_is_ahead_and_both_end_alike(slides):
     assert (min(screen.numbers("old")), min(screen.numbers("new"))) == (-8.97, -12.2)
     screen = slides.show(LESSON, "in place")
     assert set(screen.numbers("old")) == set(screen.numbers("new")) == {-14, -18, -20, -22}
+    two_arrays, in_place, true_value = np.array(screen.lines("chart"))[:, 1:]
+    assert (true_value < in_place).all() and (in_place < two_arrays).all()
 
 
 def test_an_improvement_keeps_the_numbers_and_the_next_evaluation_raises_them(slides):

@@ -1,5 +1,7 @@
 """What each page of the lesson on importance sampling claims is on its screen."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -10,22 +12,20 @@ def test_the_ratio_turns_the_behaviours_mean_into_the_targets_value(slides):
     screen = slides.show(LESSON, "from another")
     behaviour, target = screen.lines("chart")
     assert target[0] / behaviour[0] == pytest.approx(1.8)
-    assert "worth 9" in screen.text("words") and 1.8 in screen.numbers("words")
+    assert "average is 9" in screen.text("words") and 1.8 in screen.numbers("words")
 
 
 @pytest.mark.parametrize(
     ("stage", "ratios", "product"),
-    [
-        (1, [2], "1/0.5 = 2"),
-        (3, [2, 2], "1/0.5 × 1/0.5 = 4"),
-        (4, [2, 2, 2], "1/0.5 × 1/0.5 × 1/0.5 = 8"),
-        (5, [2, 2, 0], "1/0.5 × 1/0.5 × 0/0.5 = 0"),
-    ],
+    [(1, [2], 2), (3, [2, 2], 4), (4, [2, 2, 2], 8), (5, [2, 2, 0], 0)],
 )
-def test_the_ratio_is_the_product_of_the_tables_last_rows(slides, stage, ratios, product):
+def test_the_learners_ratio_is_the_product_of_those_on_the_actions(slides, stage, ratios, product):
     screen = slides.show(LESSON, "ratios multiply", stage)
-    assert screen.text("formula").endswith(f"= {product}")
-    assert screen.numbers("table")[-len(ratios) :] == ratios  # It is read column by column.
+    marked = re.findall(r"π/b=(\d)", screen.text().replace(" ", ""))
+    assert sorted(map(int, marked)) == sorted(ratios)
+    assert screen.numbers("derivation")[-1] == product
+    # The words quote the learner's own ratio, but only once the question is answered.
+    assert screen.numbers("words") == ([product] if stage > 3 else [])
 
 
 def test_the_two_averages_of_three_returns(slides):
@@ -51,7 +51,7 @@ def test_the_ordinary_estimate_still_jumps_while_the_weighted_one_is_1(slides):
 
 
 def test_off_policy_control_stops_at_the_detour(slides):
-    screen = slides.show(LESSON, "greedy tail")
+    screen = slides.show(LESSON, "What control")
     on, off = (screen.figure(name) for name in ("on", "off"))
     assert (on.numbers(on.content.frame(0)) > 0).sum() == 18
     states, _ = np.nonzero(off.numbers(off.content.frame(1)) > 0)

@@ -12,7 +12,7 @@ def frame_of(screen, figure, learner_index=0):
 
 def test_the_model_holds_the_tried_pairs_and_no_others(slides):
     screen = slides.show(LESSON, "A model remembers")
-    assert "filled in 7 pairs" in screen.text("words")
+    assert "filled in 7 state-action pairs" in screen.text("words")
     shown = screen.figure("world").numbers(frame_of(screen, "world"))
     assert sorted(shown[~np.isnan(shown)]) == [0] * 6 + [1]
 
@@ -51,7 +51,7 @@ def test_the_change_makes_the_model_wrong_until_the_agent_bumps(slides):
 
 
 def test_dyna_q_misses_the_shortcut(slides):
-    screen = slides.show(LESSON, "goes unnoticed")
+    screen = slides.show(LESSON, "A shortcut opens")
     assert (3, 0) in screen.figure("world").paths[0]
     assert not frame_of(screen, "world").config.world.is_wall((3 * 9 + 8,))
 

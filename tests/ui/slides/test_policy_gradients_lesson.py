@@ -21,14 +21,23 @@ def test_the_best_probability_lies_between_the_ends(slides):
     assert values[[0, 11, -1]] == pytest.approx([-82.1, -11.7, -44.2], abs=0.05)
 
 
+@pytest.mark.parametrize(("stage", "difference"), [(1, 0), (2, 1), (3, 1)])
+def test_the_probabilities_are_the_softmax_of_the_preferences(slides, stage, difference):
+    screen = slides.show(LESSON, "Preferences", stage)
+    [(left, right)], [policy] = screen.lines("preferences"), screen.lines("policy")
+    assert right - left == difference
+    weights = np.exp([left, right])
+    assert policy == pytest.approx(weights / weights.sum(), abs=0.005)
+
+
 def test_the_updates_follow_the_theorem(slides):
-    assert "action taken" not in slides.show(LESSON, "Climb", stage=2).text("derivation")
+    assert "action taken" not in slides.show(LESSON, "Climb", stage=1).text("derivation")
     assert "every other action" in slides.show(LESSON, "Climb").text("derivation")
 
 
 def test_the_detour_becomes_likelier_only_at_the_end(slides):
-    assert slides.show(LESSON, "credits", stage=2).lines("chart")[0].tolist() == [0.25] * 4
-    up, *others = slides.show(LESSON, "credits").lines("chart")[0]
+    assert slides.show(LESSON, "One episode", stage=2).lines("chart")[0].tolist() == [0.25] * 4
+    up, *others = slides.show(LESSON, "One episode").lines("chart")[0]
     assert up > 0.25 > max(others)
 
 
@@ -68,5 +77,5 @@ def test_the_policy_becomes_sure_and_avoids_most_of_the_edge(slides):
 
 
 def test_the_summary_adds_one_method_at_a_time(slides):
-    texts = [slides.show(LESSON, 8, stage).text("table") for stage in (2, 3)]
+    texts = [slides.show(LESSON, "From REINFORCE", stage).text("table") for stage in (2, 3)]
     assert ["Actor-critic" in text for text in texts] == [False, True]

@@ -8,7 +8,7 @@ IN_GROUPS_1_5_6_10 = [50, 450, 550, 950]
 
 
 def test_the_best_fit_is_a_staircase_with_a_step_for_each_group(slides):
-    screen = slides.show(LESSON, "ten weights")
+    screen = slides.show(LESSON, "a few weights")
     true_values, best_fit = screen.lines("chart")
     assert (len(set(true_values)), len(set(best_fit))) == (1000, 10)
     expected = [-0.830053, -0.086689, 0.092824, 0.830053]
@@ -19,8 +19,8 @@ def test_the_best_fit_is_a_staircase_with_a_step_for_each_group(slides):
 
 
 def test_one_update_changes_a_hundred_values(slides):
-    assert not slides.show(LESSON, "generalises", stage=1).lines("chart")[1].any()
-    screen = slides.show(LESSON, "generalises")
+    assert not slides.show(LESSON, "One update", stage=1).lines("chart")[1].any()
+    screen = slides.show(LESSON, "One update")
     assert screen.lines("chart")[1].tolist() == [-0.5] * 100 + [0] * 900
     assert "All 100" in screen.text("words")
 

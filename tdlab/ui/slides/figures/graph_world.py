@@ -149,7 +149,8 @@ class GraphFigure(WorldFigure):
             start = start + _unit(control - start) * (self._radius + 2)
         thin = 2.2 if self._radius > 24 else 1.2
         colour, width = (theme.INK, 2 * thin) if is_taken else (theme.MUTED, thin)
-        draw_arrow(painter, start, tip, colour, width, control)
+        # A short arrow's control point may lie at its tip, which would leave it no head.
+        draw_arrow(painter, start, tip, colour, width, control if bend else None)
         return (start + control * 2 + tip) / 4
 
     def _paint_reward(self, painter: QPainter, point: QPointF, text: str, side: Side) -> None:
@@ -225,7 +226,10 @@ class GraphFigure(WorldFigure):
                 text = ", ".join(filter(None, [f"{brief(100 * edge.probability)}%", text]))
             if has_room:
                 side = outward or (OVER if middle.y() <= dot.y() + 1 else UNDER)
-                self._paint_reward(painter, middle, text, RIGHT_OF if edge.to == name else side)
+                if edge.to == name:  # The label of a loop must stay clear of its state.
+                    side = RIGHT_OF if _is_steep(dot - start) else OVER
+                    middle -= QPointF(0, 12 * (side == OVER))
+                self._paint_reward(painter, middle, text, side)
         colour = self._outlines.get((state, action), theme.INK)
         box = draw_disc(painter, dot, DOT_RADIUS + 3 * (colour != theme.INK), colour)
         name_shift, value_shift = (QPointF(*each) for each in LABEL_SHIFTS[outward])

@@ -11,6 +11,7 @@ from tdlab.ui.slides.content import SlideContent
 from tdlab.ui.slides.figure import SlideFigure
 from tdlab.ui.slides.figures.panel import PanelFigure
 from tdlab.ui.views.components import value_estimates
+from tdlab.ui.views.graph.view import GraphView
 from tdlab.ui.views.grid.model_layers import model_numbers
 from tdlab.ui.worker.frame import Frame
 from tdlab.ui.worker.slide_queries import LayerReading, Reading
@@ -125,3 +126,11 @@ class OtherWorldFigure(PanelFigure):
     @property
     def panel_options(self) -> PanelOptions:
         return PanelOptions(WORLD, (), ZOOM.default, self.options.learner_index)
+
+    def refresh(self) -> None:
+        super().refresh()
+        marks_step = "none" not in self.options.marks
+        for view in self.panel.findChildren(GraphView):
+            if view.marks_step != marks_step:
+                view.marks_step = marks_step
+                view.redraw()

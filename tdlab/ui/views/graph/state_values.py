@@ -35,6 +35,7 @@ class StateValues:
     show_exact: bool  # whether the exact values are the ones on show
     highlights: Highlights
     animation_seconds: float = 0.0  # that a step's animation may take
+    marks_step: bool = True  # whether the agent, its move and the update are marked
     # For prediction with linear features: by title, the values that learning may come to.
     linear_solutions: Mapping[str, np.ndarray] = field(default_factory=dict)
     state_distribution: np.ndarray | None = None  # [state]: the weights of their errors
@@ -128,6 +129,8 @@ class StateValues:
     @cached_property
     def update_marks(self) -> dict[StateAction, str]:
         """The colours of the values that wait for an update, or that this one reads or writes."""
+        if not self.marks_step:
+            return {}
         config = self.frame.config
         read, written = touched_values(self.frame)
         waiting = self.frame.last_waiting(MOST_MARKS)
@@ -159,13 +162,13 @@ class StateValues:
     @property
     def agent(self) -> int | None:
         """The state that the agent is in, if any."""
-        return int(self.frame.agent[0]) if self.frame.agent else None
+        return int(self.frame.agent[0]) if self.frame.agent and self.marks_step else None
 
     @property
     def move(self) -> tuple[int, int, int] | None:
         """The state, action and next state of the transition on show, if any."""
         moved = self.frame.moved
-        if moved is None or self.frame.standing_state:
+        if moved is None or self.frame.standing_state or not self.marks_step:
             return None
         return int(moved.record.state[0]), moved.record.action, int(moved.record.next_state[0])
 

@@ -44,6 +44,7 @@ class GraphView(WorldView[FiniteWorld]):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
+        self.marks_step = True  # A lesson's page may ask for the values alone.
         self._edit_error = ""  # why the latest edit was refused
         self.layers = SegmentedControl({LEARNED: LEARNED_TIP, EXACT: EXACT_TIP}, "tab", spacing=0)
         self.tools = SegmentedControl(TOOL_TIPS)
@@ -161,6 +162,7 @@ class GraphView(WorldView[FiniteWorld]):
             show_exact=self.layers.value == EXACT,
             highlights=session.interaction.highlights(frame),
             animation_seconds=session.playback.animation_seconds,
+            marks_step=self.marks_step,
             linear_solutions=session.solver.linear_solutions if is_in_focus else {},
             state_distribution=session.solver.state_distribution if is_in_focus else None,
         )
