@@ -86,7 +86,7 @@ class PuddleWorld(MapWorld):
     action_names = ("up", "right", "down", "left")
     usual_start = START
     reference_refinement = 2
-    network_alpha_factors = (4, 4)
+    network_alpha_factors = (2, 4)
 
     @property
     def rules(self) -> dict[str, Any]:
