@@ -9,7 +9,7 @@ from tdlab.explain.diagram import DiagramNode, diagram_of
 from tdlab.explain.formula import MIN_DECIMALS, Formula, formula_of, givens_of, symbolic_formula
 from tdlab.explain.gradient import Gradient, gradient_of
 from tdlab.explain.latex import latex_of
-from tdlab.explain.minibatch import is_sample, sample_remarks, warm_up_remark
+from tdlab.explain.minibatch import describe_movement, describe_origin, is_sample, warm_up_remark
 from tdlab.explain.notation import BOOK, Notation
 from tdlab.explain.number_format import numeral
 from tdlab.explain.planning import is_planned, planning_remarks, planning_title
@@ -137,7 +137,7 @@ class Explanation(Position):
         if self.config.method.learns_model:
             return self.index >= 0 and is_planned(self.update)
         if is_sample(self.update) and self.config.settings["replay"]:
-            return True  # even the only sample is seldom the step's own move
+            return self.index >= 0  # even the only sample is seldom the step's own move
         return len(self.record.updates) > 1 and self.index >= 0
 
     @property
@@ -199,9 +199,13 @@ class Explanation(Position):
     def _minibatch_remarks(self, on_transition: list[str]) -> list[str]:
         if self.update is None:
             return [*on_transition, warm_up_remark(self.config)]
-        decimals = self.formula.decimals
-        on_sample = sample_remarks(self.config, self.record, self.number, self.update, decimals)
-        return [*(on_transition if self.index <= 0 else []), *on_sample]
+        remarks = on_transition if self.index <= 0 else []
+        if self.config.settings["replay"] or len(self.record.updates) > 1:
+            origin = describe_origin(self.config, self.number, self.update)
+            remarks.append(f"Sample {self.update_number:,} is {origin}.")
+        if movement := describe_movement(self.config, self.update, self.formula.decimals):
+            remarks.append(movement)
+        return remarks
 
     def _recorded_remark(self) -> str:
         if self.update is None:

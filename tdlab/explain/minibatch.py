@@ -1,7 +1,5 @@
 """What is particular to a step whose updates are the samples of a minibatch."""
 
-from collections.abc import Iterator
-
 from tdlab.config.run_config import RunConfig
 from tdlab.explain.number_format import is_noise, numeral
 from tdlab.tape import tape
@@ -55,26 +53,28 @@ def warm_up_remark(config: RunConfig) -> str:
     return f"No update yet: the first {_steps(config.settings['warm_up'])} only fill the buffer."
 
 
-def sample_remarks(
-    config: RunConfig, record: StepRecord, number: int, sample: Update, decimals: int
-) -> Iterator[str]:
-    """Yield where a sample of step `number` comes from, and which way its value moves."""
-    if age := age_of(sample):
-        branch = sample.branches[0]
-        next_state = config.world.name_next_state(branch.next_state, branch.terminated)
-        yield (
-            f"This sample is the move of step {number - age:,}, which led to {next_state} "
-            f"with reward {numeral(branch.reward)}."
-        )
-    change = sample.new - sample.old
+def describe_origin(config: RunConfig, step: int, sample: Update) -> str:
+    """Return a phrase on which move a sample of this step is."""
+    world = config.world
+    [branch] = sample.branches
+    pair = f"{world.name_state(sample.state)} {world.action_names[sample.action]}"
+    next_state = world.name_next_state(branch.next_state, branch.terminated)
+    return (
+        f"from step {step - age_of(sample):,}: {pair} led to {next_state} "
+        f"with reward {numeral(branch.reward)}"
+    )
+
+
+def describe_movement(config: RunConfig, sample: Update, decimals: int) -> str:
+    """Say which way a sample's value moves, or return "" if that is too little to show."""
     if is_noise(sample.delta) or numeral(sample.old, decimals) == numeral(sample.new, decimals):
-        return
-    side, movement = "above" if sample.delta > 0 else "below", "rises" if change > 0 else "falls"
-    if (change > 0) == (sample.delta > 0):
-        yield f"The target is {side} the value, which {movement}."
-        return
-    causes = ["the other samples"] if len(record.updates) > 1 else []
+        return ""
+    rises = sample.new > sample.old
+    side, movement = "above" if sample.delta > 0 else "below", "rises" if rises else "falls"
+    if rises == (sample.delta > 0):
+        return f"The target is {side} the value, which {movement}."
+    causes = ["the other samples"] if config.settings["minibatch"] > 1 else []
     if config.settings["optimiser"] == "adam":
         causes.append("Adam's momentum")
     reason = f", through {' and '.join(causes)}" if causes else ""
-    yield f"The target is {side} the value, and yet it {movement}{reason}."
+    return f"The target is {side} the value, and yet it {movement}{reason}."

@@ -191,6 +191,17 @@ def test_the_weights_change_once_after_the_last_sample():
     assert step.summary.headline.startswith("Step 4, sample 1 of 3: ")
 
 
+def test_the_text_of_a_step_names_its_move_and_each_samples():
+    run = tdlab.Run("maze", "dqn", replay=False, units=4, minibatch=2)
+    run.drive("up")
+    run.drive("right")
+    text = str(run.explain())
+    assert text.startswith("Step 2: from (1, 0), right (by you)")
+    assert "Sample 1 is from step 1: (2, 0) up led to (1, 0) with reward 0." in text
+    assert "Sample 2 is from step 2: (1, 0) right led to (1, 1) with reward 0." in text
+    assert text.count("target = R + γ max_a Q⁻(S′, a)") == 2
+
+
 def test_a_values_history_lists_the_minibatches():
     run = tdlab.Run("maze", "dqn", units=32, minibatch=5)
     start = run.value((2, 0), "up")
