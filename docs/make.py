@@ -69,6 +69,7 @@ def take_screenshots() -> None:
         ("maze", continuous_maze_screenshot),
         ("lander", lander_screenshot),
         ("cart-pole", cart_pole_screenshot),
+        ("maze", dqn_screenshots),
     )
     for world, script in scripts:
         with tempfile.TemporaryDirectory() as home:
@@ -150,6 +151,14 @@ def lander_screenshot(window: Any) -> Iterator[str]:
 def cart_pole_screenshot(window: Any) -> Iterator[str]:
     window.session.playback.seek(100_000)
     yield "cart-pole"
+
+
+def dqn_screenshots(window: Any) -> Iterator[str]:
+    window.session.learners.set_algorithm("dqn")
+    window.session.playback.seek(1240, update=2)
+    yield ""
+    window.docks.raise_panel("Minibatch")
+    yield "dqn"
 
 
 def cliff_animation(window: Any) -> Iterator[str]:

@@ -29,6 +29,7 @@ UNFINISHED = 0.999  # the progress to report while the last entries are still to
 
 NO_UPDATE = -1
 TYPED = "typed"
+MINIBATCH = "minibatch"
 EVENT_SOURCES = {TYPED_BY_USER: TYPED, EPISODE_TRUNCATED: "episode cut off"}
 
 
@@ -82,7 +83,7 @@ def cause_of(entry: np.void, future: TimelineFuture, learner_index: int) -> Caus
     if config.method.is_recorded:
         return cause._replace(target=math.nan, error=math.nan, alpha=math.nan)
     if config.method.learns_from_minibatches:  # all its samples have made the change together
-        return cause._replace(source="minibatch", target=math.nan, error=math.nan, share=math.nan)
+        return cause._replace(source=MINIBATCH, target=math.nan, error=math.nan, share=math.nan)
     if config.approximate:
         # With linear features this is φ(S)·φ(s), or φ(s)·e with traces.
         push = cause.alpha * cause.error

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from tdlab.config.run_config import RunConfig
-from tdlab.debugger.history import Cause
+from tdlab.debugger.history import MINIBATCH, Cause
 from tdlab.debugger.provenance import ProvenanceLink
 from tdlab.explain.arithmetic import Printer
 from tdlab.explain.formula import FormulaRow
@@ -93,7 +93,10 @@ class ProvenanceView(QWidget):
             return
         self._update = cause.step, cause.update
         self.title.setText(place_of(cause))
-        self._show_formula(_overlap_rows(cause), _overlap_remark(config))
+        if cause.source == MINIBATCH:
+            self._show_formula((), "All its samples moved the weights together, in one step.")
+        else:
+            self._show_formula(_overlap_rows(cause), _overlap_remark(config))
         self.go.show()
         self.formula.show()
         for widget in *self._link_rows, self.unlisted, self.chain:

@@ -27,7 +27,12 @@ def is_moved_by_others(config: RunConfig) -> bool:
     """Return whether an update of one value also changes others, so each must say where it was."""
     method = config.method
     is_shared = config.approximate or method.traced or method.uses_afterstates
-    return is_shared and not method.is_recorded
+    return is_shared and not _has_only_values(config)
+
+
+def _has_only_values(config: RunConfig) -> bool:
+    """Return whether a change has no one target. A program's is unknown; a minibatch has many."""
+    return config.method.is_recorded or config.method.learns_from_minibatches
 
 
 def columns_for(config: RunConfig, last_step: int, block: int) -> list[UpdateColumn]:
@@ -52,7 +57,7 @@ def columns_for(config: RunConfig, last_step: int, block: int) -> list[UpdateCol
     )
     change = UpdateColumn(ColumnHeader("change", WIDEST_FACTOR), lambda each: compact(each.change))
     new = UpdateColumn(ColumnHeader("new", WIDEST_FACTOR, changed), lambda each: compact(each.new))
-    if config.method.is_recorded:  # Only the values are known, and not how they were worked out.
+    if _has_only_values(config):
         old = UpdateColumn(ColumnHeader("old", WIDEST_FACTOR), lambda each: compact(each.old))
         return [step, old, change, new]
     alpha = _of_updates(ColumnHeader(step_size, "0.00", hide_order=2), "alpha", compact)

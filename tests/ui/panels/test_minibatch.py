@@ -45,3 +45,17 @@ def test_a_step_shows_its_samples_and_any_ones_formula(app, world):
     is_known = np.isfinite(change) & (change != 0)  # not at walls or at the goal
     assert panel.change.surface.values[is_known] == pytest.approx(change[is_known])
     assert not app.faults
+
+
+def test_why_lists_what_each_minibatch_did_to_a_value(app):
+    app.choose("world", "maze")
+    app.choose("algorithm", "dqn")
+    app.go_to(6)
+    why = app.panel("Why")
+    app.click_at(4.2, 1.5)
+    app.wait(lambda: why.table.content.rows == 6)
+    rows = [row_texts(why.table, row) for row in range(6)]
+    assert list(rows[0]) == ["step", "old", "change", "new"]
+    assert sorted(row["step"] for row in rows) == list("123456")
+    assert why.origin.title.text() == f"Step {rows[0]['step']}: minibatch"
+    assert not app.faults

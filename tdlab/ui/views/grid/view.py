@@ -270,5 +270,5 @@ class GridView(WorldView[Grid]):
         if scene.frame.config.method.learns_model and scene.frame.step:
             return model_layers.HINTS.get(scene.layer.name, model_layers.PLANNING_HINT)
         if scene.frame.config.method.learns_from_minibatches and scene.frame.step:
-            return "Solid arrow: the real move. Dashed arrows: the samples of the minibatch."
+            return "Solid arrow: the real move. Dashed: the minibatch."
         return "Point at a cell for its learned and exact values. Click to ask why."
