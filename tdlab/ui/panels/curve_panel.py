@@ -96,10 +96,9 @@ class CurvePanel(Panel):
         self.log = CheckBox("Log")
         fields = label("Mean of", "caption"), self.smoothing, None, self.low, self.high, self.log
         self.options = row(*fields, spacing=4)
-        self.more = toggle("Options", "Smoothing, limits and a log axis", self._toggle_options)
-        self.more.setIcon(
-            theme.icon("options")
-        )  # in place of its text, for which tabs leave no room
+        self.more = toggle("", "Smoothing, limits and a log axis", self._toggle_options)
+        self.more.setIcon(theme.icon("options"))  # The tabs leave no room for a word.
+        self.more.setAccessibleName("Options")
         self.more.setFixedSize(22, 22)
         self.plot = new_plot(unit.title(), "")
         self.plot.getAxis("bottom").showLabel(False)  # The title is in the labels' margin.

@@ -73,7 +73,7 @@ class WhyPanel(QueryPanel):
         self.unfold = toggle("Show more", "Also list the smaller updates", self.show_answers)
         self.sum = label(style="caption", wrap=True)
         self.origin = ProvenanceView(session)
-        self.count = label(style="range")
+        self.count = label(style="range", wrap=True)
         self.latest_change = label(style="caption", wrap=True)
         self.message = label(PLACEHOLDER, "caption", wrap=True)
         close = button("×", "Deselect this value", lambda: self._interaction.pick(None), "toggle")

@@ -47,7 +47,7 @@ sys.exit(launch("cliff", then))
 @pytest.mark.parametrize(
     "place",
     [
-        "tdlab.ui.views.grid.marks.draw_agent",  # while painting
+        "tdlab.ui.views.grid.moves.draw_agent",  # while painting
         "tdlab.ui.panels.update.UpdatePanel.draw",  # in a slot
         "tdlab.ui.worker.player.Player._move",  # on the worker thread
     ],

@@ -107,12 +107,12 @@ def test_only_the_parameters_that_apply_are_shown(app):
     def shown():
         return {name for name, each in app.panel("Set-up").controls.items() if each.isVisible()}
 
-    assert shown() == {"policy", "alpha", "gamma", "epsilon", "seed"}
+    assert shown() == {"motion", "policy", "alpha", "gamma", "epsilon", "seed"}
     app.choose("algorithm", "sarsa-lambda")
     app.choose("policy", "softmax")
-    assert shown() == {"policy", "alpha", "gamma", "temperature", "lambda", "seed"}
+    assert shown() == {"motion", "policy", "alpha", "gamma", "temperature", "lambda", "seed"}
     app.choose("algorithm", "td")
-    assert shown() == {"policy", "alpha", "gamma", "seed"}
+    assert shown() == {"motion", "policy", "alpha", "gamma", "seed"}
     app.choose("world", "random-walk")
     assert shown() == {"alpha", "gamma", "seed"}
 

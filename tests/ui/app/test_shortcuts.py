@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QToolButton
 
+from tdlab.teaching.lessons.reading import find_lesson
 from tdlab.ui.widgets import keymap
 from tdlab.ui.widgets.keyboard import focus_widget
 from tdlab.worlds.finite.tiles import Tile
@@ -71,7 +72,9 @@ def test_a_window_with_the_keys_of_a_mac(start, monkeypatch):
     app.view.canvas.setFocus()
     app.keys([Key.Key_Right, Key.Key_Up], command | Modifier.AltModifier)
     assert fired == ["next panel", "larger"]
-    tips = " ".join(each.toolTip() for each in app.panel("Lessons").findChildren(QToolButton))
+    app.session.lesson_state.open(find_lesson("summary"))
+    app.settle()
+    tips = " ".join(each.toolTip() for each in app.window.findChildren(QToolButton))
     assert keymap.native_name("Ctrl+Right") in tips
     roles = {name: action.menuRole() for name, action in app.window.commands.items()}
     assert roles.pop("quit") == QAction.MenuRole.QuitRole
