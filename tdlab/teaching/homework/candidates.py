@@ -10,7 +10,7 @@ import numpy as np
 from tdlab.teaching.homework import mistakes
 from tdlab.teaching.homework.history import TableHistory
 from tdlab.teaching.homework.hypothesis import Family, Mistake, ProgramHypothesis, TabularMethod
-from tdlab.teaching.homework.schedules import Schedule
+from tdlab.teaching.homework.schedules import FittedSchedule
 from tdlab.teaching.homework.updates import plan_updates
 
 MAX_FOUND_N = 128  # a larger n must be given
@@ -140,5 +140,5 @@ def with_own_rewards(
         for (reward, terminated), new in zip(kinds, rewards, strict=True)
         if abs(new - reward) > 1e-3 * abs(reward)
     )
-    step_size = Schedule(round(float(alpha), 4))
+    step_size = FittedSchedule(round(float(alpha), 4))
     return replace(guess, alpha=step_size, gamma=gamma, reward_changes=changes) if changes else None

@@ -9,7 +9,7 @@ import numpy as np
 from tdlab.teaching.homework import mistakes
 from tdlab.teaching.homework.history import TableHistory, occurrences
 from tdlab.teaching.homework.hypothesis import Family, ProgramHypothesis
-from tdlab.teaching.homework.schedules import Clock, Schedule
+from tdlab.teaching.homework.schedules import Clock, FittedSchedule
 from tdlab.teaching.homework.traces import DROPPED_TRACE, trace_lengths, traces_at
 from tdlab.teaching.homework.updates import PlannedUpdates, plan_updates
 
@@ -106,7 +106,7 @@ def compare(updates: PlannedUpdates, steps: np.ndarray) -> ComparedValues:
     )
 
 
-def values_of(schedule: Schedule, updates: PlannedUpdates) -> np.ndarray:
+def values_of(schedule: FittedSchedule, updates: PlannedUpdates) -> np.ndarray:
     """Return α or ε for each update."""
     hypothesis = updates.hypothesis
     return schedule.at(

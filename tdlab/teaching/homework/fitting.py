@@ -12,7 +12,7 @@ from tdlab.teaching.homework.history import TableHistory
 from tdlab.teaching.homework.hypothesis import Family, ProgramHypothesis
 from tdlab.teaching.homework.schedules import (
     Clock,
-    Schedule,
+    FittedSchedule,
     fit_constant,
     fit_decay,
     fit_early_decay,
@@ -247,9 +247,9 @@ def _with_step_sizes(
     chosen = np.flatnonzero(_usable(updates) & (updates.observed != updates.old))
     alphas, epsilons = _solve_neighbours(*_linear_terms(updates, guess.gamma, chosen, True))
     for alpha in _rounded_medians(alphas):
-        yield with_fitted("epsilon", alpha=Schedule(alpha))
+        yield with_fitted("epsilon", alpha=FittedSchedule(alpha))
     for epsilon in _rounded_medians(epsilons) or [0.0]:
-        yield with_fitted("alpha", epsilon=Schedule(epsilon))
+        yield with_fitted("alpha", epsilon=FittedSchedule(epsilon))
 
     # Both may decay by episode. An episode's neighbours then agree on its α.
     episodes = updates.history.recording.episodes[updates.when[chosen]]
@@ -288,14 +288,14 @@ def _intervals(updates: PlannedUpdates, name: str) -> Intervals:
     return Intervals(updates.when[chosen], updates.origins[chosen], *bounds)
 
 
-def _fit_schedule(updates: PlannedUpdates, name: str, is_robust: bool) -> Schedule:
+def _fit_schedule(updates: PlannedUpdates, name: str, is_robust: bool) -> FittedSchedule:
     hypothesis = updates.hypothesis
     when, origins, low, high = _intervals(updates, name)
     is_possible = (low <= high) & ((low > 0) | (name == "epsilon"))
     if not is_possible.any():
         return getattr(hypothesis, name)
     constant, _ = fit_constant(low[is_possible], high[is_possible])
-    best, most = Schedule(constant), np.count_nonzero((low <= constant) & (constant <= high))
+    best, most = FittedSchedule(constant), np.count_nonzero((low <= constant) & (constant <= high))
     if most == len(low) or mistakes.INTEGER_TABLE in hypothesis.mistakes:
         return best
 

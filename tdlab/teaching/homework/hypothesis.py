@@ -14,7 +14,7 @@ import numpy as np
 
 from tdlab.core.registry import ALGORITHMS
 from tdlab.teaching.homework.history import TableHistory
-from tdlab.teaching.homework.schedules import Clock, Schedule
+from tdlab.teaching.homework.schedules import Clock, FittedSchedule
 
 
 class Family(Enum):
@@ -170,9 +170,9 @@ class ProgramHypothesis:
 
     method: TabularMethod
     mistakes: tuple[Mistake, ...] = ()
-    alpha: Schedule = field(default_factory=lambda: Schedule(0.5))
+    alpha: FittedSchedule = field(default_factory=lambda: FittedSchedule(0.5))
     gamma: float = 1.0
-    epsilon: Schedule = field(default_factory=lambda: Schedule(0.0))
+    epsilon: FittedSchedule = field(default_factory=lambda: FittedSchedule(0.0))
     lambda_: float = 0.0
     n: int = 1
     trace: str = "accumulating"

@@ -11,7 +11,7 @@ from tdlab.explain.number_format import MINUS
 from tdlab.teaching.homework.comparison import Agreement, agreement_of
 from tdlab.teaching.homework.history import TableHistory
 from tdlab.teaching.homework.hypothesis import Family, ProgramHypothesis
-from tdlab.teaching.homework.schedules import HARMONIC, SAMPLE_AVERAGE, Clock, Schedule
+from tdlab.teaching.homework.schedules import HARMONIC, SAMPLE_AVERAGE, Clock, FittedSchedule
 
 SYMBOLS = {"alpha": "α", "gamma": "γ", "epsilon": "ε", "lambda": "λ", "n": "n", "sigma": "σ"}
 WORDINGS = {"trace": "{} traces", "visits": "{}-visit updates", "initial": "initial value {}"}
@@ -28,9 +28,9 @@ def given_fields(settings: Mapping[str, Any]) -> dict[str, Any]:
         if settings.get(name) == BY_COUNT:
             fields[name] = SAMPLE_AVERAGE
         elif name in settings and (half_life := settings.get(f"{name}_decay")):
-            fields[name] = Schedule(settings[name], Clock.EPISODE, HARMONIC, 1 / half_life)
+            fields[name] = FittedSchedule(settings[name], Clock.EPISODE, HARMONIC, 1 / half_life)
         elif name in settings:
-            fields[name] = Schedule(settings[name])
+            fields[name] = FittedSchedule(settings[name])
     return fields
 
 
@@ -90,9 +90,11 @@ def _neighbours(
     others: list[Any]
     field = FIELDS.get(name, name)
     value = getattr(hypothesis, field)
-    if isinstance(value, Schedule):
+    if isinstance(value, FittedSchedule):
         step = 0.2 * value.start or 0.05
-        others = [Schedule(x) for x in (value.start - step, value.start + step) if 0 <= x <= 1]
+        others = [
+            FittedSchedule(x) for x in (value.start - step, value.start + step) if 0 <= x <= 1
+        ]
     elif name == "n":
         others = [value + 1]
     elif name == "trace":

@@ -82,7 +82,7 @@ LAWS = HARMONIC, EXPONENTIAL, LINEAR, _power_law(1), _power_law(2)
 
 
 @dataclass(frozen=True, eq=False)
-class Schedule:
+class FittedSchedule:
     """A constant, a law of decay with a floor, or values that are only known never to rise."""
 
     start: float
@@ -132,7 +132,7 @@ class Schedule:
         return f"{formula} after k {noun}s{space}{rest}"
 
 
-SAMPLE_AVERAGE = Schedule(1.0, Clock.VISIT, HARMONIC, 1.0)
+SAMPLE_AVERAGE = FittedSchedule(1.0, Clock.VISIT, HARMONIC, 1.0)
 
 
 def roundest(low: float, high: float) -> float:
@@ -153,7 +153,7 @@ def fit_constant(low: np.ndarray, high: np.ndarray) -> tuple[float, int]:
 
 def fit_decay(
     clock: Clock, times: np.ndarray, low: np.ndarray, high: np.ndarray
-) -> Schedule | None:
+) -> FittedSchedule | None:
     """Return a decay through all the intervals, or None if there is none or too little shows it."""
     if clock is Clock.OWN_COUNT:
         return _fit_own_counts(times, low, high)
@@ -174,10 +174,10 @@ def fit_decay(
         return None
     values = (lowest + highest) / 2
     shown = values[highest - lowest <= NARROW * highest]
-    return Schedule(float(shown[0]), clock, points=(distinct, values)) if len(shown) else None
+    return FittedSchedule(float(shown[0]), clock, points=(distinct, values)) if len(shown) else None
 
 
-def _fit_own_counts(steps: np.ndarray, low: np.ndarray, high: np.ndarray) -> Schedule | None:
+def _fit_own_counts(steps: np.ndarray, low: np.ndarray, high: np.ndarray) -> FittedSchedule | None:
     """Return a schedule if every interval holds 1/N^w for some whole N, and N begins 1, 2, 3."""
     second = high[(high < 0.99) & (high - low < 1e-4)].max(initial=0.0)  # the α of N = 2
     power = round(float(-np.log2(second)), 3)
@@ -189,14 +189,14 @@ def _fit_own_counts(steps: np.ndarray, low: np.ndarray, high: np.ndarray) -> Sch
     if (1 / counts > high).any() or len(clear) < MIN_FREE_UPDATES or not {1, 2, 3} <= set(clear):
         return None
     order = np.argsort(steps)
-    return Schedule(
+    return FittedSchedule(
         1.0, Clock.OWN_COUNT, rate=power, points=(steps[order], counts[order] ** -power)
     )
 
 
 def fit_early_decay(
     clock: Clock, times: np.ndarray, low: np.ndarray, high: np.ndarray
-) -> Schedule | None:
+) -> FittedSchedule | None:
     """Return a law of decay that the updates follow for as long as they can follow any decay."""
     good, bad = 0, len(times)
     while bad - good > 1:
@@ -214,7 +214,7 @@ def fit_early_decay(
 
 def fit_usual_decay(
     clock: Clock, times: np.ndarray, low: np.ndarray, high: np.ndarray
-) -> Schedule | None:
+) -> FittedSchedule | None:
     """Return a law of decay for the values on which most updates of one time agree."""
     kept = []
     distinct, counts = np.unique(times, return_counts=True)
@@ -241,7 +241,7 @@ def _falling_bounds(
 
 def _laws_through(
     clock: Clock, times: np.ndarray, lowest: np.ndarray, highest: np.ndarray
-) -> Iterator[Schedule]:
+) -> Iterator[FittedSchedule]:
     """Yield each law through two well-known points, with ever more digits."""
     widths = (highest - lowest) / highest
     values = (lowest + highest) / 2
@@ -260,5 +260,5 @@ def _laws_through(
         for law, coefficients in lines:
             start, rate = (float(f"{x:.{d}g}") for x, d in zip(coefficients, digits, strict=True))
             if np.isfinite([start, rate]).all():
-                yield (schedule := Schedule(start, clock, law, rate))
+                yield (schedule := FittedSchedule(start, clock, law, rate))
                 yield replace(schedule, floor=floor)

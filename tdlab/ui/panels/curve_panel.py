@@ -61,7 +61,7 @@ class ReferenceLevel(NamedTuple):
     value: float
 
 
-class Comparison(NamedTuple):
+class ComparedSeries(NamedTuple):
     """A series of another learner or another future, with its colour and its label."""
 
     series: Series
@@ -143,7 +143,7 @@ class CurvePanel(Panel):
 
     def _other_learners(
         self, frame: Frame, series_of: Callable[[Frame], Series]
-    ) -> list[Comparison]:
+    ) -> list[ComparedSeries]:
         """Return the other learners' series, and give this curve its learner's colour and name."""
         frames = self.session.frames
         colour = theme.LEARNERS[frame.learner_index] if len(frames) > 1 else self._default_colour
@@ -151,7 +151,9 @@ class CurvePanel(Panel):
             self._set_colour(colour)
         self._own_title = _learner_title(frame) if len(frames) > 1 else ""
         return [
-            Comparison(series_of(other), theme.LEARNERS[other.learner_index], _learner_title(other))
+            ComparedSeries(
+                series_of(other), theme.LEARNERS[other.learner_index], _learner_title(other)
+            )
             for other in frames
             if other.learner_index != frame.learner_index
         ]
@@ -178,7 +180,7 @@ class CurvePanel(Panel):
         series: Series,
         levels: list[ReferenceLevel],
         truncated: np.ndarray,
-        comparisons: list[Comparison],
+        comparisons: list[ComparedSeries],
         edits: Sequence[float] = (),
     ) -> None:
         """Plot a series and others in their colours, with crosses at the `truncated` indices.

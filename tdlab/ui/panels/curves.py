@@ -12,7 +12,7 @@ from tdlab.engine.reward_curve import REWARD
 from tdlab.engine.run_stats import ERROR_SIZE, SIGNED_ERROR
 from tdlab.explain import symbols
 from tdlab.explain.event_labels import EDIT
-from tdlab.ui.panels.curve_panel import Comparison, CurvePanel, ReferenceLevel
+from tdlab.ui.panels.curve_panel import ComparedSeries, CurvePanel, ReferenceLevel
 from tdlab.ui.session.session import Session
 from tdlab.ui.widgets import theme
 from tdlab.ui.worker.frame import Frame
@@ -86,7 +86,7 @@ class LearningCurve(CurvePanel):
         curves = timeline.background_curves if timeline else []
         titles = ["later" if timeline and frame.step < timeline.end else "", "other future"]
         futures = [
-            Comparison(curve, theme.FAINT, title)
+            ComparedSeries(curve, theme.FAINT, title)
             for curve, title in zip(curves, chain(titles, repeat("")), strict=False)
         ]
         learners = self._other_learners(frame, lambda other: other.curve)
@@ -174,7 +174,7 @@ class ErrorCurve(CurvePanel):
             CHANGE_QUANTITIES if frame.config.method.is_recorded else ERROR_QUANTITIES
         )
         self.quantity.offer(self._quantities, self.quantity.value)
-        learners: list[Comparison] = []
+        learners: list[ComparedSeries] = []
         if frame.config.world.program is None:
             learners = self._other_learners(frame, lambda other: other.errors)
         self.show_series(frame.errors, [], np.zeros(0, int), learners)

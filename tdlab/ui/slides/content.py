@@ -15,7 +15,7 @@ from tdlab.teaching.lessons.lesson import Page, Stage
 from tdlab.teaching.lessons.markup import as_markup
 from tdlab.teaching.lessons.moments import PageMoment
 from tdlab.ui.worker.frame import Frame
-from tdlab.ui.worker.slide_queries import Reading
+from tdlab.ui.worker.slide_queries import FigureReading
 
 HIDDEN = "?"  # in place of what a question asks for
 PENDING = "…"  # in place of a fact that is still being computed
@@ -30,7 +30,7 @@ class SlideContent:
     stage: Stage
     frames: list[Frame] = field(default_factory=list)  # of each learner; none until they arrive
     facts: Mapping[Fact, object] = field(default_factory=dict)
-    readings: Mapping[Reading, object] = field(default_factory=dict)
+    readings: Mapping[FigureReading, object] = field(default_factory=dict)
     results: Results | None = None  # of the page's study, so far
 
     @property

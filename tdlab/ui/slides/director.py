@@ -21,7 +21,7 @@ from tdlab.ui.session.session import Session
 from tdlab.ui.slides.content import SlideContent
 from tdlab.ui.worker import commands
 from tdlab.ui.worker.frame import Frame
-from tdlab.ui.worker.slide_queries import PageFactsQuery, Reading, SlideAnswer, SlideQuery
+from tdlab.ui.worker.slide_queries import FigureReading, PageFactsQuery, SlideAnswer, SlideQuery
 from tdlab.ui.worker.withholding import Withholding
 
 FRAME_MS = 30
@@ -158,7 +158,7 @@ class SlideDirector(QObject):
                 self._session.interaction.pick(stage.value_ref)
         self.changed.emit()
 
-    def ask_for(self, readings: Iterable[Reading]) -> None:
+    def ask_for(self, readings: Iterable[FigureReading]) -> None:
         """Have these readings, and the stage's facts, follow the run on screen."""
         content = self.content
         query = None

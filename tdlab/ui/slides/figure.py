@@ -13,7 +13,7 @@ from tdlab.teaching.lessons.lesson import Page
 from tdlab.ui.session.session import Session
 from tdlab.ui.slides.content import SlideContent
 from tdlab.ui.widgets import theme
-from tdlab.ui.worker.slide_queries import Reading
+from tdlab.ui.worker.slide_queries import FigureReading
 
 # Font sizes, in the pixels of a slide that is 720 high.
 BODY_SIZE = 26
@@ -72,7 +72,7 @@ class SlideFigure(QWidget):
         """Return the factor by which the page is to enlarge the figure in a box of this size."""
         return 1.0
 
-    def readings(self) -> list[Reading]:
+    def readings(self) -> list[FigureReading]:
         """Return what the figure needs of the run beyond its frames, for `content.readings`."""
         return []
 

@@ -22,7 +22,7 @@ MOST_NAMED = 30  # More positions than this get round ticks, if their names are 
 Range = tuple[float, float]
 
 
-class Axis(NamedTuple):
+class SlideAxis(NamedTuple):
     """A range of numbers, with its label in Markdown."""
 
     limits: Range
@@ -65,11 +65,11 @@ def _as_rising_numbers(names: Sequence[str]) -> list[float]:
     return numbers if len(numbers) == len(names) and (np.diff(numbers) > 0).all() else []
 
 
-class Plot:
+class SlidePlot:
     """Draws a pair of axes into a box, and then whatever is plotted on them."""
 
     def __init__(
-        self, painter: QPainter, box: QRectF, x: Axis, y: Axis, labels: Sequence[str] = ()
+        self, painter: QPainter, box: QRectF, x: SlideAxis, y: SlideAxis, labels: Sequence[str] = ()
     ) -> None:
         """`labels` are those that the margin at the right must have room for."""
         self._painter = painter

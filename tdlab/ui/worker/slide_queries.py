@@ -18,7 +18,7 @@ from tdlab.ui.worker.queries import Query, QueryContext
 
 
 @dataclass(frozen=True)
-class Reading:
+class FigureReading:
     """Something that a figure needs to know about the moment on screen, and no frame holds."""
 
     learner_index: int
@@ -29,7 +29,7 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class GreedyReading(Reading):
+class GreedyReading(FigureReading):
     """The greedy policy's path."""
 
     def read(self, run: Run, context: QueryContext) -> object:
@@ -37,7 +37,7 @@ class GreedyReading(Reading):
 
 
 @dataclass(frozen=True)
-class EpisodeReading(Reading):
+class TransitionsReading(FigureReading):
     """The transitions of the episode on screen."""
 
     def read(self, run: Run, context: QueryContext) -> object:
@@ -47,7 +47,7 @@ class EpisodeReading(Reading):
 
 
 @dataclass(frozen=True)
-class LayerReading(Reading):
+class LayerReading(FigureReading):
     """The exact values, the changes since step 0, or the traces, as [state, action]."""
 
     layer: str
@@ -67,7 +67,7 @@ class LayerReading(Reading):
 
 
 @dataclass(frozen=True)
-class TargetReading(Reading):
+class TargetReading(FigureReading):
     """The target that another method would have built for the update on screen."""
 
     algorithm: str
@@ -85,7 +85,7 @@ class SlideAnswer(NamedTuple):
     """The values of facts and readings. An `InputError` says why one has none."""
 
     facts: dict[Fact, object]
-    readings: dict[Reading, object]
+    readings: dict[FigureReading, object]
 
 
 @dataclass(frozen=True)
@@ -93,11 +93,11 @@ class SlideQuery(Query):
     """Asks for the facts and readings that follow the run on screen."""
 
     facts: tuple[Fact, ...]
-    readings: tuple[Reading, ...]
+    readings: tuple[FigureReading, ...]
 
     def answers(self, context: QueryContext) -> Iterator[object]:
         timeline = context.run.timeline
-        readings: dict[Reading, object] = {}
+        readings: dict[FigureReading, object] = {}
         for reading in self.readings:
             try:
                 readings[reading] = reading.read(Run.on(timeline, reading.learner_index), context)

@@ -18,7 +18,7 @@ from tdlab.ui.slides.figure import FADED, SMALL_SIZE, SlideFigure
 from tdlab.ui.slides.figures.backup_tree import TOP, TreePainter, depth_of, room_below
 from tdlab.ui.widgets import mathtext, theme
 from tdlab.ui.widgets.rich_text import draw_text, fitted_size
-from tdlab.ui.worker.slide_queries import Reading, TargetReading
+from tdlab.ui.worker.slide_queries import FigureReading, TargetReading
 
 TITLE_SIZE = 25
 TARGET_SIZE = 24
@@ -47,7 +47,7 @@ class BackupsFigure(SlideFigure):
 
     trees: Sequence[DiagramNode | None] = ()  # as last painted
 
-    def readings(self) -> list[Reading]:
+    def readings(self) -> list[FigureReading]:
         focus = self.content.learner_index(None)
         return [
             TargetReading(focus, method.algorithm, tuple(method.overrides.items()))

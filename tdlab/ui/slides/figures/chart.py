@@ -16,7 +16,7 @@ from tdlab.teaching.lessons.markup import as_markup
 from tdlab.ui.slides import drawing
 from tdlab.ui.slides.drawing import draw_arrow, draw_card, draw_disc, draw_label, square_around
 from tdlab.ui.slides.figure import SMALL_SIZE, SlideFigure
-from tdlab.ui.slides.plot import Axis, EndLabel, Plot, limits_of
+from tdlab.ui.slides.plot import EndLabel, SlideAxis, SlidePlot, limits_of
 from tdlab.ui.widgets import theme
 
 MAX_DOTS = 25
@@ -73,12 +73,14 @@ class ChartFigure(SlideFigure):
         everything = np.concatenate([*(each.values for each in evaluated), [0.0] * has_bars])
         limits = options.limits or limits_of(everything, 0.14 if options.numbers else 0.06)
         labels = [self.content.fill(series.label) for series in options.series]
-        x = Axis((-0.5, max(count, len(names)) - 0.5), self.content.fill(options.x_label), names)
-        plot = Plot(
+        x = SlideAxis(
+            (-0.5, max(count, len(names)) - 0.5), self.content.fill(options.x_label), names
+        )
+        plot = SlidePlot(
             painter,
             QRectF(self.rect()),
             x,
-            Axis(limits, self.content.fill(options.y_label)),
+            SlideAxis(limits, self.content.fill(options.y_label)),
             labels,
         )
         self.plotted = [each.values for each in evaluated[: self.revealed]]
@@ -110,7 +112,7 @@ class ChartFigure(SlideFigure):
         return drawing.series_colour(list(dict.fromkeys(coloured)).index(keys[index]))
 
     def _paint_series(
-        self, painter: QPainter, plot: Plot, index: int, values: np.ndarray, first: np.ndarray
+        self, painter: QPainter, plot: SlidePlot, index: int, values: np.ndarray, first: np.ndarray
     ) -> dict[int, QRectF]:
         """Draw one series, and return the place of each of its points."""
         style = self.options.series[index].style
@@ -155,7 +157,7 @@ class ChartFigure(SlideFigure):
         return any((values[position : position + 1] > value).any() for values in arrows)
 
     def _paint_bar(
-        self, painter: QPainter, plot: Plot, index: int, position: int, values: np.ndarray
+        self, painter: QPainter, plot: SlidePlot, index: int, position: int, values: np.ndarray
     ) -> QRectF:
         bars = [each for each, series in enumerate(self.options.series) if series.style == "bars"]
         width = BARS_WIDTH / len(bars)

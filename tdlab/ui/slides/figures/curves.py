@@ -7,7 +7,7 @@ from tdlab.engine.loop import LENGTH, NO_LIMIT, RETURN
 from tdlab.teaching.lessons.figures.curves import CurvesOptions
 from tdlab.ui.slides.drawing import series_colour
 from tdlab.ui.slides.figures.lines import LinesFigure, PlottedLine
-from tdlab.ui.slides.plot import Axis, limits_of
+from tdlab.ui.slides.plot import SlideAxis, limits_of
 from tdlab.ui.worker.frame import Frame
 
 AXIS_LABELS = {
@@ -68,5 +68,5 @@ class CurvesFigure(LinesFigure):
         if group_size > 1:
             x_label += f" (means of {group_size:,})"
         limits = options.limits or limits_of([y for line in lines for y in line.y])
-        axes = Axis((0, float(last)), x_label), Axis(limits, y_label)
+        axes = SlideAxis((0, float(last)), x_label), SlideAxis(limits, y_label)
         self.plot_lines(painter, axes, lines[: self.revealed], [line.label for line in lines])

@@ -35,7 +35,7 @@ from tdlab.ui.views.step_animation import StepAnimation
 from tdlab.ui.widgets import theme
 from tdlab.ui.widgets.colours import SteadyScale, value_scale
 from tdlab.ui.worker.frame import Frame
-from tdlab.ui.worker.slide_queries import GreedyReading, Reading
+from tdlab.ui.worker.slide_queries import FigureReading, GreedyReading
 from tdlab.worlds.finite.grid import Grid
 
 ZOOM = 1.5  # of the sandbox's drawing, whose marks and letters are made for a near reader
@@ -58,7 +58,7 @@ class GridFigure(WorldFigure):
         self._animation = StepAnimation(self)
         self._placement: Placement | None = None
 
-    def readings(self) -> list[Reading]:
+    def readings(self) -> list[FigureReading]:
         learners = self.options.path_learners if "greedy" in self.options.marks else ()
         return [*super().readings(), *map(GreedyReading, learners)]
 

@@ -12,7 +12,7 @@ from tdlab.core.errors import InputError
 from tdlab.teaching.lessons.markup import as_markup
 from tdlab.ui.slides.drawing import draw_disc, square_around
 from tdlab.ui.slides.figure import SlideFigure
-from tdlab.ui.slides.plot import Axis, EndLabel, Plot
+from tdlab.ui.slides.plot import EndLabel, SlideAxis, SlidePlot
 from tdlab.ui.widgets import theme
 
 MAX_DOTS = 25  # A line of more points is drawn without them.
@@ -35,7 +35,7 @@ class LinesFigure(SlideFigure):
     """Remembers what it has plotted, so that a callout can point at a point of a line."""
 
     plotted: Sequence[PlottedLine] = ()
-    _plot: Plot | None = None
+    _plot: SlidePlot | None = None
 
     def label_for(self, position: int, default: str) -> str:
         """Return the author's label of a line, or else a plain default, as Markdown."""
@@ -47,13 +47,13 @@ class LinesFigure(SlideFigure):
     def plot_lines(
         self,
         painter: QPainter,
-        axes: tuple[Axis, Axis],
+        axes: tuple[SlideAxis, SlideAxis],
         lines: Sequence[PlottedLine],
         all_labels: Sequence[str],
         other_labels: Sequence[EndLabel] = (),
-    ) -> Plot:
+    ) -> SlidePlot:
         """Draw axes and lines. There is room for `all_labels`, also those of later stages."""
-        plot = self._plot = Plot(painter, QRectF(self.rect()), *axes, all_labels)
+        plot = self._plot = SlidePlot(painter, QRectF(self.rect()), *axes, all_labels)
         self.plotted = [line for line in lines if np.isfinite(line.y).any()]
         labels = list(other_labels)
         for line in self.plotted:

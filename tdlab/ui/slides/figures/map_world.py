@@ -29,7 +29,7 @@ from tdlab.ui.views.overlays import PLACES, draw_overlay
 from tdlab.ui.widgets.colour_bar import draw_colour_bar
 from tdlab.ui.widgets.colours import Scale, SteadyScale, value_scale
 from tdlab.ui.worker.frame import WEIGHTS, Frame
-from tdlab.ui.worker.slide_queries import GreedyReading, LayerReading, Reading
+from tdlab.ui.worker.slide_queries import FigureReading, GreedyReading, LayerReading
 from tdlab.worlds.continuous.map_world import MapWorld
 
 ZOOM = 1.5  # of the sandbox's drawing, whose marks and letters are made for a near reader
@@ -48,7 +48,7 @@ class MapFigure(WorldFigure):
         self._scale = SteadyScale()
         self._viewport: Viewport | None = None
 
-    def readings(self) -> list[Reading]:
+    def readings(self) -> list[FigureReading]:
         is_greedy = "greedy" in self.options.marks
         return super().readings() + [GreedyReading(self.learner_index)] * is_greedy
 

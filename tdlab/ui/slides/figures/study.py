@@ -11,7 +11,7 @@ from tdlab.teaching.lessons.markup import as_markup
 from tdlab.ui.slides.drawing import draw_label, draw_unknown, series_colour
 from tdlab.ui.slides.figure import LABEL_SIZE, SMALL_SIZE
 from tdlab.ui.slides.figures.lines import LinesFigure, PlottedLine
-from tdlab.ui.slides.plot import Axis, EndLabel, limits_of
+from tdlab.ui.slides.plot import EndLabel, SlideAxis, limits_of
 from tdlab.ui.widgets import theme
 
 MAX_BANDS = 4  # With more lines, their confidence bands would hide each other.
@@ -55,8 +55,8 @@ class StudyFigure(LinesFigure):
         if figure.ticks:
             x_limits = -0.5, len(figure.ticks) - 0.5
         x_label = self.content.fill(options.x_label) or as_markup(notation.prose(figure.x_label))
-        x = Axis(x_limits, x_label, [as_markup(tick) for tick in figure.ticks])
-        y = Axis(
+        x = SlideAxis(x_limits, x_label, [as_markup(tick) for tick in figure.ticks])
+        y = SlideAxis(
             options.limits or figure.limits,
             self.content.fill(options.y_label) or as_markup(figure.y_label),
         )

@@ -15,14 +15,14 @@ from tdlab.ui.slides.drawing import draw_arrow, draw_disc, draw_label, draw_mark
 from tdlab.ui.slides.figure import BODY_SIZE, LABEL_SIZE, SMALL_SIZE, SlideFigure
 from tdlab.ui.widgets import theme
 from tdlab.ui.widgets.rich_text import draw_text
-from tdlab.ui.worker.slide_queries import EpisodeReading, Reading
+from tdlab.ui.worker.slide_queries import FigureReading, TransitionsReading
 
 MARGIN = 80  # from the figure's side to the centre of the first state
 NAMES_ROOM = 62
 MAX_ARC_HEIGHT = 210
 
 
-class Arc(NamedTuple):
+class ReturnArrow(NamedTuple):
     """An arrow over the episode, to the state at one time."""
 
     time: int
@@ -41,8 +41,8 @@ class TrajectoryFigure(SlideFigure):
     _first: int  # the index of the first transition on show
     _axis: float  # the height of the states' centres
 
-    def readings(self) -> list[Reading]:
-        return [EpisodeReading(self.content.learner_index(self.options.learner_index))]
+    def readings(self) -> list[FigureReading]:
+        return [TransitionsReading(self.content.learner_index(self.options.learner_index))]
 
     @property
     def _spacing(self) -> float:
@@ -149,7 +149,9 @@ class TrajectoryFigure(SlideFigure):
         drawing.draw_card(painter, box, theme.TINT, 16)
         self.places[("quintuple",)] = box
 
-    def _paint_arcs(self, painter: QPainter, origin: int, arcs: list[Arc], colour: str) -> None:
+    def _paint_arcs(
+        self, painter: QPainter, origin: int, arcs: list[ReturnArrow], colour: str
+    ) -> None:
         """Draw arcs from one state, each as thick as its weight, and as high as it is long."""
         top = QPointF(0, self._radius + 8)
         start = self._centre(origin) - top
@@ -186,7 +188,7 @@ class TrajectoryFigure(SlideFigure):
         length = len(list(update.branches[0].chain()))
         weights = dict(enumerate(explanation.mixture, 1)) or {length: 1.0}
         arcs = [
-            Arc(time + n, weight, f"${brief(weight)} \\times G_{{t:t+{n}}}$")
+            ReturnArrow(time + n, weight, f"${brief(weight)} \\times G_{{t:t+{n}}}$")
             for n, weight in weights.items()
             if weight
         ]
@@ -199,7 +201,7 @@ class TrajectoryFigure(SlideFigure):
         drop = 80 if self._episode.by_action else 44  # to pass under the action's name
         self._paint_error(painter, len(steps) - 1, QPointF(0, drop))
         arcs = [
-            Arc(time, min(step.trace, 1), f"${brief(step.trace)} \\times \\delta$")
+            ReturnArrow(time, min(step.trace, 1), f"${brief(step.trace)} \\times \\delta$")
             for time, step in enumerate(steps)
             if time >= self._first and step.trace > 0
         ]

@@ -14,7 +14,7 @@ from tdlab.ui.views.components import value_estimates
 from tdlab.ui.views.graph.view import GraphView
 from tdlab.ui.views.grid.model_layers import model_numbers
 from tdlab.ui.worker.frame import Frame
-from tdlab.ui.worker.slide_queries import LayerReading, Reading
+from tdlab.ui.worker.slide_queries import FigureReading, LayerReading
 from tdlab.worlds.finite.graph import PICTURES, Graph
 from tdlab.worlds.finite.grid import Grid
 
@@ -54,7 +54,7 @@ class WorldFigure(SlideFigure):
     def learner_index(self) -> int:
         return self.content.learner_index(self.options.learner_index)
 
-    def readings(self) -> list[Reading]:
+    def readings(self) -> list[FigureReading]:
         layer = self.options.values
         return [LayerReading(self.learner_index, layer)] if layer in LAYERS else []
 

@@ -38,7 +38,7 @@ class ChartStyle(NamedTuple):
     height_range: tuple[float, float]  # of a surface's box
 
 
-class Heading(QWidget):
+class ChartHeading(QWidget):
     """A chart's title and key, in as many lines as they need."""
 
     def __init__(self) -> None:
@@ -69,7 +69,7 @@ class Chart(QStackedWidget):
         super().__init__()
         self.surface = Surface(camera)
         self.heat_map = heat_map
-        self._heat_map_heading = Heading()
+        self._heat_map_heading = ChartHeading()
         self._heat_map_page = column(self._heat_map_heading, (self.heat_map, 1), spacing=0)
         self._action: int | None = None
         self.addWidget(self.surface)

@@ -24,7 +24,7 @@ LEAST_ROW_SHARE = 0.8  # of that height
 LEAST_CHART_HEIGHT = 150
 
 
-class Arrangement(NamedTuple):
+class ViewArrangement(NamedTuple):
     """The parts of a learner's view."""
 
     has_canvas: bool
@@ -51,10 +51,10 @@ def prefers_charts(world: FiniteWorld) -> bool:
     return len(graph.nodes) + actions > MOST_LABELLED_ELEMENTS
 
 
-def arrangement_for(world: FiniteWorld, as_charts: bool, size: QSize) -> Arrangement:
+def arrangement_for(world: FiniteWorld, as_charts: bool, size: QSize) -> ViewArrangement:
     """Return what a view of this size shows. Above its chart, a row is drawn if it has room."""
     if not as_charts or not world.model.acting.any():
-        return Arrangement(has_canvas=True, has_picture=False)
+        return ViewArrangement(has_canvas=True, has_picture=False)
     graph = Graph.or_none(world)
     if graph and graph.picture not in ("", "features") and can_be_drawn(graph):
         has_actions = len(graph.action_names) > 1
@@ -67,5 +67,5 @@ def arrangement_for(world: FiniteWorld, as_charts: bool, size: QSize) -> Arrange
             and (is_plain or len(graph.branches) <= MOST_ACTIONS_OF_A_ROW)
             and height >= LEAST_ROW_SHARE * wanted
         ):
-            return Arrangement(has_canvas=True, has_picture=True, canvas_height=height)
-    return Arrangement(has_canvas=False, has_picture=True)
+            return ViewArrangement(has_canvas=True, has_picture=True, canvas_height=height)
+    return ViewArrangement(has_canvas=False, has_picture=True)

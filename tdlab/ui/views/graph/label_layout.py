@@ -15,7 +15,7 @@ DIAGONALS = (1, 1), (-1, 1), (-1, -1), (1, -1)
 LINE_PENALTY = 2.5  # Covering a line counts as much as being this many places down the list.
 
 
-class Candidate(NamedTuple):
+class LabelPlace(NamedTuple):
     """A place that a label could take, and the form that its text would have there."""
 
     box: QRectF
@@ -47,11 +47,11 @@ class LabelLayout:
 
     def place(
         self,
-        candidates: Iterable[Candidate],
+        candidates: Iterable[LabelPlace],
         owner: QPointF | None = None,
         rivals: np.ndarray | None = None,
         on_line: np.ndarray | None = None,
-    ) -> Candidate | None:
+    ) -> LabelPlace | None:
         """Take the best free candidate, if any. Earlier ones are preferred.
 
         It must be nearer to `owner` than to any of the points `rivals`. `on_line` says which of the
@@ -81,10 +81,10 @@ class LabelLayout:
         top = max(bounds.top(), min(box.top(), bounds.bottom() - box.height()))
         return QRectF(QPointF(left, top), box.size())
 
-    def _within_bounds(self, candidates: Iterable[Candidate]) -> Iterator[Candidate]:
+    def _within_bounds(self, candidates: Iterable[LabelPlace]) -> Iterator[LabelPlace]:
         for box, form in candidates:
             if box.width() <= self._bounds.width():
-                yield Candidate(self.moved_inside(box), form)
+                yield LabelPlace(self.moved_inside(box), form)
 
     def _is_free(self, box: QRectF) -> bool:
         left, top, right, bottom = _sides(box.adjusted(0.1, 0.1, -0.1, -0.1))

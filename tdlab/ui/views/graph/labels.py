@@ -23,9 +23,9 @@ from tdlab.ui.views.graph.label_layout import (
     DIAGONALS,
     LEFT_OF,
     RIGHT_OF,
-    Candidate,
     Direction,
     LabelLayout,
+    LabelPlace,
     beside,
 )
 from tdlab.ui.views.graph.row_axis import signed
@@ -89,11 +89,11 @@ class GraphLabels:
         self.geometry = geometry
         self.widths = widths
         self.faults: dict[Element, QRectF] = {}
-        self.names: dict[str, Candidate] = {}  # of states; each form is the text, perhaps wrapped
+        self.names: dict[str, LabelPlace] = {}  # of states; each form is the text, perhaps wrapped
         self.state_values: dict[str, QRectF] = {}
         self.state_notes: dict[str, QRectF] = {}
         self.starts: list[QRectF] = []
-        self.actions: dict[Pair, list[Candidate]] = {}
+        self.actions: dict[Pair, list[LabelPlace]] = {}
         self.arrows: list[ArrowLabel] = []
 
         self._metrics = label_metrics()
@@ -153,13 +153,13 @@ class GraphLabels:
 
     def _around_state(
         self, name: str, size: QSizeF, first: Direction, form: str = ""
-    ) -> Iterator[Candidate]:
+    ) -> Iterator[LabelPlace]:
         centre, radius = self.geometry.centres[name], self.geometry.radius
         for direction in first, (-first[0], -first[1]), LEFT_OF, RIGHT_OF, *DIAGONALS:
-            yield Candidate(beside(centre, radius + 3, size, direction), form)
-        yield Candidate(beside(centre, radius + 4 + self._height, size, first), form)
+            yield LabelPlace(beside(centre, radius + 3, size, direction), form)
+        yield LabelPlace(beside(centre, radius + 4 + self._height, size, first), form)
 
-    def _place_near_state(self, name: str, candidates: Iterator[Candidate]) -> Candidate | None:
+    def _place_near_state(self, name: str, candidates: Iterator[LabelPlace]) -> LabelPlace | None:
         return self._layout.place(candidates, self.geometry.centres[name], self._centres)
 
     def _place_faults(self) -> None:
@@ -170,7 +170,7 @@ class GraphLabels:
             gap = 3 + (DOT_RADIUS if element in geometry.dots else geometry.radius)
             size = label_metrics(bold=True).size(0, fault) + QSizeF(4, 0)
             boxes = [beside(point, gap, size, each) for each in (BELOW, ABOVE, *DIAGONALS)]
-            placed = self._layout.place(map(Candidate, boxes))
+            placed = self._layout.place(map(LabelPlace, boxes))
             self.faults[element] = placed.box if placed else self._layout.moved_inside(boxes[0])
             self._layout.keep_clear(self.faults[element])
 
@@ -223,7 +223,7 @@ class GraphLabels:
             self.actions[pair] = []
             for options in labels:
                 candidates = (
-                    Candidate(beside(dot, DOT_RADIUS + 2, sizes[form], direction), form)
+                    LabelPlace(beside(dot, DOT_RADIUS + 2, sizes[form], direction), form)
                     for form, direction in options
                 )
                 if placed := self._layout.place(candidates, dot, self._dots):
@@ -267,7 +267,7 @@ class GraphLabels:
             if placed := self._layout.place(candidates, on_line=arrow_of_point == index):
                 self.arrows.append(ArrowLabel(placed.box, *texts))
 
-    def _along(self, arrow: Arrow, size: QSizeF) -> Iterator[Candidate]:
+    def _along(self, arrow: Arrow, size: QSizeF) -> Iterator[LabelPlace]:
         """Yield places on an arrow, if it is long enough to show around one, and then beside it."""
         path = arrow.path
         fractions = 0.5, 0.35, 0.65, 0.25, 0.75
@@ -276,13 +276,13 @@ class GraphLabels:
             fractions = 0.27, 0.35, 0.2, 0.65, 0.75
         if path.length() > size.width() + 34 or (is_loop and path.length() > 2 * size.height()):
             for fraction in fractions:
-                yield Candidate(beside(path.pointAtPercent(fraction), 0, size, (0, 0)))
+                yield LabelPlace(beside(path.pointAtPercent(fraction), 0, size, (0, 0)))
         for gap, fraction in product((1, 12, 24), fractions[:3]):
             point = path.pointAtPercent(fraction)
             side = normal(path.pointAtPercent(fraction + 0.05) - point)
             reach = abs(side.x()) * size.width() / 2 + abs(side.y()) * size.height() / 2 + gap
             for sign in 1, -1:
-                yield Candidate(beside(point + side * sign * reach, 0, size, (0, 0)))
+                yield LabelPlace(beside(point + side * sign * reach, 0, size, (0, 0)))
 
 
 def _square(centre: QPointF, radius: float) -> QRectF:
