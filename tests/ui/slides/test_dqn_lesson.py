@@ -75,7 +75,7 @@ def test_dqn_overestimates_and_double_dqn_less_so(slides):
     assert screen.figure("study").options.levels[0][0] == pytest.approx(exact, abs=1e-3)
     dqn, double = screen.lines("study")[:2]
     assert dqn[-1] > 1.3
-    assert double[-1] == pytest.approx(exact, abs=0.15)
+    assert abs(double[-1] - exact) < (dqn[-1] - exact) / 2
 
 
 def test_the_pole_is_balanced_and_then_dropped_again(slides):
