@@ -22,7 +22,8 @@ def test_the_scripted_episode_can_be_entered_in_the_window(app):
     app.keys("e", CONTROL)
     command(app, "starting", "0: 0.5 -1\n1: 2 1\n2: -0.5 1.5")
     command(app, "policy", "0: 0.75 0.25\n1: 0.25 0.75\n2: 0.5 0.5")
-    usual = {"learn": "v", "policy": "fixed", "form": "book", "target": "same", "sigma": 0.5}
+    # The target policy comes first, since it decides which behaviour policies are offered.
+    usual = {"target": "same", "learn": "v", "policy": "fixed", "form": "book", "sigma": 0.5}
     usual |= {"alpha": 0.5, "gamma": 0.9, "lambda_": 0.8, "n": 3, "visits": "every"}
     usual |= {"trace": "accumulating", "decay": "gamma-lambda", "offline": "sequential"}
     for algorithm, options, expected in ACTION_VALUES + STATE_VALUES:
