@@ -160,8 +160,9 @@ class ParameterResolver:
             names.add("policy")
             names.update(POLICY_PARAMETERS.get(self._value_of(parameters["policy"]), ()))
         if "epsilon" in names:
-            names |= self._schedule_names("epsilon", parameters)
-            if "n0" in names:  # the visits alone decide ε
+            schedule_names = self._schedule_names("epsilon", parameters)
+            names |= schedule_names
+            if "n0" in schedule_names:  # the visits alone decide ε
                 names.remove("epsilon")
         if self._world.program:  # it has a schedule of its own for each step
             names.discard("schedule_by")
@@ -173,6 +174,8 @@ class ParameterResolver:
         return names - self._unused_by_an_actor(parameters)
 
     def _schedule_names(self, name: str, parameters: Mapping[str, Parameter]) -> set[str]:
+        if schedule_parameters.SCHEDULE_NAMES & self._method.adapted_parameters.keys():
+            return {f"{name}_decay"}  # A plug-in uses another law's name for a purpose of its own.
         choice = parameters[f"{name}_schedule"]
         return {choice.name, *schedule_parameters.names_of_law(name, self._value_of(choice))}
 

@@ -56,7 +56,7 @@ def _choices_of_policy(config: RunConfig) -> list[ReferenceChoice]:
     else:
         title = f"the best ε-greedy values, ε = {format_number(config.final_epsilon, 'g')}"
         choices = [ReferenceChoice("epsilon-greedy", title), optimal, current]
-    if "n0" in config.settings or config.settings.get("schedule_by") == "steps":
+    if "n0" in config.schedule_settings or config.settings.get("schedule_by") == "steps":
         choices.remove(current)  # the solver is told only the number of episodes
 
     if config.method.greedy_target or config.target_policy == "greedy":

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from tdlab.algorithms.support.spec import AlgorithmSpec, Component
 from tdlab.config.compatibility import explain_unsuitable_value_functions, supports_features
 from tdlab.config.parameter_resolver import ParameterResolver, is_approximate
+from tdlab.config.schedule_parameters import SCHEDULE_NAMES
 from tdlab.core import catalogue, plugins
 from tdlab.core.errors import InputError, unknown
 from tdlab.core.parameter import BY_COUNT, Parameter
@@ -51,6 +52,12 @@ class RunConfig:
         """The value of each of `parameters`, whether it is an override or a default."""
         return self._resolver().settings(self.parameters)
 
+    @property
+    def schedule_settings(self) -> dict[str, Any]:
+        """The settings, without those of a plug-in that only share a name with a schedule's."""
+        own = self.method.adapted_parameters.keys() & SCHEDULE_NAMES
+        return {name: value for name, value in self.settings.items() if name not in own}
+
     def _resolver(self) -> ParameterResolver:
         return ParameterResolver(self.world, self.algorithm, self._declared_method, self.overrides)
 
@@ -80,12 +87,12 @@ class RunConfig:
     def final_epsilon(self) -> float:
         """The ε that its schedule approaches."""
         if self.decays("epsilon"):
-            return min(self.epsilon, self.settings.get("epsilon_min", 0.0))
+            return min(self.epsilon, self.schedule_settings.get("epsilon_min", 0.0))
         return self.epsilon
 
     def decays(self, name: str) -> bool:
         """Return whether "alpha" or "epsilon" follows a schedule that is not constant."""
-        is_harmonic = self.settings.get(f"{name}_schedule", "harmonic") == "harmonic"
+        is_harmonic = self.schedule_settings.get(f"{name}_schedule", "harmonic") == "harmonic"
         return not is_harmonic or bool(self.settings.get(f"{name}_decay"))
 
     @property

@@ -127,7 +127,7 @@ def _new_step_sizes(config: RunConfig) -> StepSizes:
         counted_shape = world.state_count, config.columns * config.column_blocks
     alpha = 1.0 if config.alpha is None else config.alpha
     return StepSizes(
-        alpha=schedule_of("alpha", alpha, config.settings),
+        alpha=schedule_of("alpha", alpha, config.schedule_settings),
         counts=np.zeros(counted_shape, np.int64),
         divergence_bound=DIVERGENCE_FACTOR * scale,
         diverged_value=np.zeros(1),

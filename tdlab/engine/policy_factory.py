@@ -16,7 +16,9 @@ def policy_for(config: RunConfig) -> Policy:
     actions = counted(config.world, len(config.world.action_names))
     world = FiniteWorld.or_none(config.world)
     if world is None:
-        return new_policy(actions, config.settings, new_rng(), states=config.world.state_count)
+        return new_policy(
+            actions, config.schedule_settings, new_rng(), states=config.world.state_count
+        )
     fixed_probs = None
     if config.policy == "optimal":
         # Imported here because scipy is slow to load, and most runs never need it.
@@ -26,7 +28,9 @@ def policy_for(config: RunConfig) -> Policy:
     elif config.uses_fixed_policy:
         fixed_probs = world.fixed_probabilities()
     legal = world.model.legal
-    return new_policy(actions, config.settings, new_rng(), legal, fixed_probs, world.state_count)
+    return new_policy(
+        actions, config.schedule_settings, new_rng(), legal, fixed_probs, world.state_count
+    )
 
 
 def probability_arguments(policy: Policy, learned: np.ndarray, legal: np.ndarray) -> tuple:

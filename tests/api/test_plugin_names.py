@@ -61,6 +61,15 @@ def test_its_parameter_has_its_own_range_and_default_and_is_saved(tmp_path, name
         tdlab.Run("cliff", "mine", **{name: 4})
 
 
+@pytest.mark.parametrize("name", ["n0", "epsilon_rate", "alpha_span", "epsilon_schedule"])
+def test_a_parameter_named_like_a_schedules_changes_neither_alpha_nor_epsilon(tmp_path, name):
+    load(tmp_path, parameter=name)
+    run = tdlab.Run("cliff", "mine", alpha=0.5, epsilon=0.3, max_steps=5, **{name: 0.5})
+    run.advance(episodes=4)
+    assert run.explain().update.alpha == 0.5
+    assert run.learner.loop.agent.policy.epsilon.current[0] == 0.3
+
+
 def test_other_methods_keep_their_meaning_of_a_shared_name(tmp_path):
     catalogue.LEARNING["careful"] = Switch(name="careful", title="", help="", default=False)
     other = tmp_path / "other.py"
