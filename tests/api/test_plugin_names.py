@@ -67,7 +67,7 @@ def test_a_parameter_named_like_a_schedules_changes_neither_alpha_nor_epsilon(tm
     run = tdlab.Run("cliff", "mine", alpha=0.5, epsilon=0.3, max_steps=5, **{name: 0.5})
     run.advance(episodes=4)
     assert run.explain().update.alpha == 0.5
-    assert run.learner.loop.agent.policy.epsilon.current[0] == 0.3
+    assert run.learner.loop.policy.epsilon.current[0] == 0.3
 
 
 def test_other_methods_keep_their_meaning_of_a_shared_name(tmp_path):
