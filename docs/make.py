@@ -63,6 +63,7 @@ def take_screenshots() -> None:
 
     app = start_qt()
     scripts = (
+        ("cliff", first_steps_screenshots),
         ("cliff", cliff_screenshots),
         ("cliff", cliff_animation),
         ("mountain-car", car_screenshots),
@@ -85,6 +86,25 @@ def take_screenshots() -> None:
                 if name:
                     window.grab().save(str(DOCS / "images" / f"{name}.png"))
             window.close()
+
+
+def first_steps_screenshots(window: Any) -> Iterator[str]:
+    from tdlab.io.overrides import with_paint
+    from tdlab.ui.session.document import Document
+    from tdlab.worlds.finite.generate import open_field
+
+    session = window.session
+    walls = [(row, 3) for row in range(6)] + [(row, 7) for row in range(2, 8)]
+    empty = session.config.with_world(open_field((8, 12), "Untitled"))
+    maze = with_paint(empty, 0, "wall", walls, None).world
+    session.runs.open(Document(maze.title, maze, saved=maze))
+    session.playback.seek(1)
+    yield "first-step"
+    session.playback.seek(50_000)
+    yield ""
+    start, down = (0,), 2
+    session.interaction.click(start, down)
+    yield "first-why"
 
 
 def cliff_screenshots(window: Any) -> Iterator[str]:

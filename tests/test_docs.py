@@ -14,11 +14,13 @@ from tdlab.io.formats import read_world
 from tdlab.io.worlds.world_reader import parse_world
 from tdlab.teaching.lessons.facts import answering
 from tdlab.teaching.lessons.figures import FIGURE_KINDS
+from tdlab.teaching.lessons.index import lessons
 from tdlab.teaching.lessons.reading import parse_lesson
 from tdlab.teaching.lessons.run_facts import RUN_FACTS
 from tdlab.teaching.lessons.study_facts import STUDY_FACTS
 
 ROOT = Path(__file__).parents[1]
+PAGES = sorted(ROOT.glob("docs/*.md"))
 
 
 def blocks(page, language=""):
@@ -59,8 +61,32 @@ def test_the_example_graph_and_episodes_open():
     assert cut_off == [[0, 0, 1], [0, 0], [0, 1]]
 
 
-def test_every_method_and_world_is_listed():
-    for page, names in ("algorithms", ALGORITHMS), ("worlds", WORLDS):
+def test_the_readme_lists_every_page_and_counts_right():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    table = readme.partition("## Manual")[2]
+    assert [page.name for page in PAGES if f"(docs/{page.name})" not in table] == []
+    counts = re.findall(r"(\d+)\s+\[(?:methods|worlds|lessons)\]", readme)
+    assert counts == [str(len(each)) for each in (ALGORITHMS, WORLDS, lessons())]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.M)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def test_every_link_leads_somewhere():
+    broken = []
+    for page in [ROOT / "README.md", ROOT / "CHANGELOG.md", *PAGES]:
+        for link in re.findall(r"\]\((?!https:)([^)]+)\)", page.read_text(encoding="utf-8")):
+            name, _, anchor = link.partition("#")
+            target = page.parent / name if name else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append((page.name, link))
+    assert broken == []
+
+
+def test_every_method_world_and_lesson_is_listed():
+    for page, names in ("algorithms", ALGORITHMS), ("worlds", WORLDS), ("lessons", lessons()):
         text = (ROOT / f"docs/{page}.md").read_text(encoding="utf-8")
         assert [name for name in names if f"\n| `{name}` |" not in text] == []
 
