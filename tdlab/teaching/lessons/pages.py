@@ -26,7 +26,7 @@ LIMITS = {"figure": 8, "slider": 3, "button": 4}  # on the lines of one name
 PAGE_FIELDS = (*events_format.NAMES, "path", "events", "study", "show", "main", "stage", *LIMITS)
 # With those of a world or a study, and those of format 1.
 ALL_FIELDS = ("page", "map", *PAGE_FIELDS, *STAGE_FIELDS, *STUDY_FIELDS, *format_1.PAGE_FIELDS)
-NESTING_FIELDS = ("figure", "change", "callout", "stage")  # which have options on deeper lines
+NESTING_FIELDS = ("figure", "change", "callout", "stage")  # which have options on indented lines
 PANEL_FOR_KIND = {
     "study": STUDY,
     "curves": "Learning curve",

@@ -38,7 +38,7 @@ class DerivationOptions:
 def read(source: FigureSource) -> DerivationOptions:
     fields = source.all("line")
     if not 1 <= len(fields) <= MAX_LINES:
-        raise InputError(f"A derivation has 1 to {MAX_LINES} deeper lines such as “line: a &= b”.")
+        raise InputError(f"A derivation has 1 to {MAX_LINES} indented lines like “line: a &= b”.")
     return DerivationOptions(tuple(map(_read_line, fields)))
 
 

@@ -39,10 +39,12 @@ def read(source: FigureSource) -> QuizOptions:
                 text, reason = value_and_reason(field)
                 checked_markup(text)
                 if not text or not reason:
-                    raise InputError("Write the statement here, and a deeper line “reason: Why”.")
+                    raise InputError(
+                        "Write the statement here, and an indented line “reason: Why”."
+                    )
                 statements.append(QuizStatement(text, field.name == "true", reason))
     if not 1 <= len(statements) <= MAX_STATEMENTS:
         raise InputError(
-            f"A quiz has 1 to {MAX_STATEMENTS} deeper lines “true: Its words” or “false: …”."
+            f"A quiz has 1 to {MAX_STATEMENTS} indented lines “true: Its words” or “false: …”."
         )
     return QuizOptions(source.markup("prompt"), tuple(statements))

@@ -65,7 +65,7 @@ class PageFigures:
         reader = FIGURE_KINDS[kind].reader()
         if argument and not getattr(reader, "TAKES_ARGUMENT", False):
             raise InputError(
-                f"{quoted(argument)} cannot follow “figure: {kind}”. Options go on deeper lines."
+                f"{quoted(argument)} cannot follow “figure: {kind}”. Options go on indented lines."
             )
         facts = []
         for option in options:

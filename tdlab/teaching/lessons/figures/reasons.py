@@ -1,4 +1,4 @@
-"""Reads a line that may have a deeper `reason`, as those of derivations and quizzes do."""
+"""Reads a line that may have an indented `reason`, as those of derivations and quizzes do."""
 
 from tdlab.core.errors import InputError
 from tdlab.io.text.fields import FIELD, TextField, fields_of, once_each
@@ -6,7 +6,7 @@ from tdlab.teaching.lessons.figures.page_figure import checked_markup
 
 
 def value_and_reason(field: TextField) -> tuple[str, str]:
-    """Return a field's text, which may go on over deeper lines, and its reason or ""."""
+    """Return a field's text, which may go on over indented lines, and its reason or ""."""
     start = next(
         (index for index, line in enumerate(field.more) if _begins_reason(line)), len(field.more)
     )

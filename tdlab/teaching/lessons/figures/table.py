@@ -34,7 +34,7 @@ class TableOptions:
 def read(source: FigureSource) -> TableOptions:
     row_fields = source.all("row")
     if not 1 <= len(row_fields) <= MAX_ROWS:
-        raise InputError(f"A table has 1 to {MAX_ROWS} deeper lines such as “row: a | b | c”.")
+        raise InputError(f"A table has 1 to {MAX_ROWS} indented lines such as “row: a | b | c”.")
     header_field = source.get("header")
     header = _cells(header_field) if header_field else ()
     rows = tuple(map(_cells, row_fields))

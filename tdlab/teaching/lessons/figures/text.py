@@ -39,7 +39,7 @@ def read(source: FigureSource) -> TextOptions:
     items = [item for field in source.all("text") for item in _items_in(field)]
     if not 1 <= len(items) <= MAX_ITEMS:
         raise InputError(
-            f"A text figure has a deeper line “text:”, with 1 to {MAX_ITEMS} paragraphs or items."
+            f"A text figure has an indented line “text:” of 1 to {MAX_ITEMS} paragraphs or items."
         )
     return TextOptions(tuple(items))
 
