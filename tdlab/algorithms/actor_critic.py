@@ -19,13 +19,16 @@ from tdlab.worlds.finite.model import Model
 
 @compilable
 class EpisodeDiscount(NamedTuple):
-    """The book's I, which is γᵗ at time t of an episode."""
+    """The book's I, which is γᵗ at time t of an episode and weights the actor's update."""
 
     factor: float  # γ, or 1 if all steps are to count alike
     current: np.ndarray  # one number
 
     def advance(self, episode_is_over: bool) -> None:
         self.current[0] = 1.0 if episode_is_over else next_discount(self.current[0], self.factor)
+
+    def reset(self) -> None:
+        self.current[0] = 1.0
 
 
 @update_rule
@@ -52,7 +55,7 @@ class OneStepActorCritic(NamedTuple):
         self.discount.advance(t.done)
 
     def forget(self) -> None:
-        self.discount.advance(True)
+        self.discount.reset()
 
     def truncate(self, agent: Agent) -> None:
         self.forget()
@@ -77,7 +80,8 @@ class TracedActorCritic(NamedTuple):
         actor.recall_policy(t.state)
         alpha, discount = actor.alpha(), self.discount.current[0]
         for action in range(len(actor.policy.actions)):
-            if not actor.policy.is_legal(t.state, action):  # it may have traces in other states
+            # An action that this state lacks may still have traces in other states.
+            if not actor.policy.is_legal(t.state, action):
                 actor.follow_traces(t.state, action, alpha * delta, self.decay)
         for action in range(len(actor.policy.actions)):
             if actor.policy.is_legal(t.state, action):
@@ -86,7 +90,7 @@ class TracedActorCritic(NamedTuple):
         self.discount.advance(t.done)
 
     def forget(self) -> None:
-        self.discount.advance(True)
+        self.discount.reset()
 
     def truncate(self, agent: Agent) -> None:
         self.forget()
@@ -112,7 +116,7 @@ def _traced_words(settings: Settings, approximate: bool) -> dict[str, str]:
 
 _CRITIC = Component("Critic", "V", by_action=False, acts=False, step_size="β")
 _UP_TO_THE_ERROR = (pseudocode.CHOOSE, pseudocode.ACT, pseudocode.TARGET, pseudocode.ERROR)
-_ADVANCE = ("advance", "I ← {shrink};  S ← S′")
+_ADVANCE = ("advance", "I ← {next_discount};  S ← S′")
 
 ACTOR_CRITIC: AlgorithmSpec = AlgorithmSpec(
     rule=_new_rule,

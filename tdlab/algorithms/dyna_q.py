@@ -10,10 +10,10 @@ from tdlab.algorithms.support import planning, pseudocode
 from tdlab.algorithms.support.agent import Agent, Transition
 from tdlab.algorithms.support.learned_model import LearnedModel
 from tdlab.algorithms.support.planning import (
-    finish_q_update,
-    is_plain,
+    has_no_masks_or_counts,
     planning_rule,
     q_update,
+    q_update_with_reward,
 )
 from tdlab.algorithms.support.sample_model import SampleModel, new_sample_model
 from tdlab.algorithms.support.spec import AlgorithmSpec
@@ -26,7 +26,7 @@ class DynaQ(NamedTuple):
     """Q-learning that also learns from a model of its past steps. The box in section 8.2."""
 
     gamma: float
-    planning: int
+    planning: int  # n, the number of planning updates in each step
     model: SampleModel
 
     def learn(self, agent: Agent, t: Transition) -> None:
@@ -34,18 +34,21 @@ class DynaQ(NamedTuple):
         self.model.remember(t)  # model learning
         if self.planning == 0:
             return
-        if is_plain(agent):  # The same call twice lets the usual case compile to a leaner loop.
+        # Both branches are the same on purpose. The compiler makes a copy of the loop for each, and
+        # drops from the first the checks that the condition has already answered.
+        if has_no_masks_or_counts(agent):
             self.plan(agent)
         else:
             self.plan(agent)
 
     def plan(self, agent: Agent) -> None:
-        known = self.model.size()
-        word = agent.policy.rng.word()
+        """Make n updates, each from the model's outcome for a random pair that has been tried."""
+        pairs_tried = self.model.size()
+        random_bits = agent.policy.rng.word()
         for i in range(self.planning):
             agent.annotate(PLANNING_UPDATE, i + 1)
-            word = next_word(word)
-            entry = integer_below(known, word)  # a random pair among those tried
+            random_bits = next_word(random_bits)
+            entry = integer_below(pairs_tried, random_bits)
             q_update(agent, self.model.transition(entry), self.gamma)
 
     def learned_model(self) -> LearnedModel:
@@ -57,7 +60,7 @@ class DynaQPlus(NamedTuple):
     """Dyna-Q whose planning adds κ√τ to the reward of a pair that is untried for τ steps."""
 
     gamma: float
-    planning: int
+    planning: int  # n, the number of planning updates in each step
     kappa: float
     model: SampleModel
 
@@ -70,16 +73,16 @@ class DynaQPlus(NamedTuple):
                 self.model.store(Transition(t.state, action, 0.0, t.state, False, False), 0)
         if self.planning == 0:
             return
-        word = agent.policy.rng.word()
+        random_bits = agent.policy.rng.word()
         for i in range(self.planning):
             agent.annotate(PLANNING_UPDATE, i + 1)
-            word = next_word(word)
-            entry = integer_below(self.model.size(), word)  # a random pair among those tried
+            random_bits = next_word(random_bits)
+            entry = integer_below(self.model.size(), random_bits)  # a random pair, tried or not
             simulated = self.model.transition(entry)
             tau = self.model.steps_since_tried(entry)
             agent.annotate(STEPS_SINCE_TRIED, tau)
             reward = agent.reward_with_bonus(simulated, self.kappa * math.sqrt(tau))
-            finish_q_update(agent, simulated, reward, self.gamma)
+            q_update_with_reward(agent, simulated, reward, self.gamma)
 
     def learned_model(self) -> LearnedModel:
         model = LearnedModel.of(self.model)

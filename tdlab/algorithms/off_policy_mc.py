@@ -15,7 +15,7 @@ from tdlab.algorithms.support.spec import AlgorithmSpec
 from tdlab.core.parameter import BY_COUNT
 from tdlab.policies.policy import KINDS, SAME
 from tdlab.tape.record import Update
-from tdlab.tape.tape import NO_ACTION, STEP_BEFORE_RATIO, UPDATE_RATIO, WEIGHT_SO_FAR
+from tdlab.tape.tape import ALPHA_BEFORE_RATIO, EARLIER_TOTAL_RATIO, NO_ACTION, UPDATE_RATIO
 from tdlab.worlds.finite.model import Model
 
 LARGEST_RATIO = 1e60  # The product over a very long episode would overflow.
@@ -33,10 +33,10 @@ class OffPolicyMonteCarlo(NamedTuple):
     gamma: float
     target_policy: int  # a kind of policy
     is_weighted: bool
-    forgets: bool  # α is a number, and not 1/N
+    has_numeric_alpha: bool  # and not α = 1/N
     episode: EpisodeBuffer
     total_ratios: np.ndarray  # C[state, action]: the sum of the ratios of its returns
-    visits_to_go: np.ndarray  # [state, action] in the backward pass; all 0 between steps
+    visits_to_go: np.ndarray  # [state, action]: visits that the backward pass has yet to reach
 
     def learn(self, agent: Agent, t: Transition) -> None:
         trajectory = self.episode.trajectory
@@ -49,24 +49,24 @@ class OffPolicyMonteCarlo(NamedTuple):
     def learn_from_episode(self, agent: Agent) -> None:
         episode = self.episode
         self.count_visits()
-        value = 0.0  # G
+        g = 0.0
         rho = 1.0
-        is_worthless = False
+        weight_is_zero = False
         for time in range(episode.step_count() - 1, -1, -1):
             state, column = episode.state_at(time), episode.action_at(time)
             self.visits_to_go[state, column] -= 1
-            if is_worthless:
+            if weight_is_zero:  # The loop goes on only to bring the counts of visits back to 0.
                 continue
-            value = self.return_from(agent, time, value)
+            g = self.return_from(agent, time, g)
             if not episode.by_action:  # Q(S, A) takes A as given, but V(S) depends on its choice
                 rho = self.times_ratio(agent, time, rho)
             elif time + 1 < episode.step_count():
                 rho = self.times_ratio(agent, time + 1, rho)
-            episode.trajectory.keep_return(agent, time, value)
+            episode.trajectory.keep_return(agent, time, g)
             if self.visits_to_go[state, column] == 0 or not episode.first_visits_only:
                 self.update(agent, time, rho)
                 # No earlier return has any weight. Ordinary sampling still counts them, as 0.
-                is_worthless = self.is_weighted and rho == 0.0
+                weight_is_zero = self.is_weighted and rho == 0.0
         episode.trajectory.clear()
 
     def return_from(self, agent: Agent, time: int, later_return: float) -> float:
@@ -89,15 +89,16 @@ class OffPolicyMonteCarlo(NamedTuple):
         return min(rho * ratio_of(agent, probability, entry["probability"]), LARGEST_RATIO)
 
     def update(self, agent: Agent, time: int, rho: float) -> None:
+        """Weighted: C ← C + ρ, and Q ← Q + (ρ / C) [G − Q]. Ordinary: Q ← Q + α [ρ G − Q]."""
         state, column = self.episode.state_at(time), self.episode.action_at(time)
         target = self.episode.trajectory.target_at(agent, time)
         agent.annotate(UPDATE_RATIO, rho)
         if self.is_weighted:
             total = self.total_ratios[state, column]
-            agent.annotate(WEIGHT_SO_FAR, total)
-            if self.forgets and rho > 0.0:
+            agent.annotate(EARLIER_TOTAL_RATIO, total)
+            if self.has_numeric_alpha and rho > 0.0:
                 alpha = next_alpha(agent, state, column)
-                agent.annotate(STEP_BEFORE_RATIO, alpha)
+                agent.annotate(ALPHA_BEFORE_RATIO, alpha)
                 total *= 1.0 - alpha
             total += rho
             self.total_ratios[state, column] = total
@@ -128,7 +129,7 @@ def _new_rule(settings: Settings, model: Model) -> OffPolicyMonteCarlo:
         gamma=settings["gamma"],
         target_policy=KINDS[settings["target"]],
         is_weighted=settings["sampling"] == "weighted",
-        forgets=settings["alpha"] != BY_COUNT,
+        has_numeric_alpha=settings["alpha"] != BY_COUNT,
         episode=episode,
         total_ratios=np.zeros(episode.visited.shape),
         visits_to_go=np.zeros(episode.visited.shape, np.int32),

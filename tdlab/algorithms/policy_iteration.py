@@ -29,13 +29,14 @@ from tdlab.worlds.finite.model import Model
 # Action values this close, relative to their size, are tied. A policy that switched for less could
 # follow rounding errors back and forth for ever.
 TIE_TOLERANCE = 1e-9
+PROBABILITY_TOLERANCE = 1e-9  # for the rounding error in a sum of probabilities
 
 
 @update_rule
 class PolicyIteration(NamedTuple):
     """Evaluates a policy until its values settle, then makes it greedy, and so on in turn."""
 
-    theta: float
+    theta: float  # An evaluation ends with a sweep in which every change is smaller.
     max_sweeps: int  # of one evaluation, which never settles if γ = 1 and the policy loops
     sweep: StateSweep
     policy: np.ndarray  # [state, action]: π(a | s)
@@ -80,23 +81,23 @@ class PolicyIteration(NamedTuple):
                 values[action] = self.sweep.expected_return(agent, state, action, 1.0)
             if values[action] > values[best_action]:
                 best_action = action
-        least_greedy_value = values[best_action] - TIE_TOLERANCE * abs(values[best_action])
+        tie_threshold = values[best_action] - TIE_TOLERANCE * abs(values[best_action])
 
         greedy_actions = 0
-        changes = False
+        policy_changes = False
         for action in range(len(values)):
-            if values[action] >= least_greedy_value:
+            if values[action] >= tie_threshold:
                 greedy_actions += 1
             elif self.policy[state, action] > 0.0:
-                changes = True
-        if changes:
+                policy_changes = True
+        if policy_changes:
             self.progress[0]["changed_states"] += 1
             for action in range(len(values)):
-                is_greedy = values[action] >= least_greedy_value
+                is_greedy = values[action] >= tie_threshold
                 self.policy[state, action] = 1.0 / greedy_actions if is_greedy else 0.0
 
         agent.annotate(BEST_ACTION, best_action)
-        agent.annotate(POLICY_CHANGED, greedy_actions if changes else 0)
+        agent.annotate(POLICY_CHANGED, greedy_actions if policy_changes else 0)
         if self.sweep.position[0] + 1 >= len(self.sweep.states):
             agent.annotate(POLICY_CHANGES, self.progress[0]["changed_states"])
         agent.look_ahead(state, values[best_action])
@@ -122,7 +123,7 @@ class PolicyIteration(NamedTuple):
         for action in range(self.policy.shape[1]):
             if agent.policy.is_legal(state, action):
                 total += self.policy[state, action]
-        if total < 1.0 - TIE_TOLERANCE or self.progress[0]["policy_number"] == 0:
+        if total < 1.0 - PROBABILITY_TOLERANCE or self.progress[0]["policy_number"] == 0:
             agent.compute_policy(state)
             for action in range(self.policy.shape[1]):
                 self.policy[state, action] = agent.policy.probabilities[action]

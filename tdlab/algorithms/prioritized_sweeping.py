@@ -22,15 +22,15 @@ class PrioritizedSweeping(NamedTuple):
     """Plans backward from the values that have changed most. The box in section 8.4."""
 
     gamma: float
-    planning: int
-    theta: float
+    planning: int  # n, the most planning updates in one step
+    theta: float  # the threshold that a priority must exceed
     model: SampleModel
     predecessors: Predecessors
     queue: PriorityQueue
 
     def learn(self, agent: Agent, t: Transition) -> None:
         entry = self.remember(t)
-        agent.annotate(PRIORITY_OF_MOVE, self.queue_if_urgent(agent, entry))
+        agent.annotate(PRIORITY_OF_MOVE, self.queue_if_above_threshold(agent, entry))
         for i in range(self.planning):
             if self.queue.is_empty():
                 break
@@ -40,10 +40,10 @@ class PrioritizedSweeping(NamedTuple):
             q_update(agent, simulated, self.gamma)
             predecessor = self.predecessors.first[simulated.state]
             while predecessor != NONE:
-                self.queue_if_urgent(agent, predecessor)
+                self.queue_if_above_threshold(agent, predecessor)
                 predecessor = self.predecessors.following(predecessor)
 
-    def queue_if_urgent(self, agent: Agent, entry: int) -> float:
+    def queue_if_above_threshold(self, agent: Agent, entry: int) -> float:
         """Return P = |R + γ max_a Q(S′, a) − Q(S, A)|, and queue the entry if that exceeds θ."""
         t = self.model.transition(entry)
         target = t.reward

@@ -89,11 +89,11 @@ def _remark(settings: Settings, update: Update) -> str:
     return actors.gradient_remark(settings, update)
 
 
-_AN_EPISODE = (
+_UP_TO_THE_UPDATES = (
     pseudocode.LOOP,
     pseudocode.CHOOSE,
     pseudocode.ACT_AND_STORE,
-    ("when", "At the end, for each t, with I = {weight}:"),
+    ("when", "At the end, for each t, with I = {update_weight}:"),
 )
 
 REINFORCE: AlgorithmSpec = AlgorithmSpec(
@@ -101,7 +101,7 @@ REINFORCE: AlgorithmSpec = AlgorithmSpec(
     target=pseudocode.ALL_REWARDS,
     final=pseudocode.ALL_REWARDS,
     pseudocode=(
-        *_AN_EPISODE,
+        *_UP_TO_THE_UPDATES,
         ("Actor", "G ← the return that followed"),
         ("Actor", "{actor} += α I G ∇ln π(A|S)"),
     ),
@@ -125,7 +125,7 @@ REINFORCE_WITH_BASELINE: AlgorithmSpec = replace(
     REINFORCE,
     target=f"{pseudocode.ALL_REWARDS} + γ^T ‹V(S_T)›",
     pseudocode=(
-        *_AN_EPISODE,
+        *_UP_TO_THE_UPDATES,
         ("target", "target ← the return that followed"),
         pseudocode.ERROR,
         pseudocode.WRITE,

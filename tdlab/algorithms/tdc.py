@@ -12,7 +12,7 @@ from tdlab.algorithms.support.rule import update_rule
 from tdlab.algorithms.support.spec import AlgorithmSpec, Component
 from tdlab.core import catalogue
 
-VALUES, EXPECTED_ERROR = 1, 2  # the columns of its components
+VALUES, EXPECTED_ERROR = 1, 2  # the columns that hold V and D
 
 
 @update_rule
@@ -39,7 +39,7 @@ class Tdc(NamedTuple):
         alpha = next_alpha(values, t.state, STATE_VALUE)
         delta = update_v_by_ratio(values, t.state, target, alpha, rho)
         expected_delta = errors.v(t.state)
-        if not t.terminated:
+        if not t.terminated:  # the gradient correction
             values.increment(t.next_state, STATE_VALUE, alpha, (rho, self.gamma, -expected_delta))
         errors.increment(t.state, STATE_VALUE, self.beta, (rho, delta - expected_delta))
 

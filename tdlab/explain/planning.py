@@ -61,8 +61,12 @@ def planning_remarks(config: RunConfig, record: StepRecord, update: Update | Non
         return
     if not is_planned(update):
         count = len(record.updates) - 1
-        following = f" {count:,} planning updates follow." if count > 1 else ""
-        following = " One planning update follows." if count == 1 else following
+        if count == 0:
+            following = ""
+        elif count == 1:
+            following = " One planning update follows."
+        else:
+            following = f" {count:,} planning updates follow."
         yield f"This update is from the real move.{following}"
         return
     world = config.world

@@ -11,6 +11,7 @@ from tdlab.tape.record import Branch, Update
 from tdlab.tape.tape import BEHAVIOUR_PROBABILITY, TARGET_PROBABILITY, UPDATE_RATIO
 
 MAX_EXTRA_DECIMALS = 9
+LARGEST_FOLDED_PRODUCT = 1e300  # It stands in for a product that overflows.
 
 
 class ActionRatio(NamedTuple):
@@ -32,11 +33,9 @@ def ratio_on(branch: Branch) -> ActionRatio | None:
     if TARGET_PROBABILITY not in branch.annotations:
         return None
     behaviour = branch.annotations[BEHAVIOUR_PROBABILITY]
-    return (
-        ActionRatio(branch.annotations[TARGET_PROBABILITY], behaviour)
-        if behaviour
-        else ActionRatio(0, 1)
-    )
+    if not behaviour:
+        return ActionRatio(0, 1)
+    return ActionRatio(branch.annotations[TARGET_PROBABILITY], behaviour)
 
 
 def ratios_of(update: Update) -> list[ActionRatio]:
@@ -73,7 +72,8 @@ def _product(ratios: list[ActionRatio], printer: Printer) -> Expression:
         denominator *= behaviour.value or Decimal(ratio.behaviour)  # it may be too small to print
     if is_long:
         middle = [ratio.value for ratio in ratios[LEADING_TERMS:-TRAILING_TERMS]]
-        folded = printer.factor(min(math.prod(middle), 1e300) if all(middle) else 0.0)
+        product = min(math.prod(middle), LARGEST_FOLDED_PRODUCT) if all(middle) else 0.0
+        folded = printer.factor(product)
         texts.insert(LEADING_TERMS, f"[{len(middle):,} terms: {folded.text}]")
         numerator *= folded.value
     spans = [span for text in texts for span in (Span(" × "), Span(text))]

@@ -11,14 +11,14 @@ from tdlab.explain.ratios import has_ratio, ratio_product, ratios_of
 from tdlab.explain.symbols import DELTA, NEXT, OLD, RESULT, REWARD, template_symbols
 from tdlab.tape.record import Addend, Branch, Term, Update
 from tdlab.tape.tape import (
+    ALPHA_BEFORE_RATIO,
     AVERAGE_REWARD,
     AVERAGED,
     BONUS,
     DIRECT_GAIN,
     DRIFT,
-    STEP_BEFORE_RATIO,
+    EARLIER_TOTAL_RATIO,
     UPDATE_RATIO,
-    WEIGHT_SO_FAR,
 )
 
 # In an expectation with more terms than this, values of equal probability share one factor.
@@ -48,7 +48,7 @@ class Working:
         self._ratios = ratios_of(update) if has_ratio(update) else []
         # Ordinary importance sampling multiplies the target by ρ, which stays outside the sum.
         self._is_scaled = has_ratio(update) and not (
-            {STEP_BEFORE_RATIO, WEIGHT_SO_FAR} & update.annotations.keys()
+            {ALPHA_BEFORE_RATIO, EARLIER_TOTAL_RATIO} & update.annotations.keys()
         )
         if self._is_scaled:
             update = replace(update, branches=[replace(update.branches[0], share=1.0)])
@@ -92,10 +92,10 @@ class Working:
         annotations = self._update.annotations
         rho = printer.number(annotations[UPDATE_RATIO], RESULT)
         lines = {"ratio": WorkedLine(ratio_product(self._ratios, rho, printer), rho)}
-        if WEIGHT_SO_FAR in annotations:
-            kept = 1.0 - annotations.get(STEP_BEFORE_RATIO, 0.0)
-            earlier = printer.weighted(kept, printer.number(annotations[WEIGHT_SO_FAR]))
-            total = kept * annotations[WEIGHT_SO_FAR] + annotations[UPDATE_RATIO]
+        if EARLIER_TOTAL_RATIO in annotations:
+            kept = 1.0 - annotations.get(ALPHA_BEFORE_RATIO, 0.0)
+            earlier = printer.weighted(kept, printer.number(annotations[EARLIER_TOTAL_RATIO]))
+            total = kept * annotations[EARLIER_TOTAL_RATIO] + annotations[UPDATE_RATIO]
             lines["total"] = WorkedLine(
                 earlier + printer.number(annotations[UPDATE_RATIO]), printer.number(total, RESULT)
             )
@@ -131,10 +131,10 @@ class Working:
         update = self._update
         delta = printer.number(update.delta, DELTA)
         alpha = printer.factor(update.alpha)
-        if WEIGHT_SO_FAR in update.annotations:  # ρ/C is seldom a round number
+        if EARLIER_TOTAL_RATIO in update.annotations:  # ρ/C is seldom a round number
             alpha = printer.multiplier_of(delta, update.alpha)
-        elif STEP_BEFORE_RATIO in update.annotations:
-            alpha = printer.multiplier_of(delta, update.annotations[STEP_BEFORE_RATIO])
+        elif ALPHA_BEFORE_RATIO in update.annotations:
+            alpha = printer.multiplier_of(delta, update.annotations[ALPHA_BEFORE_RATIO])
             alpha *= printer.multiplier_of(delta, update.annotations[UPDATE_RATIO])
         if DRIFT not in update.annotations:
             return self._old_plus(alpha * delta, printer)

@@ -53,8 +53,8 @@ SWEEP = 7  # the number of the sweep over a batch
 AGE = 8  # how many steps ago the updated state was left
 DIRECT_GAIN = 9  # the gain of the part of an update that bypasses the traces
 UPDATE_RATIO = 52  # ρ for the whole update: the product of its branches' ratios
-STEP_BEFORE_RATIO = 53  # α, where the update's step size is made from it and ρ
-WEIGHT_SO_FAR = 54  # C, the sum of the ratios of a value's earlier returns
+ALPHA_BEFORE_RATIO = 53  # α, where the update's step size is made from it and ρ
+EARLIER_TOTAL_RATIO = 54  # C, the sum of the ratios of a value's earlier returns
 # Annotations of a step of dynamic programming.
 STEPS_INTO_SWEEP = 20  # with two arrays, how many steps ago the values that it reads were copied
 POLICY_NUMBER = 21  # how many improvements have changed the policy

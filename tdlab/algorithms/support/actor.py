@@ -53,8 +53,8 @@ def actor_words(settings: Settings, approximate: bool) -> dict[str, str]:
     """Words for the lines of pseudocode that update the actor."""
     return {
         "actor": "θ" if approximate else "h(S, ·)",
-        "shrink": "γ I" if settings["discounted"] else "I",
-        "weight": "γ^t" if settings["discounted"] else "1",
+        "next_discount": "γ I" if settings["discounted"] else "I",
+        "update_weight": "γ^t" if settings["discounted"] else "1",
     }
 
 

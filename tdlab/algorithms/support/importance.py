@@ -4,8 +4,8 @@ from tdlab.algorithms.support.agent import STATE_VALUE, Agent, Transition
 from tdlab.core.compilable import compilable
 from tdlab.policies.policy import FIXED, SAME
 from tdlab.tape.tape import (
+    ALPHA_BEFORE_RATIO,
     BEHAVIOUR_PROBABILITY,
-    STEP_BEFORE_RATIO,
     TARGET_PROBABILITY,
     UPDATE_RATIO,
 )
@@ -46,5 +46,5 @@ def next_alpha(agent: Agent, state: int, action: int) -> float:
 def update_v_by_ratio(agent: Agent, state: int, target: float, alpha: float, rho: float) -> float:
     """V(s) ← V(s) + α ρ δ, or w ← w + α ρ δ φ(s). Returns δ."""
     agent.annotate(UPDATE_RATIO, rho)
-    agent.annotate(STEP_BEFORE_RATIO, alpha)
+    agent.annotate(ALPHA_BEFORE_RATIO, alpha)
     return agent.update_with_step_size(state, STATE_VALUE, target, 0.0, alpha * rho)

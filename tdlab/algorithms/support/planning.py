@@ -16,12 +16,12 @@ PLANNED_WRITE = ("planned write", "{write}")
 @compilable
 def q_update(agent: Agent, t: Transition, gamma: float) -> None:
     """Q(S, A) ← Q(S, A) + α [R + γ max_a Q(S′, a) − Q(S, A)]"""
-    finish_q_update(agent, t, agent.reward_of(t), gamma)
+    q_update_with_reward(agent, t, agent.reward_of(t), gamma)
 
 
 @compilable
-def finish_q_update(agent: Agent, t: Transition, reward: float, gamma: float) -> None:
-    """The same, for a target whose reward has been noted already."""
+def q_update_with_reward(agent: Agent, t: Transition, reward: float, gamma: float) -> None:
+    """As `q_update`, for a reward that the caller has already noted on the tape."""
     target = reward
     if not t.terminated:
         target += agent.max_q(t.next_state, gamma)
@@ -29,7 +29,7 @@ def finish_q_update(agent: Agent, t: Transition, reward: float, gamma: float) ->
 
 
 @compilable
-def is_plain(agent: Agent) -> bool:
+def has_no_masks_or_counts(agent: Agent) -> bool:
     """Whether every action is legal everywhere, and α does not depend on counts."""
     return len(agent.policy.legal) == 0 and len(agent.step_sizes.counts) == 0
 

@@ -40,15 +40,17 @@ class PriorityQueue(NamedTuple):
     def pop(self) -> int:
         """Remove the first entry, and return it."""
         first = self.heap[1]["entry"]
+        # The last entry takes the place at the top, and sinks to where it belongs.
         entry = self.heap[self.length[0]]["entry"]
         priority = self.heap[self.length[0]]["priority"]
         self.length[0] -= 1
         place = 1
         while 2 * place <= self.length[0]:
             child = 2 * place
-            sibling = self.heap[min(child + 1, self.length[0])]
+            sibling_place = min(child + 1, self.length[0])  # An only child is its own sibling.
+            sibling = self.heap[sibling_place]
             if not self.precedes(child, sibling["entry"], sibling["priority"]):
-                child = min(child + 1, self.length[0])
+                child = sibling_place
             if not self.precedes(child, entry, priority):
                 break
             self.move(child, place)

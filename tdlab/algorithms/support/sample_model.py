@@ -23,7 +23,7 @@ def doubled(array: np.ndarray) -> np.ndarray:
 class SampleModel(NamedTuple):
     """Model(S, A) = R, S′. Its entries are numbered in the order in which they were added."""
 
-    entries: np.ndarray  # [entry] of records; `tried_at` is 0 for an action that never was
+    entries: np.ndarray  # [entry] of records; `tried_at` is 0 for an untried action
     numbers: np.ndarray  # [state, action]: the number of the pair's entry, or NONE
     counts: np.ndarray  # one record: the entries in use, and the real steps so far
 

@@ -39,9 +39,10 @@ class StateSweep(NamedTuple):
         return is_last
 
     def expected_return(self, agent: Agent, state: int, action: int, weight: float) -> float:
-        """Σ p(s′, r | s, a) [r + γ V(s′)]. `weight` is the action's in the whole target.
+        """Σ p(s′, r | s, a) [r + γ V(s′)].
 
-        A fall from a cliff has one outcome for each start.
+        `weight` is the action's share of the whole target, for the tape. A fall from a cliff has
+        one outcome for each start.
         """
         model = self.model
         row = min(state, len(model.probabilities) - 1)  # a grid has one row for all states
