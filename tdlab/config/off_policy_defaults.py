@@ -13,7 +13,7 @@ from tdlab.core.catalogue import MAX_REWARD
 from tdlab.worlds.world import World
 
 STEP_CAP_WITHOUT_TERMINALS = 10
-PESSIMISTIC_EPISODE = 1000  # steps
+PESSIMISTIC_EPISODE_LENGTH = 1000  # Values start at the return of an episode of so many steps.
 # The first returns on a grid are far too low, and a plain mean would never get over them.
 ALPHA_WHERE_MOVES_COST = 0.1
 
@@ -32,8 +32,8 @@ def off_policy_defaults(world: World, given: Mapping[str, Any]) -> dict[str, Any
     if is_control and world.view_kind == "grid" and world.modelled and len(world.model.starts):
         step_reward = float(np.median(world.model.outcomes["reward"][world.usual_start]))
         if step_reward < 0:
-            defaults["initial"] = max(
-                -MAX_REWARD, float(f"{PESSIMISTIC_EPISODE * step_reward:.0e}")
-            )
+            long_return = PESSIMISTIC_EPISODE_LENGTH * step_reward
+            rounded_return = float(f"{long_return:.0e}")  # to one significant digit
+            defaults["initial"] = max(-MAX_REWARD, rounded_return)
             defaults["alpha"] = ALPHA_WHERE_MOVES_COST
     return defaults

@@ -27,6 +27,7 @@ from tdlab.config.compatibility import (
     unsuitable_value_functions,
 )
 from tdlab.config.dqn_defaults import DEPENDENT_PARAMETERS, dqn_defaults
+from tdlab.config.feature_limits import max_tiles_per_axis, restricted_centres, restricted_order
 from tdlab.config.off_policy_defaults import default_target, off_policy_defaults
 from tdlab.config.value_function_defaults import defaults_for_value_function
 from tdlab.core import catalogue
@@ -45,11 +46,6 @@ from tdlab.worlds.world import ANY_METHOD, World
 # Undiscounted, a uniform policy's values run to many thousands and take millions of steps to learn.
 GAMMA_OF_UNIFORM_POLICY = 0.9
 NETWORK_INPUT_CENTRES = 16  # the default number of Gaussians that encode each input of a network
-MAX_TILES = 200_000  # in one tiling of more than two axes
-MAX_SERIES_FEATURES = 5_000  # of a polynomial or Fourier basis
-USUAL_SERIES_FEATURES = 1_000  # at most, under the default order
-MAX_RBF_FEATURES = 25_000  # of more than two axes
-USUAL_RBF_FEATURES = 1_300  # at most, under the default number of centres
 
 VALUE_FUNCTION_PARAMETERS = {
     "table": ("bins",),
@@ -236,7 +232,7 @@ class ParameterResolver:
         if kind == "network":
             parameters["centres"] = replace(catalogue.CENTRES, default=NETWORK_INPUT_CENTRES)
         elif len(self._world.plot_grid) > 2:
-            parameters["centres"] = _restricted_centres(len(self._world.plot_grid))
+            parameters["centres"] = restricted_centres(len(self._world.plot_grid))
         if self._uses_features(parameters) or self._method.uses_afterstates:
             # α = 1/N counts the visits to one entry of a table, which shared weights do not have.
             parameters["alpha"] = Number(**vars(catalogue.ALPHA))
@@ -275,12 +271,12 @@ class ParameterResolver:
         if self._method.learns_from_minibatches and self._supports_features:
             return {"values": values}
         axes = len(self._world.plot_grid)
-        order = _restricted_order(axes)
+        order = restricted_order(axes)
         if self._world.is_finite:
+            if "matrix" in values.options:
+                values = replace(values, default="matrix")
             return {
-                "values": replace(values, default="matrix")
-                if "matrix" in values.options
-                else values,
+                "values": values,
                 "bins": replace(catalogue.BINS, default=0),
                 "order": order,
                 "initial_weights": replace(
@@ -290,32 +286,13 @@ class ParameterResolver:
         bins = replace(catalogue.BINS, low=1)
         if axes <= 2:
             return {"values": replace(values, default="rbf"), "bins": bins, "order": order}
-        max_per_axis = int(MAX_TILES ** (1 / axes))
+        max_per_axis = max_tiles_per_axis(axes)
         return {
             "order": order,
             "values": replace(values, default="tiles"),
             "bins": replace(bins, high=max_per_axis),
             "tiles": replace(catalogue.TILES, high=max_per_axis),
         }
-
-
-def _restricted_order(axes: int) -> Number:
-    """Return the orders that are affordable, as there are (order + 1) ^ axes features."""
-
-    def highest(features: int) -> int:
-        return max(1, int(features ** (1 / max(1, axes))) - 1)
-
-    return replace(
-        catalogue.ORDER,
-        high=min(catalogue.ORDER.high, highest(MAX_SERIES_FEATURES)),
-        default=min(catalogue.ORDER.default, highest(USUAL_SERIES_FEATURES)),
-    )
-
-
-def _restricted_centres(axes: int) -> Number:
-    """Return the numbers of centres that are affordable, as there are centres ^ axes features."""
-    default = max(2, int(USUAL_RBF_FEATURES ** (1 / axes)))
-    return replace(catalogue.CENTRES, high=int(MAX_RBF_FEATURES ** (1 / axes)), default=default)
 
 
 def is_approximate(settings: Mapping[str, Any]) -> bool:

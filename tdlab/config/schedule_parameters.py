@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-# The parameters of each law. {} stands for "alpha" or "epsilon". The first is particular to it.
+# The parameters of each law by which α or ε can fall. {} stands for "alpha" or "epsilon".
+# A law's first parameter belongs to no other law, so giving it is enough to choose that law.
 LAW_PARAMETERS = {
     "exponential": ("{}_rate", "{}_min", "schedule_by"),
     "linear": ("{}_span", "{}_min", "schedule_by"),
