@@ -7,7 +7,8 @@ import tdlab
 from tdlab.core.errors import Diverged, InputError
 from tdlab.engine.learner import Learner
 from tdlab.io.runs.learner_checks import check_learner
-from tdlab.io.runs.learner_state import engine_form, named_arrays, stored_form
+from tdlab.io.runs.learner_state import named_arrays
+from tdlab.io.runs.stored_arrays import engine_form, stored_form
 from tests.support.runs import rewrite
 
 pytestmark = pytest.mark.usefixtures("interpreted")

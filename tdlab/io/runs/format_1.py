@@ -7,8 +7,9 @@ import numpy as np
 
 from tdlab.core.errors import InputError
 from tdlab.engine.learner import Learner
-from tdlab.io.runs.learner_state import AS_RECORDS, FIELDS, PLUG_IN, named_arrays
+from tdlab.io.runs.learner_state import PLUG_IN, named_arrays
 from tdlab.io.runs.manifest import Manifest, SavedPoint
+from tdlab.io.runs.stored_arrays import AS_RECORDS, FIELDS
 
 # A learner's arrays are numbered in this order, leaving out those that it does not have.
 ARRAY_ORDER = (

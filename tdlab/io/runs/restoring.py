@@ -14,8 +14,9 @@ from tdlab.engine.step_log import LOGGED
 from tdlab.engine.value_functions import copy_weights
 from tdlab.io.runs import format_1
 from tdlab.io.runs.learner_checks import LARGEST_NUMBER, check_learner
-from tdlab.io.runs.learner_state import REPLAY_ROWS, engine_form
+from tdlab.io.runs.learner_state import REPLAY_ROWS
 from tdlab.io.runs.manifest import Manifest, SavedPoint
+from tdlab.io.runs.stored_arrays import engine_form
 from tdlab.timeline.checkpoints import Checkpoint, Checkpoints
 from tdlab.timeline.events import GroupConfig, LoadWeights
 from tdlab.timeline.future import TimelinePoint

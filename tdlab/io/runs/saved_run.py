@@ -24,10 +24,10 @@ from tdlab.engine.learner import Learner
 from tdlab.engine.value_functions import copy_weights
 from tdlab.io.disk import read_bytes, write_bytes
 from tdlab.io.runs import program_format
-from tdlab.io.runs.learner_state import stored_form
 from tdlab.io.runs.manifest import Manifest, SavedPoint, manifest_text, read_manifest
 from tdlab.io.runs.restoring import PAGES, Restorer
 from tdlab.io.runs.stand_in import load_stand_ins
+from tdlab.io.runs.stored_arrays import stored_form
 from tdlab.io.worlds.gym_file import using_environment
 from tdlab.jit.sources import digest, source_digest
 from tdlab.timeline.checkpoints import Checkpoint
