@@ -7,17 +7,16 @@ from pathlib import Path
 import pytest
 
 from tdlab.core.registry import ALGORITHMS, WORLDS
-from tdlab.debugger.tasks import finish
 from tdlab.experiments.study_file import parse_study
 from tdlab.io.episodes.reading import episodes_world
 from tdlab.io.formats import read_world
 from tdlab.io.worlds.world_reader import parse_world
-from tdlab.teaching.lessons.facts import answering
 from tdlab.teaching.lessons.figures import FIGURE_KINDS
 from tdlab.teaching.lessons.index import lessons
 from tdlab.teaching.lessons.reading import parse_lesson
 from tdlab.teaching.lessons.run_facts import RUN_FACTS
 from tdlab.teaching.lessons.study_facts import STUDY_FACTS
+from tests.support.answers import filled_answer
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted(ROOT.glob("docs/*.md"))
@@ -103,7 +102,7 @@ def test_the_example_study_and_lesson_open():
     assert len(parse_study(blocks("docs/studies.md")[0], "docs", ROOT).arms) == 10
     [page] = parse_lesson(blocks("docs/writing-lessons.md")[0], "docs", ROOT).pages
     [(_, answer, moment)] = page.questions
-    assert finish(answering(answer, moment, page.timeline(), None)).startswith("−1, since")
+    assert filled_answer(answer, moment, page.timeline()).startswith("−1, since")
     [quiz] = parse_lesson(blocks("docs/writing-lessons.md")[1], "docs", ROOT).pages
     assert len(quiz.stages) == 2
 

@@ -15,12 +15,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tdlab
-from tdlab.debugger.tasks import finish
 from tdlab.experiments.compare import iter_results
-from tdlab.teaching.lessons.facts import answering, facts_in
+from tdlab.teaching.lessons.facts import facts_in
 from tdlab.teaching.lessons.index import lessons
 from tdlab.teaching.lessons.reading import find_lesson, parse_lesson
 from tests.support import processes
+from tests.support.answers import filled_answer
 
 FORMAT_1 = Path(__file__).parents[1] / "samples" / "format-1-lessons"
 SEEDS = pytest.mark.parametrize("seed", [0, 1])
@@ -46,7 +46,7 @@ def answers(name, number, seed=0):
     for _, answer, moment in page.questions:
         needs_study = any(fact.is_about_study for fact in facts_in(answer))
         results = results_of(name, number, seed) if needs_study else None
-        texts.append(finish(answering(answer, moment, page.timeline(), results)))
+        texts.append(filled_answer(answer, moment, page.timeline(), results))
     return " ".join(texts).replace("\\", "")  # without the escapes of Markdown
 
 

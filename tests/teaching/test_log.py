@@ -23,7 +23,7 @@ def test_a_log_from_pandas_keeps_its_labels_and_digits(tmp_path):
     assert (log.actions, log.next_states) == (["2", "1", "2"], ["(0, 2)"] * 3)
     assert (log.rewards.tolist(), log.values.tolist()) == ([-1, -1, 0], [-0.5, 0.0015, 120])
     assert (log.decimals.tolist(), log.digits.tolist()) == ([2, 4, 0], [2, 2, 3])
-    assert log.terminated.tolist() == [False, True, False] and log.has_done_only
+    assert log.terminated.tolist() == [False, True, False]
     assert [(row.episode, str(row.value)) for row in log[:2]] == [("7", "-0.50"), ("7", "0.0015")]
 
 

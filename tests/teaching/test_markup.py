@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from tdlab.core.errors import InputError
 from tdlab.teaching.lessons.formula_tree import atoms_of
 from tdlab.teaching.lessons.latex import parse_formula
-from tdlab.teaching.lessons.markup import check_markup, outside_math
+from tdlab.teaching.lessons.markup import VERBATIM, check_markup
 
 
 def coloured(latex, part):
@@ -56,7 +56,7 @@ def test_what_cannot_be_shown_is_named(text, message):
 
 def test_formulas_are_left_alone_and_prices_are_not_formulas():
     text = r"a $x_{t}$ b \$ c `d` e $5 or $6"
-    assert outside_math(text, str.upper) == r"A $x_{t}$ B \$ C `d` E $5 OR $6"
+    assert VERBATIM.findall(text) == ["$x_{t}$", r"\$", "`d`"]
 
 
 PIECES = [

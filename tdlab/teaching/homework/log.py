@@ -59,7 +59,6 @@ class HomeworkLog(Sequence[LogRow]):
         self.next_actions = labels.get("next_action") or [""] * len(self.states)
         self.terminated = columns.terminated
         self.truncated = columns.truncated
-        self.has_done_only = columns.endings == ("done",)  # so a time limit looks like termination
         self._episode_labels = labels.get("episode")
         self._value_texts = columns.value_texts
 

@@ -15,7 +15,6 @@ from tdlab.core.errors import Diverged, InputError, unknown
 from tdlab.experiments.results import Results
 from tdlab.io.runs.events_format import learner_called
 from tdlab.io.text.fields import words_of
-from tdlab.teaching.lessons.formatting import format_fact
 from tdlab.teaching.lessons.moments import PageMoment, parse_moment
 from tdlab.teaching.lessons.run_facts import RUN_FACTS
 from tdlab.teaching.lessons.study_facts import STUDY_FACTS
@@ -106,7 +105,7 @@ def study_fact(fact: Fact, results: Results) -> object:
         return error
 
 
-def computing(
+def compute_facts(
     facts: Iterable[Fact], timeline: Timeline
 ) -> Generator[float, None, dict[Fact, object]]:
     """Yield progress, and return the facts that have a moment. It moves the timeline to each."""
@@ -119,21 +118,3 @@ def computing(
             except (InputError, Diverged) as error:
                 values[fact] = InputError(str(error))
     return values
-
-
-def answering(
-    text: str, moment: PageMoment, timeline: Timeline, results: Results | None
-) -> Generator[float, None, str]:
-    """Yield progress, and return a text with its facts filled in as they stand at a moment.
-
-    `results` are those of the page's study, and may be None if no fact is about that.
-    """
-    values = yield from computing(facts_in(text, moment), timeline)
-
-    def words_for(fact: Fact, digits: int) -> str:
-        value = study_fact(fact, results) if fact.is_about_study and results else values[fact]
-        if isinstance(value, InputError):
-            raise value
-        return format_fact(value, digits)
-
-    return fill_in(text, words_for, moment)

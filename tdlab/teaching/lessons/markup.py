@@ -4,7 +4,7 @@ HTML, links and images are not part of it. They are shown as typed, so text can 
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 
 from markdown_it import MarkdownIt
@@ -58,13 +58,6 @@ def check_markup(text: str) -> None:
                     f"{command[0]} stands outside a formula. Put a formula between two dollar "
                     r"signs, with no space just inside them, as in $\gamma = 1$."
                 )
-
-
-def outside_math(text: str, change: Callable[[str], str]) -> str:
-    """Apply `change` to each stretch of a text between its formulas, code and escapes."""
-    pieces = VERBATIM.split(text)
-    pieces[::2] = map(change, pieces[::2])
-    return "".join(pieces)
 
 
 def as_markup(plain: str) -> str:

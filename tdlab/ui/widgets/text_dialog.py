@@ -28,7 +28,7 @@ class TextDialog(QDialog):
         self.editor.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.editor.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         standard = QDialogButtonBox.StandardButton
-        buttons = self._buttons = QDialogButtonBox(standard.Ok | standard.Cancel)
+        buttons = QDialogButtonBox(standard.Ok | standard.Cancel)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         parts = label(note, "caption", wrap=True), (self.editor, 1), self.extra, self.error, buttons
@@ -38,12 +38,6 @@ class TextDialog(QDialog):
     def add(self, widget: QWidget) -> None:
         """Add a widget under the editor."""
         box_layout(self.extra).addWidget(widget)
-
-    def show_only(self) -> None:
-        """Make the dialog a read-only viewer."""
-        self.editor.setReadOnly(True)
-        self.editor.setLineWrapMode(QPlainTextEdit.LineWrapMode.WidgetWidth)
-        self._buttons.setStandardButtons(QDialogButtonBox.StandardButton.Close)
 
     def accept(self) -> None:
         try:

@@ -12,7 +12,7 @@ from tdlab.debugger.comparable_methods import Candidate
 from tdlab.debugger.compare_targets import Comparison
 from tdlab.debugger.episode import episode_at
 from tdlab.debugger.tasks import finish
-from tdlab.teaching.lessons.facts import Fact, computing, run_fact
+from tdlab.teaching.lessons.facts import Fact, compute_facts, run_fact
 from tdlab.teaching.lessons.lesson import Page
 from tdlab.ui.worker.queries import Query, QueryContext
 
@@ -114,5 +114,5 @@ class PageFactsQuery(Query):
     facts: tuple[Fact, ...]
 
     def answers(self, context: QueryContext) -> Iterator[object]:
-        values = yield from computing(self.facts, self.page.timeline())
+        values = yield from compute_facts(self.facts, self.page.timeline())
         yield SlideAnswer(values, {})
