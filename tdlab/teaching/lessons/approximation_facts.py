@@ -9,6 +9,7 @@ from tdlab.core import catalogue
 from tdlab.core.errors import InputError
 from tdlab.tape.tape import UPDATE_RATIO
 from tdlab.teaching.lessons.chart_facts import MAX_POINTS
+from tdlab.teaching.lessons.fact_states import list_by_state
 from tdlab.teaching.lessons.formatting import Numbers
 
 HISTORY_INTERVALS = 100
@@ -16,9 +17,7 @@ HISTORY_INTERVALS = 100
 
 def _by_state(run: Run, numbers: np.ndarray) -> Numbers:
     """List a number for each state in which an action is taken."""
-    world = run.config.world
-    states = np.flatnonzero(world.model.acting)[:MAX_POINTS].tolist()
-    return Numbers(numbers[states].tolist(), [world.name_state((state,)) for state in states])
+    return list_by_state(run.config.world, numbers, MAX_POINTS)
 
 
 def _weight(run: Run, arguments: list[str]) -> float:
@@ -48,7 +47,7 @@ def _visit_shares(run: Run, arguments: list[str]) -> Numbers:
 
 
 def _ratio(run: Run, arguments: list[str]) -> float:
-    """Return ρ of the latest step's last weighted update. In Monte Carlo, it covers most."""
+    """Return ρ of the latest step's last weighted update, which spans the most actions."""
     for update in reversed(run.explain().record.updates):
         if UPDATE_RATIO in update.annotations:
             return update.annotations[UPDATE_RATIO]

@@ -13,6 +13,7 @@ from tdlab.debugger.bellman_equation import equation_of
 from tdlab.debugger.episode import episode_at
 from tdlab.debugger.tasks import finish
 from tdlab.engine.value_functions import weights_of
+from tdlab.teaching.lessons.fact_states import list_by_state, state_called
 from tdlab.teaching.lessons.formatting import Numbers, format_float
 from tdlab.values.linear import Linear
 from tdlab.worlds.continuous.continuous_world import ContinuousWorld
@@ -24,7 +25,7 @@ NAMED_INTERVALS = 5  # of a continuous axis
 def _policy(run: Run, arguments: list[str]) -> Numbers:
     """List the probability of each action in a state, under the policy whose values are learned."""
     world = run.config.world
-    state = world.parse_state(world.location_from_text(" ".join(arguments)))
+    state = state_called(world, arguments)
     probabilities = equation_of(run.learner, state, 0).probabilities
     return Numbers(list(probabilities.values()), [world.action_names[a] for a in probabilities])
 
@@ -38,12 +39,10 @@ def _discounts(run: Run, arguments: list[str]) -> Numbers:
 def _credit(run: Run, arguments: list[str]) -> Numbers:
     """List by how much the value of each step of the latest episode has changed since that step."""
     episode = finish(episode_at(run.timeline, run.learner_index, run.step))
-    changes = [
-        float(
-            run.learner.values_at(step.state)[step.action if episode.by_action else 0] - step.value
-        )
-        for step in episode.transitions
-    ]
+    changes = []
+    for step in episode.transitions:
+        column = step.action if episode.by_action else 0
+        changes.append(float(run.learner.values_at(step.state)[column] - step.value))
     return Numbers(changes, [str(episode.first + index + 1) for index in range(len(changes))])
 
 
@@ -58,12 +57,9 @@ def _column(run: Run, arguments: list[str]) -> int:
 
 
 def _over_states(run: Run, column: int) -> Numbers:
-    world = run.config.world
     if not run.config.finite:
         raise InputError("Values can be listed only in a finite world.")
-    table = run.learner.values()
-    states = [state for state in range(len(table)) if world.can_act_in((state,))][:MAX_POINTS]
-    return Numbers(table[states, column].tolist(), [world.name_state((s,)) for s in states])
+    return list_by_state(run.config.world, run.learner.values()[:, column], MAX_POINTS)
 
 
 def _weights(run: Run, column: int) -> np.ndarray:
@@ -99,9 +95,8 @@ def _across(run: Run, arguments: list[str], is_exact: bool) -> Numbers:
     if world is None or len(world.box) != 2:
         raise InputError("Only a world with two continuous axes has values across it.")
     (left, right), (low, high) = world.box
-    place = replace(catalogue.AMOUNT, name="The place", low=low, high=high).parse(
-        "".join(arguments)
-    )
+    places = replace(catalogue.AMOUNT, name="The place", low=low, high=high)
+    place = places.parse("".join(arguments))
     _, row = world.nearest_point((left, place))
     values = (run.reference() if is_exact else run.values)[:, row]
     positions = np.linspace(left, right, len(values))

@@ -1,4 +1,4 @@
-"""The facts about a run that a lesson's answer can quote, such as {value (3, 0) up}."""
+"""The facts about a run that a lesson's answer can quote, such as {{value (3, 0) up}}."""
 
 from collections.abc import Callable
 
@@ -14,6 +14,7 @@ from tdlab.io.references import parameter_called, value_ref_called
 from tdlab.tape.record import State, Update
 from tdlab.teaching.lessons.approximation_facts import APPROXIMATION_FACTS
 from tdlab.teaching.lessons.chart_facts import CHART_FACTS
+from tdlab.teaching.lessons.fact_states import list_by_state, state_called
 from tdlab.teaching.lessons.formatting import Numbers, format_float, format_list
 from tdlab.teaching.lessons.policy_facts import POLICY_FACTS
 
@@ -101,10 +102,8 @@ def _list_values(run: Run, values: np.ndarray, arguments: list[str]) -> Numbers:
         raise InputError("Values can be listed only in a finite world.")
     table = values.reshape(len(values), -1)
     if not arguments:
-        states = [state for state in range(len(table)) if world.can_act_in((state,))]
-        names = [world.name_state((state,)) for state in states]
-        return Numbers(np.fmax.reduce(table[states], axis=1).tolist(), names)
-    state = world.parse_state(world.location_from_text(" ".join(arguments)))
+        return list_by_state(world, np.fmax.reduce(table, axis=1))
+    state = state_called(world, arguments)
     if not run.config.learns_q:
         raise InputError(f"{run.config.algorithm} learns state values, so name no state.")
     actions = world.legal_actions(state)

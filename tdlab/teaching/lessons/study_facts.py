@@ -1,4 +1,4 @@
-"""The facts about a study that a lesson's answer can quote, such as {curve #2 100}.
+"""The facts about a study that a lesson's answer can quote, such as {{curve #2 100}}.
 
 Each is about one line of one of the study's figures.
 """
