@@ -25,7 +25,7 @@ def _weight(run: Run, arguments: list[str]) -> float:
 
 
 def _weight_index(run: Run, arguments: list[str]) -> int:
-    number = catalogue.count("A weight's number", 1, run.weights.size).parse("".join(arguments))
+    number = catalogue.count("A weight's number", 1, run.weights.size).parse(" ".join(arguments))
     return int(number) - 1
 
 

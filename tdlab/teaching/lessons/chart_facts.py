@@ -32,7 +32,8 @@ def _policy(run: Run, arguments: list[str]) -> Numbers:
 
 def _discounts(run: Run, arguments: list[str]) -> Numbers:
     """List the first powers of γ."""
-    count = int(catalogue.count("The number of discounts", 1, MAX_POINTS).parse("".join(arguments)))
+    counts = catalogue.count("The number of discounts", 1, MAX_POINTS)
+    count = int(counts.parse(" ".join(arguments)))
     return Numbers([run.config.gamma**k for k in range(count)], list(map(str, range(count))))
 
 
@@ -96,7 +97,7 @@ def _across(run: Run, arguments: list[str], is_exact: bool) -> Numbers:
         raise InputError("Only a world with two continuous axes has values across it.")
     (left, right), (low, high) = world.box
     places = replace(catalogue.AMOUNT, name="The place", low=low, high=high)
-    place = places.parse("".join(arguments))
+    place = places.parse(" ".join(arguments))
     _, row = world.nearest_point((left, place))
     values = (run.reference() if is_exact else run.values)[:, row]
     positions = np.linspace(left, right, len(values))

@@ -36,12 +36,12 @@ def _best_point(line: FigureLine, results: Results) -> int:
 
 
 def _score(line: FigureLine, arguments: list[str], results: Results) -> float:
-    point = _nearest_point(line, arguments[0], results) if arguments else 0
+    point = _nearest_point(line, " ".join(arguments), results) if arguments else 0
     return results.aggregates[line.arms[point]].score
 
 
 def _curve_at(line: FigureLine, arguments: list[str], results: Results) -> float:
-    return line.y[_nearest_point(line, "".join(arguments), results)]
+    return line.y[_nearest_point(line, " ".join(arguments), results)]
 
 
 def _peak(line: FigureLine, arguments: list[str], results: Results) -> float:
