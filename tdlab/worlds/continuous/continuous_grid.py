@@ -85,7 +85,9 @@ class ContinuousGrid(MapWorld):
     @property
     def longest_step(self) -> float:
         wind = int(np.abs(self.grid.wind).max())
-        return super().longest_step + self.step_length * (wind + bool(wind and self.grid.gusts))
+        if wind and self.grid.gusts:
+            wind += 1
+        return super().longest_step + self.step_length * wind
 
     @property
     def validation_error(self) -> str:
@@ -196,9 +198,10 @@ def with_motion(world: World, motion: str) -> World:
     grid = grid_of(world)
     if grid is None:
         raise InputError("motion applies only to grid worlds.")
-    if (motion == "continuous") != (grid is world):
+    wants_continuous = motion == "continuous"
+    if wants_continuous == isinstance(world, ContinuousGrid):
         return world
-    if motion != "continuous":
+    if not wants_continuous:
         return grid.with_changes(title=world.title, notes=world.notes)
     if grid.program:
         raise InputError("The recorded moves go from cell to cell, so motion cannot be continuous.")

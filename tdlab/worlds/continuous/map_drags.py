@@ -42,7 +42,9 @@ class GridDrag:
     ) -> None:
         self._world = world
         self._step = step
-        self._stroke = Stroke(world.grid.after_step(step), tool, paint, erasing, self._on(start))
+        self._stroke = Stroke(
+            world.grid.after_step(step), tool, paint, erasing, self._in_cells(start)
+        )
 
     @property
     def result(self) -> ContinuousGrid:
@@ -50,9 +52,9 @@ class GridDrag:
         return self._world.with_changes(grid=grid)
 
     def reach(self, point: State) -> None:
-        self._stroke.reach(self._on(point))
+        self._stroke.reach(self._in_cells(point))
 
-    def _on(self, point: State) -> Point:
+    def _in_cells(self, point: State) -> Point:
         """Return a point as a fractional (row, column)."""
         x, y = point
         return self._world.grid.shape[0] - y, x
@@ -85,12 +87,15 @@ class PuddleDrag:
             if len(self._puddles) == MOST_PUDDLES:
                 raise InputError(f"There can be at most {MOST_PUDDLES} puddles.")
             self._index = len(self._puddles)
-            self._puddles.append(_tidied(Puddle._make([*point, *point, RADIUS.default])))
+            self._puddles.append(
+                _rounded_and_clipped(Puddle._make([*point, *point, RADIUS.default]))
+            )
             self._held = self._puddles[-1]
             self.undo_text, self._change = "adding a puddle", self._stretch
             return
         # An end lies within its puddle, and so comes before any other puddle that covers it.
-        self._index = min(touched[::-1], key=lambda i: not _is_at_an_end(self._puddles[i], point))
+        held_by_an_end = [i for i in touched if _is_at_an_end(self._puddles[i], point)]
+        self._index = (held_by_an_end or touched)[-1]
         puddle = self._held = self._puddles[self._index]
         if _is_at_an_end(puddle, point):
             self.undo_text, self._change = "stretching a puddle", self._stretch
@@ -105,7 +110,8 @@ class PuddleDrag:
     def _stretch(self, point: State) -> None:
         ends = np.reshape(self._held[:4], (2, 2))
         first, second = (math.dist(end, self._start) for end in ends)
-        ends[int(second <= first)] += np.subtract(point, self._start)
+        nearer_end = 1 if second <= first else 0
+        ends[nearer_end] += np.subtract(point, self._start)
         self._put(ends, self._held.radius)
 
     def _resize(self, point: State) -> None:
@@ -118,7 +124,7 @@ class PuddleDrag:
         self._put(ends + shift, self._held.radius)
 
     def _put(self, ends: np.ndarray, radius: float) -> None:
-        self._puddles[self._index] = _tidied(Puddle._make([*ends.ravel(), radius]))
+        self._puddles[self._index] = _rounded_and_clipped(Puddle._make([*ends.ravel(), radius]))
 
 
 def _depth(puddle: Puddle, point: State) -> float:
@@ -132,7 +138,7 @@ def _is_at_an_end(puddle: Puddle, point: State) -> bool:
     return math.dist(*ends) > GRIP and min(math.dist(end, point) for end in ends) <= GRIP
 
 
-def _tidied(puddle: Puddle) -> Puddle:
+def _rounded_and_clipped(puddle: Puddle) -> Puddle:
     """Return a puddle whose numbers are rounded, and within their limits."""
     numbers = np.clip(puddle, (0, 0, 0, 0, RADIUS.low), (1, 1, 1, 1, RADIUS.high))
     return Puddle._make(numbers.round(DECIMALS).tolist())

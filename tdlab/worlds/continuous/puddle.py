@@ -22,6 +22,7 @@ from tdlab.worlds.world import ANY_METHOD, Suggestions
 START = (0.2, 0.4)
 GOAL_SUM = 1.9  # an episode ends once x + y reaches this
 COST_OF_DEPTH = 400.0
+RADIUS_COLUMN = Puddle._fields.index("radius")
 SUGGESTED: Suggestions = {
     ANY_METHOD: {
         "epsilon": 0.05,
@@ -68,7 +69,8 @@ class PuddleWorldEnv(NamedTuple):
         x, y = self.state[0], self.state[1]
         depth = 0.0
         for i in range(len(self.puddles)):
-            depth += max(self.puddles[i, 4] - distance_to_segment(x, y, self.puddles[i]), 0.0)
+            distance = distance_to_segment(x, y, self.puddles[i])
+            depth += max(self.puddles[i, RADIUS_COLUMN] - distance, 0.0)
         return -1.0 - COST_OF_DEPTH * depth, x + y >= GOAL_SUM
 
 
