@@ -28,7 +28,7 @@ def first_answered_stage(page: Page) -> int:
 def question_picture(page: Page) -> Page:
     """Return a page of one stage that shows as much as it can without giving an answer away."""
     stage = page.stages[first_answered_stage(page) - 1]
-    hidden = [each.hidden for each in page.stages if each.moment.goal[:2] == stage.moment.goal[:2]]
+    hidden = [each.hidden for each in page.stages if each.moment.has_step_of(stage.moment)]
     revealed = {**stage.revealed, **{quiz.name: 0 for quiz in quizzes_in(stage)}}
     return _picture_only(page, replace(stage, hidden=reduce(or_, hidden), revealed=revealed))
 

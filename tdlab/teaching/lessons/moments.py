@@ -21,6 +21,10 @@ class PageMoment(NamedTuple):
     def with_focus(self, learner_index: int) -> "PageMoment":
         return self._replace(goal=self.goal._replace(learner_index=learner_index))
 
+    def has_step_of(self, other: "PageMoment") -> bool:
+        """Return whether both name the same step or episode, whichever learner has the focus."""
+        return (self.goal.step, self.goal.episodes) == (other.goal.step, other.goal.episodes)
+
 
 def parse_stretch(text: str) -> SeekTarget:
     """Parse text such as "40 steps" or "3 episodes"."""

@@ -108,7 +108,18 @@ def _page_with_run(heading: TextField, fields: list[TextField], folder: Path) ->
     if STUDY in shown and study is None:
         raise InputError("This page shows the study, but has none.")
     return Page(
-        "", source, options, group_config, events, study, (), (), (), shown, has_run, heading.line
+        title="",
+        source=source,
+        options=options,
+        group_config=group_config,
+        events=events,
+        study=study,
+        stages=(),
+        sliders=(),
+        buttons=(),
+        shown=shown,
+        has_run=has_run,
+        line=heading.line,
     )
 
 

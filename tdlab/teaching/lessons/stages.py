@@ -70,7 +70,7 @@ class StageReader:
         stages: list[Stage] = []
         for stage in reversed(self._stages):
             hidden = stage.hidden
-            if stages and stages[-1].moment.goal[:2] == stage.moment.goal[:2]:
+            if stages and stages[-1].moment.has_step_of(stage.moment):
                 hidden |= stages[-1].hidden
             revealed = {**self._first_revealed, **stage.revealed}
             stages.append(replace(stage, hidden=hidden, revealed=revealed))
@@ -146,9 +146,10 @@ class StageReader:
         return {figure.name: first}
 
     def _callout(self, field: TextField) -> Callout:
-        target, arrow, text = [*re.split("(->|→)", field.value, maxsplit=1), "", ""][:3]
-        if not arrow or not text.strip():
+        sides = re.split("->|→", field.value, maxsplit=1)
+        if len(sides) != 2 or not sides[1].strip():
             raise InputError("A callout is like “world (1, 1) down -> the next action”.")
+        target, text = sides
         figure, place = self._figures.split_name(target.strip())
         for option in field.inner:
             with option.blamed():
@@ -194,9 +195,7 @@ class StageReader:
         """Hide the facts of an answer, except those of moments that are not on screen."""
         facts = facts_in(question.answer, question.moment)
         visible = [
-            fact
-            for fact in facts
-            if fact.moment is None or fact.moment.goal[:2] == on_screen.goal[:2]
+            fact for fact in facts if fact.moment is None or fact.moment.has_step_of(on_screen)
         ]
         if self._page.learners is None:
             return Hidden(lines=frozenset(fact.position for fact in visible))

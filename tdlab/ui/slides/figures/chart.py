@@ -70,7 +70,9 @@ class ChartFigure(SlideFigure):
         names = options.ticks or [as_markup(name) for name in fact_names]
         names = [self.content.fill(name) for name in names] or [str(n + 1) for n in range(count)]
         has_bars = any(series.style == "bars" for series in options.series)
-        everything = np.concatenate([*(each.values for each in evaluated), [0.0] * has_bars])
+        everything = np.concatenate([each.values for each in evaluated])
+        if has_bars:  # Bars rise from 0, so the axis must include it.
+            everything = np.append(everything, 0.0)
         limits = options.limits or limits_of(everything, 0.14 if options.numbers else 0.06)
         labels = [self.content.fill(series.label) for series in options.series]
         x = SlideAxis(

@@ -33,6 +33,7 @@ from tdlab.ui.worker.frame import Frame
 from tdlab.worlds.finite.graph import Edge, Graph
 
 MAX_RADIUS = 44
+SMALL_RADIUS = 24  # States this small get thinner arrows and smaller names.
 DOT_RADIUS = 8
 MAX_FAN_SPACING = 96  # between the dots of actions that lead the same way
 MOST_NAMED_ACTIONS = 4  # of one fan; more have no room for names and rewards
@@ -56,8 +57,8 @@ def _unit(vector: QPointF) -> QPointF:
 
 
 def _outcome_label(edge: Edge, shows_zero: bool) -> str:
-    reward = f"{'+' * (edge.reward > 0)}{brief(edge.reward)}"
-    return reward if edge.reward or shows_zero else ""
+    sign = "+" if edge.reward > 0 else ""
+    return sign + brief(edge.reward) if edge.reward or shows_zero else ""
 
 
 def _outcomes_label(edges: list[Edge], shows_zero: bool) -> str:
@@ -135,7 +136,7 @@ class GraphFigure(WorldFigure):
             return False
         record, graph = frame.moved.record, self._graph
         taken = graph.name_state(record.state), graph.action_names[record.action]
-        return (*taken, graph.name_state(record.next_state)) == edge[:3]
+        return (*taken, graph.name_state(record.next_state)) == (edge.state, edge.action, edge.to)
 
     def _arrow_to(
         self, painter: QPainter, start: QPointF, edge: Edge, bend: float, is_taken: bool
@@ -147,7 +148,7 @@ class GraphFigure(WorldFigure):
         tip = end + _unit(control - end) * (self._radius + 4)
         if start in self._centres.values():
             start = start + _unit(control - start) * (self._radius + 2)
-        thin = 2.2 if self._radius > 24 else 1.2
+        thin = 2.2 if self._radius > SMALL_RADIUS else 1.2
         colour, width = (theme.INK, 2 * thin) if is_taken else (theme.MUTED, thin)
         # A short arrow's control point may lie at its tip, which would leave it no head.
         draw_arrow(painter, start, tip, colour, width, control if bend else None)
@@ -165,13 +166,15 @@ class GraphFigure(WorldFigure):
             start, end = self._centres[edge.state], self._centres[edge.to]
             if edge.state == edge.to:
                 start = start + QPointF(-0.7, -0.8) * self._radius
-            bend = 0.8 * self._radius * ((edge.to, edge.state) in pairs)
-            bend *= -4 if edge.state == edge.to else 1
+            bend = 0.8 * self._radius if (edge.to, edge.state) in pairs else 0.0
+            if edge.state == edge.to:
+                bend *= -4
             middle = self._arrow_to(painter, start, edge, bend, self._is_taken(frame, edge))
             alike = [each for each in edges if (each.state, each.to) == (edge.state, edge.to)]
             text = _outcomes_label(alike, "rewards" in self.options.marks)
             side = OVER if not bend or end.x() > start.x() else UNDER
-            self._paint_reward(painter, middle - QPointF(0, 14 * (self._radius < 24)), text, side)
+            lift = 14 if self._radius < SMALL_RADIUS else 0
+            self._paint_reward(painter, middle - QPointF(0, lift), text, side)
 
     def _paint_actions(self, painter: QPainter, frame: Frame) -> None:
         graph = self._graph
@@ -217,7 +220,7 @@ class GraphFigure(WorldFigure):
         painter.setPen(theme.pen(theme.INK, 4.4) if is_taken else theme.pen(theme.MUTED, 2.2))
         painter.drawLine(start, dot)
         for edge in edges:
-            bend = 26.0 * (edge.to == name)
+            bend = 26.0 if edge.to == name else 0.0
             middle = self._arrow_to(painter, dot, edge, bend, self._is_taken(frame, edge))
             text = _outcome_label(edge, "rewards" in self.options.marks)
             if all(other.to == edge.to for other in edges):  # Their arrows are one and the same.
@@ -228,10 +231,11 @@ class GraphFigure(WorldFigure):
                 side = outward or (OVER if middle.y() <= dot.y() + 1 else UNDER)
                 if edge.to == name:  # The label of a loop must stay clear of its state.
                     side = RIGHT_OF if _is_steep(dot - start) else OVER
-                    middle -= QPointF(0, 12 * (side == OVER))
+                    if side == OVER:
+                        middle -= QPointF(0, 12)
                 self._paint_reward(painter, middle, text, side)
         colour = self._outlines.get((state, action), theme.INK)
-        box = draw_disc(painter, dot, DOT_RADIUS + 3 * (colour != theme.INK), colour)
+        box = draw_disc(painter, dot, DOT_RADIUS if colour == theme.INK else DOT_RADIUS + 3, colour)
         name_shift, value_shift = (QPointF(*each) for each in LABEL_SHIFTS[outward])
         has_value = self._values.shape[1] > 1 and self.options.numbers
         if has_room:
@@ -292,8 +296,8 @@ class GraphFigure(WorldFigure):
         if len(name) <= LONGEST_INNER_NAME and not writes_value:
             size = round(min(LABEL_SIZE + 4, 1.1 * self._radius))
             draw_label(painter, centre, name, theme.text_font(size, True), ink)
-        elif not node.terminal or self._radius > 24:
+        elif not node.terminal or self._radius > SMALL_RADIUS:
             below = QRectF(centre.x() - 80, box.bottom() + 7, 160, 0)
-            size = SMALL_SIZE + 2 * (self._radius > 24)
+            size = SMALL_SIZE + 2 if self._radius > SMALL_RADIUS else SMALL_SIZE
             centred = Qt.AlignmentFlag.AlignHCenter
             draw_text(painter, below, as_markup(name), size, alignment=centred)

@@ -110,7 +110,9 @@ class GridFigure(WorldFigure):
         decorations = () if self.options.values in (*LAYERS, "none") else DECORATIONS
         if self.options.values == "none":
             decorations += (grid_marks.draw_wind,)
-        return decorations + (grid_marks.draw_trail,) * ("trail" in self.options.marks)
+        if "trail" in self.options.marks:
+            decorations += (grid_marks.draw_trail,)
+        return decorations
 
     def paint(self, painter: QPainter) -> None:
         options: WorldOptions = self.options

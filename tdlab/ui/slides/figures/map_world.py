@@ -49,8 +49,9 @@ class MapFigure(WorldFigure):
         self._viewport: Viewport | None = None
 
     def readings(self) -> list[FigureReading]:
-        is_greedy = "greedy" in self.options.marks
-        return super().readings() + [GreedyReading(self.learner_index)] * is_greedy
+        if "greedy" in self.options.marks:
+            return [*super().readings(), GreedyReading(self.learner_index)]
+        return super().readings()
 
     def refresh(self) -> None:
         wanted = [WEIGHTS] if "features" in self.options.marks else []
