@@ -24,7 +24,7 @@ def ready_lessons(panel):
 
 
 def lessons_within(*names):
-    """Return the lessons that need no kernels but those of these. One of text needs none at all."""
+    """Return the lessons that need no kernels but those of these."""
     needs = {name: folders(needed_kernels.for_built_in_lesson(name)) for name in lessons()}
     compiled = set().union(*(needs[name] for name in names))
     return [name for name, needed in needs.items() if needed <= compiled]
@@ -48,8 +48,7 @@ def test_the_window_compiles_ahead_until_all_is_ready_unless_that_is_turned_off(
     compiler.is_held = True
     app = start()
     panel = app.panel("Lessons")
-    assert "summary" in lessons_within() and "cliff" not in lessons_within()
-    status = f"{len(lessons_within())} of {len(lessons())} are ready."
+    status = f"0 of {len(lessons())} are ready."
     app.wait(lambda: panel.preparation_bar.status.text() == status)
     assert not compiler.started  # Only the real application starts it.
     app.window.start_compiling_ahead()
