@@ -93,6 +93,11 @@ def test_listing_takes_no_step_and_solves_nothing(used, monkeypatch, tmp_path):
     assert entries[0].folder == folder_of(tdlab.Run("maze", "td", policy="optimal").learner.kernel)
 
 
+def test_a_lesson_of_text_needs_no_kernel(tmp_path):
+    text = "tdlab lesson 2\npage: Targets\nfigure: table\n    header: Method\n    row: SARSA\n"
+    assert not list(needed_kernels.for_lesson(parse_lesson(text, "mine.lesson", tmp_path)))
+
+
 def test_later_pages_come_first(tmp_path):
     methods = "sarsa", "q-learning", "expected-sarsa"
     pages = "".join(f"page: {name}\nlearner: {name}\n" for name in methods)
