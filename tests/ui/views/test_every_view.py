@@ -20,7 +20,10 @@ def test_every_view_of_every_method_draws(app, world):
             app.answered()
             assert shades(panel) > 20
         tabs = app.view.header.findChildren(type(app.window.toolbar.buttons["step"]))
+        checked = [each for each in tabs if each.isVisible() and each.isChecked()]
         for tab in [each for each in tabs if each.isVisible()]:
+            if not tab.isVisible():  # A layer of state values has no switch between Q and V.
+                app.click(checked[0])
             app.click(tab)
             assert shades(app.view) > 20
 
