@@ -13,7 +13,7 @@ from tdlab.debugger.bellman_equation import equation_of
 from tdlab.debugger.episode import episode_at
 from tdlab.debugger.tasks import finish
 from tdlab.engine.value_functions import weights_of
-from tdlab.teaching.lessons.fact_states import list_by_state, state_called
+from tdlab.teaching.lessons.fact_states import list_by_state, parse_state_words
 from tdlab.teaching.lessons.formatting import Numbers, format_float
 from tdlab.values.linear import Linear
 from tdlab.worlds.continuous.continuous_world import ContinuousWorld
@@ -25,7 +25,7 @@ NAMED_INTERVALS = 5  # of a continuous axis
 def _policy(run: Run, arguments: list[str]) -> Numbers:
     """List the probability of each action in a state, under the policy whose values are learned."""
     world = run.config.world
-    state = state_called(world, arguments)
+    state = parse_state_words(world, arguments)
     probabilities = equation_of(run.learner, state, 0).probabilities
     return Numbers(list(probabilities.values()), [world.action_names[a] for a in probabilities])
 

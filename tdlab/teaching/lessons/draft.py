@@ -74,10 +74,10 @@ class LessonDraft:
     def save(self, text: str, path: Path) -> None:
         """Write the text, even if it has errors, since unfinished work is worth keeping."""
         write_text(path, text)
-        self.discard_backup()
+        self.discard_backup()  # of the file that it was before
         self.path = path.absolute()
         self.saved_text = _with_plain_line_ends(text)
-        self.discard_backup()
+        self.discard_backup()  # of the file that it has replaced
 
 
 def _with_plain_line_ends(text: str) -> str:

@@ -7,7 +7,7 @@ from tdlab.teaching.lessons.formatting import Numbers
 from tdlab.worlds.world import World
 
 
-def state_called(world: World, words: list[str]) -> State:
+def parse_state_words(world: World, words: list[str]) -> State:
     """Return the state that a fact's arguments name."""
     return world.parse_state(world.location_from_text(" ".join(words)))
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from tdlab.api.run import Run
 from tdlab.core.errors import InputError
-from tdlab.teaching.lessons.fact_states import state_called
+from tdlab.teaching.lessons.fact_states import parse_state_words
 from tdlab.teaching.lessons.formatting import Numbers
 
 PROBABILITIES = np.arange(1, 20) / 20  # nearer to 0 or 1, an episode may take very long
@@ -38,7 +38,7 @@ def _optimal_gain(run: Run, arguments: list[str]) -> float:
 def _probabilities(run: Run, arguments: list[str]) -> Numbers:
     """List an actor's probability of each action in a state."""
     world = run.config.world
-    state = state_called(world, arguments)
+    state = parse_state_words(world, arguments)
     actions = world.legal_actions(state)
     probabilities = run.action_probabilities[world.value_index(state)][actions]
     return Numbers(probabilities.tolist(), [world.action_names[action] for action in actions])
@@ -48,7 +48,7 @@ def _probability(run: Run, arguments: list[str]) -> float:
     """Return an actor's π(ACTION | STATE)."""
     world = run.config.world
     *words, action = arguments or [""]
-    state = state_called(world, words)
+    state = parse_state_words(world, words)
     return float(run.action_probabilities[world.value_index(state)][world.parse_action(action)])
 
 

@@ -14,7 +14,7 @@ from tdlab.io.references import parameter_called, value_ref_called
 from tdlab.tape.record import State, Update
 from tdlab.teaching.lessons.approximation_facts import APPROXIMATION_FACTS
 from tdlab.teaching.lessons.chart_facts import CHART_FACTS
-from tdlab.teaching.lessons.fact_states import list_by_state, state_called
+from tdlab.teaching.lessons.fact_states import list_by_state, parse_state_words
 from tdlab.teaching.lessons.formatting import Numbers, format_float, format_list
 from tdlab.teaching.lessons.policy_facts import POLICY_FACTS
 
@@ -103,7 +103,7 @@ def _list_values(run: Run, values: np.ndarray, arguments: list[str]) -> Numbers:
     table = values.reshape(len(values), -1)
     if not arguments:
         return list_by_state(world, np.fmax.reduce(table, axis=1))
-    state = state_called(world, arguments)
+    state = parse_state_words(world, arguments)
     if not run.config.learns_q:
         raise InputError(f"{run.config.algorithm} learns state values, so name no state.")
     actions = world.legal_actions(state)

@@ -126,7 +126,9 @@ class SlideRenderer:
             f"A callout points at “{' '.join([each.figure, *each.place])}”, which is not on show."
             for each in self.scene.lost_callouts
         ]
-        return problems + [self.scene.status] * bool(self.scene.status)
+        if self.scene.status:
+            problems.append(self.scene.status)
+        return problems
 
 
 class _FigurePicture(QWidget):
