@@ -5,10 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from PIL import Image
+from PySide6.QtCore import QRectF
 
 from tdlab.teaching.lessons.handout import answer_picture, question_picture
 from tdlab.teaching.lessons.reading import find_lesson, parse_lesson
 from tdlab.ui.app.handout import words_of_page
+from tdlab.ui.slides.figures.fitting import item_box
 from tdlab.ui.widgets.rich_text import plain_text
 from tests.support import processes
 
@@ -103,3 +105,9 @@ def test_the_command_writes_a_handout_with_a_sheet_of_answers(themed, tmp_path):
     assert len(re.findall(rb"/Type /Page\b", handout.read_bytes())) == 2
     refused = processes.tdlab("lesson", lesson, "--handout", tmp_path / "a.png")
     assert "--handout takes a .pdf" in refused.stderr
+
+
+def test_a_callout_with_two_numbers_does_not_point_at_the_item_that_they_spell():
+    boxes = [QRectF(0, number, 1, 1) for number in range(1, 13)]
+    assert item_box(["12"], boxes) == item_box(["#12"], boxes) == boxes[11]
+    assert item_box(["1", "2"], boxes) is None

@@ -41,7 +41,7 @@ def text_width(markup: str, size: int, bold: bool = False) -> float:
 def item_box(words: Sequence[str], boxes: Sequence[QRectF]) -> QRectF | None:
     """Return the box of the item that a callout names by its number, such as 2 or #2."""
     by_number = {str(number): box for number, box in enumerate(boxes, 1)}
-    return by_number.get("".join(words).removeprefix("#"))
+    return by_number.get(" ".join(words).removeprefix("#").strip())
 
 
 def draw_band(painter: QPainter, box: QRectF, colour: str) -> None:
