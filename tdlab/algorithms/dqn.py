@@ -65,10 +65,10 @@ class Dqn(NamedTuple):
         stored = self.buffer.size()
         size = len(batch.slots) if self.replays else stored
         if self.replays:
-            word = agent.policy.rng.word()
+            random_bits = agent.policy.rng.word()
             for sample in range(size):
-                word = next_word(word)
-                batch.slots[sample] = integer_below(stored, word)
+                random_bits = next_word(random_bits)
+                batch.slots[sample] = integer_below(stored, random_bits)
         else:
             for sample in range(size):
                 batch.slots[sample] = self.buffer.slot_of(size - 1 - sample)
@@ -80,32 +80,37 @@ class Dqn(NamedTuple):
 
     def run_forward(self, network: DeepNetwork, size: int) -> None:
         """Compute the values of every S and S′ of the minibatch."""
-        buffer, space = self.buffer, network.workspace
+        buffer, workspace = self.buffer, network.workspace
         for sample in range(size):
             row = self.minibatch.rows[sample]
-            network.write_inputs(row[buffer.state_columns()], space.states.inputs[sample])
-            network.write_inputs(row[buffer.next_state_columns()], space.next_states.inputs[sample])
-        network.layers.forward(network.weights, space.states)
+            network.write_inputs(row[buffer.state_columns()], workspace.states.inputs[sample])
+            network.write_inputs(
+                row[buffer.next_state_columns()], workspace.next_states.inputs[sample]
+            )
+        network.layers.forward(network.weights, workspace.states)
         evaluating_weights = network.target_weights if self.target_period else network.weights
-        network.layers.forward(evaluating_weights, space.next_states)
+        network.layers.forward(evaluating_weights, workspace.next_states)
         if self.is_double:
-            network.layers.forward(network.weights, space.selection)
+            network.layers.forward(network.weights, workspace.selection)
 
     def compute_errors(self, agent: Agent, network: DeepNetwork, size: int) -> None:
-        batch, space = self.minibatch, network.workspace
+        """δ = R + γ max_a Q⁻(S′, a) − Q(S, A). Double DQN lets Q choose that action."""
+        batch, workspace = self.minibatch, network.workspace
         for sample in range(size):
             t = self.buffer.transition(agent, batch.rows[sample])
-            evaluator = agent.with_values(network.values_of(space.next_states, sample))
+            evaluator = agent.with_values(network.values_of(workspace.next_states, sample))
             target = agent.reward_of(t)
             if self.is_double and not t.terminated:
-                selector = agent.with_values(network.values_of(space.selection, sample))
+                selector = agent.with_values(network.values_of(workspace.selection, sample))
                 best_action = selector.argmax_q(t.next_state)
                 target += evaluator.sampled_q(t.next_state, best_action, self.gamma)
             elif not t.terminated:
                 target += evaluator.max_q(t.next_state, self.gamma)
             agent.tape.keep(sample)
             batch.actions[sample] = t.action
-            batch.values[sample] = network.values_of(space.states, sample).read(t.state, t.action)
+            batch.values[sample] = network.values_of(workspace.states, sample).read(
+                t.state, t.action
+            )
             batch.targets[sample] = target
             batch.errors[sample] = target - batch.values[sample]
 
@@ -140,7 +145,14 @@ class Dqn(NamedTuple):
 def _new_rule(settings: Settings, model: None) -> Dqn:
     size = settings["minibatch"]
     buffer = new_replay_buffer(settings.get("buffer", size), settings["state_size"])
-    rows = np.zeros((size, buffer.rows.shape[1]))
+    minibatch = Minibatch(
+        rows=np.zeros((size, buffer.rows.shape[1])),
+        slots=np.zeros(size, np.int64),
+        actions=np.zeros(size, np.int64),
+        values=np.zeros(size),
+        targets=np.zeros(size),
+        errors=np.zeros(size),
+    )
     return Dqn(
         gamma=settings["gamma"],
         replays=settings["replay"],
@@ -148,7 +160,7 @@ def _new_rule(settings: Settings, model: None) -> Dqn:
         target_period=settings.get("target_period", 0),
         is_double=settings.get("double", False),
         buffer=buffer,
-        minibatch=Minibatch(rows, *np.zeros((2, size), np.int64), *np.zeros((3, size))),
+        minibatch=minibatch,
     )
 
 
@@ -177,7 +189,9 @@ def _variant(replays: bool, has_target_network: bool, is_double: bool) -> Algori
         pseudocode.ADVANCE,
     ]
     next_value = "max_a Q⁻(S′, a)" if has_target_network else "max_a Q(S′, a)"
-    target = f"«R» + γ ‹{'Q⁻(S′, A*)' if is_double else next_value}›"
+    if is_double:
+        next_value = "Q⁻(S′, A*)"
+    target = f"«R» + γ ‹{next_value}›"
     return replace(_ANY_VARIANT, target=target, pseudocode=tuple(lines))
 
 
@@ -195,7 +209,7 @@ _ANY_VARIANT = AlgorithmSpec(
     needs_table=False,
 )
 DQN = replace(
-    _variant(True, True, False),
+    _variant(replays=True, has_target_network=True, is_double=False),
     variant=lambda settings: _variant(
         settings["replay"], settings["target_network"], settings.get("double", False)
     ),
