@@ -130,12 +130,15 @@ class Working:
         """Return old + α δ × gain, with the corrections for drift if the update recorded any."""
         update = self._update
         delta = printer.number(update.delta, DELTA)
-        alpha = printer.factor(update.alpha)
-        if EARLIER_TOTAL_RATIO in update.annotations:  # ρ/C is seldom a round number
-            alpha = printer.multiplier_of(delta, update.alpha)
-        elif ALPHA_BEFORE_RATIO in update.annotations:
-            alpha = printer.multiplier_of(delta, update.annotations[ALPHA_BEFORE_RATIO])
-            alpha *= printer.multiplier_of(delta, update.annotations[UPDATE_RATIO])
+        is_weighted = EARLIER_TOTAL_RATIO in update.annotations
+        multiplied = printer.number(update.delta * update.reach)
+        if ALPHA_BEFORE_RATIO in update.annotations and not is_weighted:
+            alpha = printer.multiplier_of(multiplied, update.annotations[ALPHA_BEFORE_RATIO])
+            alpha *= printer.multiplier_of(multiplied, update.annotations[UPDATE_RATIO])
+        elif is_weighted or update.reach > 1:  # ρ/C and α/tilings are seldom round numbers
+            alpha = printer.multiplier_of(multiplied, update.alpha)
+        else:
+            alpha = printer.factor(update.alpha)
         if DRIFT not in update.annotations:
             return self._old_plus(alpha * delta, printer)
         drift = printer.number(update.annotations[DRIFT])
