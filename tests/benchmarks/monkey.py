@@ -83,6 +83,8 @@ def main(actions=10_000, seed=0, compiling=1):
         monkey.stop()
         app.window.shut_down()
     print(f"{len(monkey.chosen)} different menu items were chosen.")
+    for kind, counts in monkey.reached.items():
+        print(f"Actions by {kind}:", ", ".join(f"{name} {n}" for name, n in counts.most_common()))
     sys.exit(bool(errors))
 
 

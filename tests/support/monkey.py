@@ -1,42 +1,45 @@
 """Seeded random use of the window: every menu, dialog, tool, dock and world, in mid-run too."""
 
 import random
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 
-from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
-    QFileDialog,
+    QGraphicsProxyWidget,
     QGraphicsView,
-    QInputDialog,
     QLineEdit,
     QMenu,
-    QMessageBox,
-    QProgressDialog,
     QSlider,
     QTableView,
+    QWidget,
 )
 
+from tdlab.config.compatibility import incompatibility
+from tdlab.core.registry import ALGORITHMS, WORLDS
 from tdlab.teaching.lessons.index import lessons
 from tdlab.teaching.lessons.reading import find_lesson
-from tdlab.ui.panels.study.form import StudyForm
+from tdlab.ui.panels.episode_strip import StripView
+from tdlab.ui.session.opening import opened
+from tdlab.ui.views.continuous.axis_chart import AxisChart
 from tdlab.ui.views.continuous.surface import Surface
+from tdlab.ui.views.graph.picture import GraphPicture
 from tdlab.ui.views.learner_grid import LearnerHeader
 from tdlab.ui.widgets.buttons import Picker, accepts_tab_focus
 from tdlab.ui.widgets.scrubber import Scrubber
-from tdlab.ui.widgets.text_dialog import TextDialog
-from tests.support.driver import LEFT, PLAIN, RIGHT, saving_to
+from tdlab.worlds.continuous.continuous_grid import ContinuousGrid
+from tests.support.driver import LEFT, PLAIN, RIGHT
+from tests.support.monkey_dialogs import PASTED, TYPED, DialogAnswerer, type_in
 
 Key = Qt.Key
-TYPED = ["0", "1", "0,5", "3", "7", "-2", "1/N", "x", "", "1,0", "5x6", "s1", "G1"]
-PASTED = ["A 0 B 1", "s a 1 t b 0\ns b 2", "SFF\nFHF\nFFG", "(0, 0): 1", "nonsense <b>", ""]
 KEYS = [Key.Key_Up, Key.Key_Right, Key.Key_Left, Key.Key_Down, Key.Key_1, Key.Key_Delete]
 COMMON_COMMANDS = ["play", "step", "step", "back", "back", "end", "reset", "undo", "undo", "redo"]
 QUICK_LESSONS = ["n-step-or-traces", "driving-home", "tree-backup", "gradients", "ten-episodes"]
-SEEK_TICKS = 200  # ticks of 5 ms, after which it cancels a seek
-CONTROL_TASKS = ["lander", "cart-pole", "acrobot"]
+PAGE_KEYS = [*[Key.Key_Right] * 5, Key.Key_Left, Key.Key_Space, Key.Key_B, Key.Key_Tab]
+CLICKED = [Scrubber, QGraphicsView, Surface, LearnerHeader, AxisChart, GraphPicture, StripView]
 ENVIRONMENTS = ["gym:CartPole-v1", "gym:Blackjack-v1", "gym:FrozenLake-v1"]
 
 
@@ -51,11 +54,8 @@ class Monkey:
         self.rng = random.Random(seed)
         self.compiling = compiling
         self.chosen = Counter()  # how often each menu item has been chosen
-        self._dialogs_in_hand = set()
-        self._waited = 0
-        self._timer = QTimer(app.window, interval=5)
-        self._timer.timeout.connect(self._on_timer)
-        self._timer.start()
+        self.reached = defaultdict(Counter)  # by kind: after how many actions each was on show
+        self._dialogs = DialogAnswerer(app, self.rng, folder)
         self._weights = {
             self.command: 18,
             self.menu: 9,
@@ -68,14 +68,22 @@ class Monkey:
             self.keys: 6,
             self.point: 6,
             self.draw: 13,
-            self.lesson: 0.8,
-            self.control_task: 0.8,
+            self.hover: 4,
+            self.lesson: 1.2,
+            self.world: 2,
+            self.method: 3,
+            self.save_and_reopen: 1,
             self.map_world: 1.2,
             self.environment: 0.4,
         }
 
     def act(self):
-        [action] = self.rng.choices(list(self._weights), list(self._weights.values()))
+        weights = dict(self._weights)
+        if self.app.session.lesson_state.shows_page:
+            weights |= {self.page: 60, self.page_mode: 8}
+        if (editor := self.window.editing_controller.editor) and editor.isVisible():
+            weights[self.edit_lesson] = 60
+        [action] = self.rng.choices(list(weights), list(weights.values()))
         action()
         if self.rng.random() < 0.6:
             self.app.settle()
@@ -84,15 +92,46 @@ class Monkey:
         self.app.wait(lambda: QApplication.activeModalWidget() is None)
         for fault in self.app.faults:
             raise fault
+        self._note_what_is_shown()
+
+    def _note_what_is_shown(self):
+        session, reached = self.app.session, self.reached
+        state = session.lesson_state
+        if session.frame and session.frame.step and not state.shows_page:
+            reached["methods"][session.config.algorithm] += 1
+            reached["worlds"][session.document.built_in or "others"] += 1
+        cards = self.window.docks.cards
+        reached["panels"].update(name for name in cards if cards[name].is_content_visible)
+        if state.shows_page:
+            reached["lessons"][state.lesson.title] += 1
+        modes = {
+            "later stage": state.shows_page and state.stage_number,
+            "full screen": self.window.theme_controller.is_full_screen,
+            "lesson editor": self.window.editing_controller.editor,
+            "continuous motion": isinstance(session.config.world, ContinuousGrid),
+        }
+        reached["modes"].update(name for name, is_on in modes.items() if is_on)
+
+    def _least_reached(self, kind, names):
+        return min(names, key=lambda name: self.reached[kind][name] + 3 * self.rng.random())
 
     def stop(self):
-        self._timer.stop()
+        self._dialogs.timer.stop()
         self.app.session.playback.pause()
+
+    @property
+    def _page_view(self):
+        return self.window.theme_controller.lesson_page.view
 
     def _random_widget(self, kind):
         shown = self.window.docks.presentation
         root = shown.content if shown else self.window
-        visible = [each for each in root.findChildren(kind) if each.isVisible()]
+        widgets = root.findChildren(kind)
+        if self.app.session.lesson_state.shows_page:  # A slide's widgets have no parent.
+            for item in self._page_view.slide.items():
+                if isinstance(item, QGraphicsProxyWidget):
+                    widgets += item.widget().findChildren(kind)
+        visible = [each for each in widgets if each.isVisible()]
         return self.rng.choice(visible) if visible else None
 
     def _random_point(self, widget):
@@ -132,13 +171,8 @@ class Monkey:
 
     def type(self):
         if field := self._random_widget(QLineEdit):
-            self._type_in(field)
+            type_in(field, self.rng)
             QTest.keyClick(field, Key.Key_Return)
-
-    def _type_in(self, field):
-        field.setFocus()
-        field.selectAll()
-        QTest.keyClicks(field, self.rng.choice(TYPED))
 
     def slide(self):
         if slider := self._random_widget(QSlider):
@@ -149,7 +183,9 @@ class Monkey:
             QTest.mouseClick(table.viewport(), LEFT, pos=self._random_point(table.viewport()))
 
     def dock(self):
-        card = self.window.docks.cards[self.rng.choice(self.window.docks.offered_panels())]
+        offered = self.window.docks.offered_panels()
+        name = self.rng.choice([self.rng.choice(offered), self._least_reached("panels", offered)])
+        card = self.window.docks.cards[name]
         if self.app.session.lesson_state.shows_page:
             self.window.commands["sandbox"].trigger()
         elif self.window.docks.presentation:
@@ -170,11 +206,14 @@ class Monkey:
             QTest.keyClick(target, key, self.rng.choice([PLAIN, PLAIN, shift]))
 
     def point(self):
-        if widget := self._random_widget(
-            self.rng.choice([Scrubber, QGraphicsView, Surface, LearnerHeader])
-        ):
+        if widget := self._random_widget(self.rng.choice(CLICKED)):
             target = getattr(widget, "viewport", lambda: widget)()
             QTest.mouseClick(target, LEFT, pos=self._random_point(widget))
+
+    def hover(self):
+        if widget := self._random_widget(self.rng.choice([*CLICKED, QWidget])):
+            target = widget.viewport() if isinstance(widget, QGraphicsView) else widget
+            QTest.mouseMove(target, self._random_point(target))
 
     def draw(self):
         canvas, rng = getattr(self.app.view, "canvas", None), self.rng
@@ -196,13 +235,67 @@ class Monkey:
         QTest.mouseRelease(canvas, button, pos=points[1])
 
     def lesson(self):
-        lesson = find_lesson(self.rng.choice(list(lessons()) if self.compiling else QUICK_LESSONS))
+        names = lessons() if self.compiling else QUICK_LESSONS
+        by_title = {lessons()[name].title: name for name in names}
+        lesson = find_lesson(by_title[self._least_reached("lessons", by_title)])
         pages = [n for n, page in enumerate(lesson.pages) if self.compiling or not page.study]
         self.app.session.lesson_state.open(lesson, self.rng.choice(pages))
 
-    def control_task(self):
-        """Their lists of axes, the cut and the optimal curve are then there to pick and press."""
-        self.window.file_controller.open(self.rng.choice(CONTROL_TASKS))
+    def page(self):
+        view = self._page_view
+        if self.rng.random() < 0.7:
+            QTest.keyClick(view, self.rng.choice(PAGE_KEYS))
+        else:
+            button = self.rng.choice([LEFT, LEFT, RIGHT])
+            QTest.mouseClick(view.viewport(), button, pos=self._random_point(view.viewport()))
+
+    def page_mode(self):
+        name = self.rng.choice(["present", "present", "edit lesson", "edit lesson", "notes"])
+        self.window.commands[name].trigger()
+
+    def edit_lesson(self):
+        """Delete, repeat or change a line of the lesson, or undo. Most errors are taken back."""
+        editor, rng = self.window.editing_controller.editor, self.rng
+        lines = editor.source.text.split("\n")
+        number = rng.randrange(len(lines))
+        line = lines[number]
+        changed = re.sub(r"\d+", lambda _: rng.choice(TYPED), line, count=1)
+        lines[number : number + 1] = rng.choice([[], [line, line], [changed], [rng.choice(lines)]])
+        editor.source.replace_text("\n".join(lines))
+        editor.source.go_to_line(min(number, len(lines) - 1))
+        editor.follow_text()
+        if editor.message.text() and rng.random() < 0.9:
+            editor.source.undo()
+
+    def world(self):
+        self.window.file_controller.open(self._least_reached("worlds", WORLDS))
+        self._take_steps()
+
+    def method(self):
+        world = self.app.session.config.world
+        suited = [name for name in ALGORITHMS if not incompatibility(name, world)]
+        picker = self.window.docks.cards["Set-up"].content.algorithm
+        if picker.isVisible() and set(suited) <= set(picker.options):
+            picker.pick(self._least_reached("methods", suited))
+            self._take_steps()
+
+    def _take_steps(self):
+        """Most panels are empty at step 0."""
+        steps = self.rng.choice([1, 30, 300, 1500] if self.compiling else [1, 3, 10])
+        self.app.session.playback.seek(steps)
+
+    def save_and_reopen(self):
+        """A saved run must open again, at the same step and with the same method."""
+        session, path = self.app.session, self.folder / "reopened.tdlab"
+        session.playback.pause()
+        saved = self.app.settle()
+        if session.lesson_state.shows_page:
+            return
+        self.window.file_controller.save_run_to(path)
+        self.window.file_controller.show(opened(path))
+        frame = self.app.settle()
+        assert (frame.step, frame.config.algorithm) == (saved.step, saved.config.algorithm)
+        self.reached["reopened methods"][frame.config.algorithm] += 1
 
     def map_world(self):
         """Open the puddle world, or change a grid's motion, and take up the drawing tools."""
@@ -215,49 +308,6 @@ class Monkey:
 
     def environment(self):
         self.window.file_controller.open(self.rng.choice(ENVIRONMENTS))
-
-    def _on_timer(self):
-        """Each answer gets a timer of its own, since it may open a further dialog."""
-        dialog, session = QApplication.activeModalWidget(), self.app.session
-        self._waited = self._waited + 1 if session.worker.progress else 0
-        if self._waited > SEEK_TICKS:  # as for an episode that never ends
-            session.playback.pause()
-        if (
-            dialog
-            and not isinstance(dialog, QProgressDialog)
-            and dialog not in self._dialogs_in_hand
-        ):
-            self._dialogs_in_hand.add(dialog)
-            QTimer.singleShot(0, dialog, lambda: self._answer(dialog))
-
-    def _answer(self, dialog):
-        try:
-            if isinstance(dialog, QMessageBox):
-                assert "went wrong" not in dialog.text(), dialog.detailedText()
-            elif self.rng.random() < 0.75:
-                self._fill_in(dialog)
-        finally:
-            if dialog.isVisible():
-                dialog.reject()
-            self._dialogs_in_hand.discard(dialog)
-
-    def _fill_in(self, dialog):
-        rng = self.rng
-        if isinstance(dialog, QFileDialog):
-            if dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave:
-                saving_to(self.folder / f"{rng.getrandbits(40)}")(dialog)
-            elif files := sorted(self.folder.glob("*.*")):
-                saving_to(rng.choice(files))(dialog)
-            return
-        if isinstance(dialog, StudyForm):
-            dialog.runs.setText("2")
-            dialog.episodes.setText("3")
-        elif isinstance(dialog, TextDialog) and rng.random() < 0.6:
-            dialog.editor.setPlainText(rng.choice(PASTED))
-        elif not isinstance(dialog, QInputDialog):
-            for field in dialog.findChildren(QLineEdit):
-                self._type_in(field)
-        dialog.accept()
 
 
 def items_of(menu):
