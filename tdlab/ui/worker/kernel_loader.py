@@ -1,5 +1,6 @@
 """Loads or compiles kernels in the background, while the run goes on interpreted."""
 
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -7,7 +8,7 @@ from functools import partial
 from tdlab.jit.cache import CacheEntry
 from tdlab.jit.kernels import LOADERS, Kernel
 from tdlab.jit.worker_process import Interrupted
-from tdlab.preparation.compile_queue import CompileQueue
+from tdlab.preparation.compile_queue import POLL_INTERVAL, CompileQueue
 from tdlab.ui.worker.gc_scheduler import GcScheduler
 
 
@@ -46,6 +47,10 @@ class KernelLoader:
             self.request(kernel, arguments)
 
     def _load(self, kernel: Kernel, arguments: tuple) -> None:
+        # A handout has a session of its own, which shares the window's kernels. If this thread
+        # waited for the other session inside `load`, then `close` would stall the window as long.
+        while kernel.is_compiling and kernel is self._requested:
+            time.sleep(POLL_INTERVAL)
         if kernel is not self._requested or kernel.compiled is not None:
             return
         try:
