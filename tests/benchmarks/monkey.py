@@ -19,6 +19,7 @@ from pathlib import Path
 from PySide6.QtCore import QEvent, qInstallMessageHandler
 from PySide6.QtTest import QTest
 
+from tdlab.core.notices import InputWarning
 from tdlab.jit.kernels import Kernel, _kernels
 from tdlab.timeline import stuck
 from tdlab.ui.app.application import start_qt
@@ -40,6 +41,7 @@ class QtBot:
 
 def main(actions=10_000, seed=0, compiling=1):
     warnings.simplefilter("error", RuntimeWarning)
+    warnings.simplefilter("error", InputWarning)  # The window's user would never see it.
     if not compiling:
         Kernel.load = KernelLoader.request = lambda *_: None
         # Or a stuck run would take minutes.

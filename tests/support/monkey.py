@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from tdlab.config.compatibility import incompatibility
+from tdlab.core.notices import collecting_notices
 from tdlab.core.registry import ALGORITHMS, WORLDS
 from tdlab.teaching.lessons.index import lessons
 from tdlab.teaching.lessons.reading import find_lesson
@@ -292,7 +293,8 @@ class Monkey:
         if session.lesson_state.shows_page:
             return
         self.window.file_controller.save_run_to(path)
-        self.window.file_controller.show(opened(path))
+        with collecting_notices():
+            self.window.file_controller.show(opened(path))
         frame = self.app.settle()
         assert (frame.step, frame.config.algorithm) == (saved.step, saved.config.algorithm)
         self.reached["reopened methods"][frame.config.algorithm] += 1

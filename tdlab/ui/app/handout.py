@@ -151,7 +151,12 @@ def write_handout(
     lesson: Lesson, numbers: Sequence[int], path: Path
 ) -> Generator[float, None, None]:
     """Yield the fraction done. The file is written only at the very end."""
+    studies = [study for number in numbers if (study := lesson.pages[number].study)]
+    tasks = len(studies) + len(numbers)
     with SlideRenderer() as renderer:
+        for done, study in enumerate(studies):
+            for _ in renderer.run_in_background(study):
+                yield 0.8 * done / tasks
         buffer = open_buffer()
         writer = QPdfWriter(buffer)
         writer.setTitle(lesson.title)
@@ -164,7 +169,7 @@ def write_handout(
             printer = HandoutPrinter(writer, painter, lesson.title)
             printer.add_heading(as_markup(lesson.title))
             for done, number in enumerate(numbers):
-                yield 0.8 * done / len(numbers)
+                yield 0.8 * (len(studies) + done) / tasks
                 asked, answered = words_of_page(renderer, lesson, number)
                 _show_alone(renderer, lesson, number, question_picture(lesson.pages[number]))
                 printer.add_entry(renderer, PICTURE_SCALE, asked)

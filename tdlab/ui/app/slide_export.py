@@ -72,6 +72,18 @@ class SlideRenderer:
                 *_, self._results[text] = iter_results(study, executor)
         return self._results[text]
 
+    def run_in_background(self, study: Study) -> Iterator[None]:
+        """Get a study's results ready. This yields all along, so that the caller can give up."""
+        text, studies = study_lines(study), self.session.studies
+        if text in self._results:
+            return
+        studies.start(study)
+        while studies.busy:
+            wait_for_events()
+            yield
+        if studies.complete:  # Otherwise `results_of` raises the error.
+            self._results[text] = studies.complete
+
     def show(self, lesson: Lesson, number: int, stage_number: int = -1) -> SlideScene:
         """Go to a stage of a page, by default its last, and wait until all of it is computed."""
         notation = NOTATIONS.get(lesson.notation, self._earlier_appearance.notation)
