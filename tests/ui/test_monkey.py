@@ -4,9 +4,11 @@ import pytest
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication, QDialog
 
+from tdlab.teaching.lessons.reading import find_lesson
 from tests.support.monkey import Monkey
 
 ACTIONS = 220
+NEED_A_LESSON = ("sandbox", "notes", "handout", "edit lesson")
 
 
 @pytest.fixture
@@ -37,6 +39,8 @@ def test_every_command_can_be_chosen(app, monkey):
             app.settle()
             if name == "redo":
                 app.window.commands["undo"].trigger()
+            if name in NEED_A_LESSON:
+                app.session.lesson_state.open(find_lesson("driving-home"))
             app.window.theme_controller.present(name in ("next page", "previous page"))
             assert command.isEnabled(), name
             for _ in range(1 + (command.isCheckable() or name == "present")):
