@@ -74,7 +74,8 @@ def test_the_preview_shows_the_stage_at_the_cursor(app, path):
 
 
 def test_the_buttons_above_the_page_have_room_beside_the_editor(app, path):
-    path.write_text(LESSON.replace("page: One", f"title: {'Long ' * 20}\npage: {'Long ' * 20}"))
+    text = LESSON.replace("page: One", f"title: {'Long ' * 20}\npage: {'Long ' * 20}")
+    path.write_text(text, encoding="utf-8")
     app.window.resize(1366, 720)
     editor_of(app, path)
     page = app.window.findChild(LessonPage)
