@@ -13,6 +13,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--every-pair", action="store_true", help="draw every method in every world, which is slow"
+    )
+
+
 @pytest.fixture(autouse=True, scope="session")
 def compile_in_the_foreground():
     """Every core is busy with tests, so interpreting during a compile would only waste time."""

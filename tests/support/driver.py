@@ -1,5 +1,7 @@
 """Uses the real window by mouse and keys."""
 
+import time
+
 import numpy as np
 from PySide6.QtCore import QPointF, Qt, QTimer
 from PySide6.QtGui import QImage
@@ -29,7 +31,11 @@ class Driver:
         self.settle()
 
     def wait(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=90_000)
+        """As qtbot.waitUntil, whose pauses of 10 ms would add minutes to the tests."""
+        deadline = time.monotonic() + 90
+        while not condition():
+            assert time.monotonic() < deadline, "The window did not get there."
+            self.qtbot.wait(2)
 
     def settle(self):
         """Wait until the frame shows every command so far."""

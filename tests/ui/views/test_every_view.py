@@ -7,11 +7,24 @@ from tdlab.io.resolve import built_in
 from tdlab.ui.widgets import theme
 from tests.support.driver import count_colour, shades
 
+# These worlds meet every method. The others take turns, unless --every-pair is given.
+WITH_EVERY_METHOD = "cliff", "maximization-bias", "mountain-car", "tic-tac-toe"
+TURNS = 5
+
+
+def methods_for(world, every_pair):
+    offered = [name for name in ALGORITHMS if not incompatibility(name, built_in(world))]
+    if every_pair or world in WITH_EVERY_METHOD:
+        return offered
+    return offered[list(WORLDS).index(world) % TURNS :: TURNS]
+
 
 @pytest.mark.parametrize("world", WORLDS)
-def test_every_view_of_every_method_draws(app, world):
+def test_every_view_of_every_method_draws(app, world, pytestconfig):
     app.choose("world", world)
-    for algorithm in [name for name in ALGORITHMS if not incompatibility(name, built_in(world))]:
+    algorithms = methods_for(world, pytestconfig.getoption("every_pair"))
+    assert algorithms
+    for algorithm in algorithms:
         app.choose("algorithm", algorithm)
         app.session.playback.seek(40)
         app.settle()
