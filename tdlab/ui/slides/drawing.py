@@ -25,6 +25,11 @@ def series_colour(index: int) -> str:
     return colours[index % len(colours)]
 
 
+def chosen_colour(chosen: tuple[int, ...], position: int, default: int) -> str:
+    """Return the colour that a lesson chose for a figure's line, or else the default one."""
+    return series_colour(chosen[position] if position < len(chosen) else default)
+
+
 def _placed(size: QSizeF, point: QPointF, side: Side) -> QRectF:
     return QRectF(point - QPointF(side[0] * size.width(), side[1] * size.height()), size)
 

@@ -67,6 +67,9 @@ def test_values_run_away_without_a_target_network(slides):
 def test_each_copy_carries_the_reward_one_cell(slides, stage, values):
     screen = slides.show(LESSON, "slows the reward", stage)
     assert values_in(screen, "world") == pytest.approx(values, abs=0.02)
+    lines = np.array(screen.lines("chart"))  # by distance from the goal, and by copy
+    staircase = np.triu(np.outer([1, 0.9, 0.81, 0.729], np.ones(4)))
+    assert lines == pytest.approx(staircase[: np.count_nonzero(values)], abs=0.02)
 
 
 def test_dqn_overestimates_and_double_dqn_less_so(slides):

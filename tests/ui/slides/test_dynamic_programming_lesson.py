@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from tdlab.ui.widgets.colour_bar import ColourBar
+
 LESSON = "dynamic-programming"
 
 
@@ -44,7 +46,9 @@ def test_jacks_policy_is_stable_on_the_last_stage(slides):
 
 
 def test_the_gambler_has_ties_and_stakes_1_with_a_favourable_coin(slides):
-    assert "tied" in slides.show(LESSON, "One optimal value").text()
+    screen = slides.show(LESSON, "One optimal value")
+    assert "tied" in screen.text()
+    assert not any(bar.isVisible() for bar in screen.figure("world").findChildren(ColourBar))
     scores = frame_of(slides).action_scores[1:100]
     largest_stakes = np.minimum(np.arange(1, 100), np.arange(99, 0, -1))
     assert scores[np.arange(99), largest_stakes - 1] == pytest.approx(np.nanmax(scores, axis=1))

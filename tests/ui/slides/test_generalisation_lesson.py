@@ -20,8 +20,8 @@ def test_every_step_of_the_walk_leads_to_a_new_point(slides):
 
 
 def test_one_update_makes_a_bump_whose_reach_is_the_width(slides):
-    assert not slides.show(LESSON, "neighbourhood", stage=2).figure("world").values.any()
-    screen = slides.show(LESSON, "neighbourhood")
+    assert not slides.show(LESSON, "How far", stage=2).figure("world").values.any()
+    screen = slides.show(LESSON, "How far")
     # Two Gaussians of width σ that are d apart overlap by exp(−d² / 4σ²). A spacing is 0.2 cells.
     for width in 2, 4:
         centre, aside = shown_at(screen, "world", (2.5, 2.5), (3.5, 2.5))
@@ -30,7 +30,7 @@ def test_one_update_makes_a_bump_whose_reach_is_the_width(slides):
 
 
 def test_wide_features_leak_through_the_wall_and_narrow_ones_do_not(slides):
-    screen = slides.show(LESSON, "nothing of walls")
+    screen = slides.show(LESSON, "Does a wall")
     here, behind = shown_at(screen, "wide", (1.5, 1.5), (2.5, 1.5))
     assert behind / here > 0.6
     here, behind = shown_at(screen, "narrow", (1.5, 1.5), (2.5, 1.5))

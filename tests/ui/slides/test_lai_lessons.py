@@ -6,6 +6,7 @@ The numbers of the studies are those of Sutton and Barto's figures, from an inde
 import numpy as np
 import pytest
 
+from tdlab.ui.widgets import theme
 from tests.support.slides import lesson_with_seed
 
 SEEDS = pytest.mark.parametrize("seed", [0, 1])
@@ -185,6 +186,8 @@ def test_the_two_paths_along_the_cliff(slides, seed):
 def test_step_sizes_on_the_cliff(slides, seed):
     screen = slides.show("cliff-step-sizes", "steady", seed=seed)
     sarsa, expected = screen.lines("curves")
+    colours = [line.colour for line in screen.figure("curves").plotted]
+    assert colours == list(theme.LEARNERS[1:3])  # The first is Q-learning's, as on the cliff.
     assert len(sarsa) == len(expected) == 200 and "means of 2" in screen.text("curves")
     assert np.median(expected[100:]) >= -20 and sarsa[100:].mean() < 2 * expected[100:].mean()
     screen = slides.show("cliff-step-sizes", "every step size", seed=seed)
@@ -225,8 +228,9 @@ def test_afterstates(slides):
     assert (screen.numbers("pairs"), screen.numbers("shared")) == ([0.75, 0.5], [0.75, 0.75])
     by_move, by_board = slides.show("afterstates", "teach more").lines("chart")
     assert (by_board > 2.5 * by_move).all()
-    wins, best = slides.show("afterstates", "learn to win").lines("chart")
-    assert wins[0] < 0.9 and 0.97 < wins[-1] <= 191 / 192 == pytest.approx(best[0], abs=1e-4)
+    by_move, by_board, best = slides.show("afterstates", "learn to win").lines("chart")
+    for wins in by_move, by_board:
+        assert wins[0] < 0.9 and 0.97 < wins[-1] <= 191 / 192 == pytest.approx(best[0], abs=1e-4)
 
 
 def test_a_reward_reaches_back_n_steps(slides):

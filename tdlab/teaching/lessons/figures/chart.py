@@ -11,7 +11,7 @@ from tdlab.teaching.lessons.facts import FACT, Fact, facts_in
 from tdlab.teaching.lessons.figures.page_figure import FigureSource, checked_markup, split_label
 
 STYLES = ("line", "dashed", "bars", "arrows")
-OPTIONS = (*STYLES, "x", "x label", "y label", "limits", "numbers", "plus", "highlight")
+OPTIONS = (*STYLES, "x", "x label", "y label", "limits", "numbers", "plus", "highlight", "colours")
 MAX_SERIES = 12
 MAX_POINTS = 2000
 
@@ -38,6 +38,7 @@ class ChartOptions:
     numbers: bool  # beside the points
     offsets: Terms  # added to every series, point by point
     highlights_largest: bool  # of each set of bars
+    colour_indices: tuple[int, ...]  # one for each label, but for those of dashed lines
 
     @property
     def item_count(self) -> int:
@@ -59,6 +60,7 @@ def read(source: FigureSource) -> ChartOptions:
         source.switch("numbers", False),
         source.parsed("plus", _parse_terms, ()),
         bool(source.choice("highlight", ["largest"], "")),
+        source.colour_indices(),
     )
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from tdlab.teaching.lessons.figures.page_figure import FigureSource
 
-OPTIONS = ("measure", "learners", "labels", "limits")
+OPTIONS = ("measure", "learners", "labels", "colours", "limits")
 MEASURES = ("return", "length", "episodes")
 
 
@@ -15,6 +15,7 @@ class CurvesOptions:
     measure: str  # "episodes" is the count of finished episodes against the steps taken
     learner_indices: tuple[int, ...]
     labels: tuple[str, ...]
+    colour_indices: tuple[int, ...]
     limits: tuple[float, float] | None
 
     @property
@@ -24,4 +25,6 @@ class CurvesOptions:
 
 def read(source: FigureSource) -> CurvesOptions:
     measure = source.choice("measure", MEASURES, "return")
-    return CurvesOptions(measure, source.learner_indices(), source.labels(), source.limits())
+    return CurvesOptions(
+        measure, source.learner_indices(), source.labels(), source.colour_indices(), source.limits()
+    )

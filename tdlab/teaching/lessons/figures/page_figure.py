@@ -20,6 +20,8 @@ from tdlab.timeline.events import GroupConfig
 Value = TypeVar("Value")
 BESIDE, BELOW, NEW_ROW = "beside", "below", "new row"  # relative to the figure before
 
+COLOUR_COUNT = 8
+
 
 @dataclass(frozen=True, eq=False)
 class PageFigure:
@@ -104,6 +106,9 @@ class FigureSource:
             return tuple(int(number.parse(each)) - 1 for each in re.findall(r"[^\s,#]+", text))
 
         return self.parsed(name, parse, ())
+
+    def colour_indices(self) -> tuple[int, ...]:
+        return self.indices("colours", COLOUR_COUNT)
 
     def limits(self) -> tuple[float, float] | None:
         return self.parsed("limits", _parse_limits, None)

@@ -9,7 +9,6 @@ from tdlab.experiments.study import MAX_ARMS
 from tdlab.teaching.lessons.figures.page_figure import FigureSource, checked_markup, split_label
 
 OPTIONS = ("view", "lines", "labels", "colours", "dashed", "limits", "x label", "y label", "level")
-COLOUR_COUNT = 8
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ def read(source: FigureSource) -> StudyOptions:
         view,
         line_indices,
         source.labels(),
-        source.indices("colours", COLOUR_COUNT),
+        source.colour_indices(),
         source.indices("dashed", len(study.arms)),
         source.limits(),
         source.markup("x label"),

@@ -111,7 +111,8 @@ class ChartFigure(SlideFigure):
             return theme.MUTED
         keys = [each.label or position for position, each in enumerate(series)]
         coloured = [key for key, each in zip(keys, series, strict=True) if each.style != "dashed"]
-        return drawing.series_colour(list(dict.fromkeys(coloured)).index(keys[index]))
+        position = list(dict.fromkeys(coloured)).index(keys[index])
+        return drawing.chosen_colour(self.options.colour_indices, position, position)
 
     def _paint_series(
         self, painter: QPainter, plot: SlidePlot, index: int, values: np.ndarray, first: np.ndarray

@@ -5,7 +5,7 @@ from PySide6.QtGui import QPainter
 
 from tdlab.engine.loop import LENGTH, NO_LIMIT, RETURN
 from tdlab.teaching.lessons.figures.curves import CurvesOptions
-from tdlab.ui.slides.drawing import series_colour
+from tdlab.ui.slides.drawing import chosen_colour
 from tdlab.ui.slides.figures.lines import LinesFigure, PlottedLine
 from tdlab.ui.slides.plot import SlideAxis, limits_of
 from tdlab.ui.worker.frame import Frame
@@ -51,7 +51,8 @@ class CurvesFigure(LinesFigure):
                     self.label_for(position, self.content.learner_title(index)) if is_named else ""
                 )
                 curve = _curve_of(frame, options.measure, last_episode)
-                lines.append(PlottedLine(index + 1, label, series_colour(index), *curve))
+                colour = chosen_colour(options.colour_indices, position, index)
+                lines.append(PlottedLine(index + 1, label, colour, *curve))
         # The axis reaches the page's last stage from the start, so that a curve grows along it.
         goals = [stage.moment.goal for stage in self.content.page.stages]
         ends = [goal.step if options.measure == "episodes" else goal.episodes for goal in goals]

@@ -8,7 +8,7 @@ from tdlab.core.rounding import format_number
 from tdlab.experiments.figures import Figure
 from tdlab.teaching.lessons.figures.study import StudyOptions
 from tdlab.teaching.lessons.markup import as_markup
-from tdlab.ui.slides.drawing import draw_label, draw_unknown, series_colour
+from tdlab.ui.slides.drawing import chosen_colour, draw_label, draw_unknown
 from tdlab.ui.slides.figure import LABEL_SIZE, SMALL_SIZE
 from tdlab.ui.slides.figures.lines import LinesFigure, PlottedLine
 from tdlab.ui.slides.plot import EndLabel, SlideAxis, limits_of
@@ -75,11 +75,10 @@ class StudyFigure(LinesFigure):
     def _line(self, figure: Figure, index: int, position: int, count: int) -> PlottedLine:
         options: StudyOptions = self.options
         line = figure.lines[index]
-        colours = options.colour_indices
         return PlottedLine(
             index + 1,
             self.label_for(position, line.label),
-            series_colour(colours[position] if position < len(colours) else position),
+            chosen_colour(options.colour_indices, position, position),
             line.x,
             line.y,
             np.nan_to_num(line.margin) if count <= MAX_BANDS else None,

@@ -125,7 +125,7 @@ def quantities_of(
     if tab == REFERENCE:
         noun = "cost" if as_cost else "value"
         return [Quantity(f"Optimal {noun} (approximation)", optimal, theme.INK)]
-    return [Quantity("Error against the approximation", learned - optimal)]
+    return [Quantity("Error: learned − optimal (approximation)", learned - optimal)]
 
 
 def scale_of(tab: str, quantities: list[Quantity], as_cost: bool) -> Scale:

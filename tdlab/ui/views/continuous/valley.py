@@ -12,6 +12,8 @@ from tdlab.ui.widgets import theme
 from tdlab.worlds.continuous.continuous_world import ContinuousWorld
 from tdlab.worlds.continuous.mountain_car import LEFT_BOUND, RIGHT_BOUND, height
 
+SIDE_MARGIN = 32  # pixels, for the car and its arrow at either end of the road
+
 
 class Valley(WorldScene):
     """Shows the car at its position, with an arrow for the push that it last gave."""
@@ -34,7 +36,8 @@ class Valley(WorldScene):
     def _road_points(self, positions: ArrayLike) -> list[QPointF]:
         """Return the pixels at which the road has these positions."""
         positions = np.asarray(positions)
-        xs = 16 + (positions - LEFT_BOUND) / (RIGHT_BOUND - LEFT_BOUND) * (self.width() - 28)
+        length = self.width() - 2 * SIDE_MARGIN
+        xs = SIDE_MARGIN + (positions - LEFT_BOUND) / (RIGHT_BOUND - LEFT_BOUND) * length
         ys = 30 + (1 - height(positions)) / 2 * (self.height() - 40)
         return list(map(QPointF, xs.tolist(), ys.tolist()))
 

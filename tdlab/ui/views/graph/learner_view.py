@@ -79,6 +79,14 @@ class GraphLearnerView(QWidget):
             self.canvas.side_margins = self._canvas_margins(Graph.require(world))
             self.canvas.draw(shown, Graph.require(world), scale)
 
+    @property
+    def shows_colours(self) -> bool:
+        """Whether any value is drawn as a colour. A short row chart has only lines."""
+        chart = self.picture
+        if not isinstance(chart, RowChart) or chart.shown is None or not self.canvas.isHidden():
+            return True
+        return chart.areas(chart.shown).strip.height() > 0
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self._latest is not None:
             self.draw(*self._latest)

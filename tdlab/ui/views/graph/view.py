@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QToolButton
 
 from tdlab.core.errors import InputError
@@ -125,10 +126,17 @@ class GraphView(WorldView[FiniteWorld]):
         for (view, _), shown in zip(learners, self._shown, strict=True):
             view.draw(shown, scale, as_charts)
         self.colour_bar.show_scale(scale, "Q" if self._shown[0].by_action else "V")
+        has_values = learns_values(frame.config) or self.layers.value == EXACT
+        has_colours = has_values and any(view.shows_colours for view, _ in learners)
+        self.colour_bar.setVisible(has_colours and not self.is_editing)
         latest = self._editable_world()
         if self.is_editing and latest is not None:
             self.inspector.show_state(latest, self.canvas.selected)
         self._show_readout()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.isVisible():
+            self.redraw()  # The colour bar comes and goes with a row chart's strip of colours.
 
     def _update_controls(self, frame: Frame, world: FiniteWorld) -> None:
         """Offer the tools and switches that apply to a world."""
@@ -145,8 +153,6 @@ class GraphView(WorldView[FiniteWorld]):
             self.other_form.setText(other_form)
         self.other_form.setVisible(has_both_forms and not editing)
         self._toolbar.setVisible(editing)
-        has_colours = learns_values(frame.config) or self.layers.value == EXACT
-        self.colour_bar.setVisible(has_colours and not editing)
         self.inspector.setVisible(editing and not has_episodes)
         self.episodes.setVisible(has_episodes and not world.program)
         self.reference_picker.setVisible(self.layers.value == EXACT)
