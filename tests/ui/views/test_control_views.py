@@ -97,3 +97,15 @@ def test_the_lander_opens_on_its_switching_curves_and_the_next_world_has_none(st
     app.choose("world", "cart-pole")
     assert app.solved().reference_choice is None  # Four axes have no reference values.
     assert (view.tabs.value, view.optimal.isVisible()) == ("Value", False)
+
+
+def test_a_click_before_a_new_world_is_drawn_uses_its_axes(start):
+    app = start("cart-pole")
+    app.view.axes_bar.pickers[1].pick(3)
+    earlier = app.frame.config.world
+    app.window.file_controller.open("lander")
+    app.settle()
+    app.view.axes_bar.offer(earlier)  # as it stands until the next drawing
+    app.view.axes_bar.pickers[1].setCurrentIndex(3)
+    app.view._on_click(0, (1.0, 0.0), None)
+    assert sorted(app.view.axes_bar.value) == [0, 1]

@@ -211,6 +211,7 @@ class ContinuousView(WorldView[WorldWithAxes]):
         self.action.setVisible(has_plane and quantities.is_by_action(self.tabs.value, config))
 
     def _section(self, frame: Frame, world: WorldWithAxes) -> Section:
+        self.axes_bar.offer(world)  # The mouse can act before a new world's first drawing.
         through = frame.agent if self.axes_bar.follows_agent else world.usual_start
         return Section(world, self.axes_bar.value, through)
 
@@ -318,7 +319,6 @@ class ContinuousView(WorldView[WorldWithAxes]):
         world = self.world_of(frame) if frame else None
         if frame is None or world is None:
             return
-        self.axes_bar.offer(world)  # the pointer can move before a new world's first drawing
         section = self._section(frame, world)
         if self._pointer:
             text = describe_point(frame, section, self._pointer, self._session.solver.reference)
