@@ -75,7 +75,7 @@ def test_solve(tmp_path):
         ("solve open size=2000x2", "at most 1,024"),
         ("solve mountain-car", "only finite worlds"),
         ("solve missing.world", "Cannot read missing.world"),
-        ("run mountain-car mc-control --steps 1", "these states are continuous"),
+        ("run mountain-car mc-exploring-starts --steps 1", "these states are continuous"),
         ("run random-walk td states=6 --steps 1", "states must be odd"),
         ("run cliff compound-return weights=2:0.5,4:0.4 --steps 1", "sums to 0.9"),
         ("run cliff sarsa seed=3 --steps 1", "Write --seed 3"),

@@ -78,7 +78,7 @@ def test_space_learns_and_quitting_in_mid_run_and_mid_compile_is_clean(screen):
 
 def test_a_killed_window_s_edits_and_run_come_back(screen):
     app = screen.launch()
-    screen.send("mousemove", 500, 460, "click", 3)
+    screen.send("mousemove", 500, 560, "click", 3)  # erases a cell of the cliff
     eventually(lambda: screen.send("click", 3) or list(screen.folder.rglob("*.world")))
     screen.send("key", "period", "period", "period")
     eventually(

@@ -72,6 +72,7 @@ class LessonEditingController(QObject):
     def back_up(self) -> None:
         """Keep the latest keystrokes, when the window closes without asking."""
         if self.editor:
+            self.editor.stop_following()  # The preview would open a page in a closed window.
             with suppress(InputError):
                 self.editor.draft.back_up(self.editor.source.text)
 

@@ -133,6 +133,10 @@ class LessonEditor(QWidget):
         if focused and self.isAncestorOf(focused):
             focused.setFocus()  # A page takes the focus when it changes.
 
+    def stop_following(self) -> None:
+        """Drop the preview that is due after the latest keystroke."""
+        self._timer.stop()
+
     def _stage_to_show(self, page: Page, index: int) -> int:
         """Keep the stage that the user has clicked to, until the cursor goes into another."""
         state, line = self._state, self.source.line
