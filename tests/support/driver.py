@@ -3,8 +3,8 @@
 import time
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt, QTimer
-from PySide6.QtGui import QImage
+from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
+from PySide6.QtGui import QImage, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton
 
@@ -55,6 +55,15 @@ class Driver:
     def click_at(self, row, column):
         QTest.mouseClick(self.view.canvas, LEFT, pos=self.spot(row, column))
         return self.answered()
+
+    def point_at(self, row, column):
+        """QTest.mouseMove would move the screen's cursor, over whichever window is on top."""
+        canvas, spot = self.view.canvas, QPointF(self.spot(row, column))
+        no_button = Qt.MouseButton.NoButton
+        event = QMouseEvent(
+            QEvent.Type.MouseMove, spot, canvas.mapToGlobal(spot), no_button, no_button, PLAIN
+        )
+        QApplication.sendEvent(canvas, event)
 
     def spot_in(self, plot, x, y):
         """Return the pixel at a plot's data coordinates."""

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtTest import QTest
 
 from tdlab.config.value_ref import ValueRef
 from tdlab.io.resolve import built_in
@@ -25,7 +24,7 @@ def walled(start, tmp_path):
 
 def test_hovering_gives_learned_and_exact_values(app):
     app.solved()
-    QTest.mouseMove(app.view.canvas, app.spot(2.5, 3.9))
+    app.point_at(2.5, 3.9)
     assert app.view.readout.text().split("     ") == ["(2, 3) right", "learned 0", "exact −9"]
 
 
@@ -66,7 +65,7 @@ def test_eight_moves_show_as_a_block(app):
     app.session.editor.edit("moves", built_in("cliff").with_changes(moves=8, stay=True))
     app.solved()
     for spot, name in ((1.1, 4.9), "up-right"), ((1.5, 4.5), "stay"), ((1.9, 4.5), "down"):
-        QTest.mouseMove(app.view.canvas, app.spot(*spot))
+        app.point_at(*spot)
         assert app.view.readout.text().startswith(f"(1, 4) {name} ")
 
 
@@ -120,7 +119,7 @@ def test_an_exit_shows_one_value_and_any_arrow_key_takes_it(start, tmp_path):
     assert frame.values[1, 4] == 4
     assert "exit (by you), to end with reward 8" in str(frame.explanation)
     app.solved()
-    QTest.mouseMove(app.view.canvas, app.spot(0.5, 1.9))
+    app.point_at(0.5, 1.9)
     readout = app.view.readout.text().split("     ")
     assert readout == ["(0, 1) exit", "learned 4", "exact 8", "reward 8 on exit"]
     app.click(app.view.value_kind.buttons["V"])
