@@ -269,3 +269,19 @@ def test_the_full_gradient_also_moves_the_weights_of_the_next_value(slides):
     assert np.array(screen.lines("full")) == approx(np.array([0.1 * here, -0.09 * there]), abs=1e-6)
     screen = slides.show("gradients", "is the same")
     assert screen.lines("full")[0] == approx(0.1 * (here - 0.9 * there), abs=1e-6)
+
+
+def test_the_opening_pictures_agree_with_their_formulas(slides):
+    # Traces give the state k steps before the goal α (γλ)ᵏ of its reward.
+    shown = slides.show("policies", "is about").numbers("world")
+    for value in 0.5 * 0.81 ** np.arange(5):
+        assert min(abs(np.array(shown) - value)) < 0.006
+
+    first, later = slides.show("bellman", "next return").lines("chart")
+    assert [first[0], *later[1:]] == approx(0.8 ** np.arange(7), abs=0.001)
+
+    [loss] = slides.show("gradients", "to a loss").lines("chart")
+    assert loss == approx(np.linspace(-1, 1, 9) ** 2 / 2)
+
+    of_value, of_target = slides.show("gradients", "target fixed").lines("chart")
+    assert (np.argmax(of_value), np.argmax(of_target)) == (2, 4)  # w₃ at s, and w₅ at s′
